@@ -1,0 +1,5 @@
+"""`python -m arm_bringup` is the `arm` command."""
+
+from arm_bringup.cli import main
+
+main()

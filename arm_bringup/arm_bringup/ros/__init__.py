@@ -1,0 +1,1 @@
+"""The modules of arm_bringup that import ROS."""
