@@ -1,0 +1,105 @@
+"""A node that serves one arm."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from rclpy.task import Future
+
+import arm_description
+from arm_description.errors import ArmError
+
+Value = TypeVar("Value", str, float, int, bool)
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
+
+
+class ArmNode(Node):
+    """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and their model."""
+
+    def __init__(self, name: str) -> None:
+        self._polled: list[Subscription] = []
+        self.periodic: list[tuple[float, Callable[[], None]]] = []
+        super().__init__(name)
+        if self.get_parameter("use_sim_time").value:
+            raise ArmError(_NO_SIM_TIME)
+        self.add_on_set_parameters_callback(_refuse_sim_time)
+        # rclpy has no public way to list what was passed but is not yet declared.
+        xacro_args = [key for key in self._parameter_overrides if key.startswith("args.")]
+        self.model = arm_description.load_arm(
+            self.setting("arm", "industrial6", "A bundled arm, or a .urdf, .xacro or .yaml file"),
+            base=self.setting("base", "", "The link that poses are given in") or None,
+            tip=self.setting("tip", "", "The link whose pose is meant") or None,
+            prefix=self.setting("prefix", "", "Put before the name of every link and joint"),
+            args={key.removeprefix("args."): self._xacro_arg(key) for key in xacro_args},
+        )
+
+    def setting(self, name: str, default: Value, description: str) -> Value:
+        """Declare a parameter that is fixed once the node has started, and return its value."""
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        try:
+            return cast(Value, self.declare_parameter(name, default, descriptor).value)
+        except InvalidParameterTypeException as error:
+            kind = type(default).__name__
+            raise ArmError(f"the parameter {name} must be a {kind}, like {default!r}") from error
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Have `run` call `callback` each `period` seconds, on a thread of its own.
+
+        This is for fast publishing. A timer wakes the executor, which at 100 Hz costs a tenth of a
+        core before the callback has done anything.
+        """
+        self.periodic.append((period, callback))
+
+    def future(self) -> Future:
+        """A future for a callback to await. Any thread may finish it."""
+        future = Future(executor=self.executor)
+        future.add_done_callback(lambda _: None)  # scheduling this is what wakes the executor
+        return future
+
+    def poll(self, message_type: Any, topic: str, depth: int) -> Callable[[], list[Any]]:
+        """Subscribe with no callback. The function returned takes what has come, oldest first.
+
+        Waking Python for each message of a 100 Hz topic costs up to a tenth of a core. Here the
+        last `depth` messages wait in DDS until they are wanted.
+        """
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        subscription = self.create_subscription(message_type, topic, lambda _: None, qos)
+        self._polled.append(subscription)
+
+        def take() -> list[Any]:
+            messages = []
+            with subscription.handle:
+                while taken := subscription.handle.take_message(message_type, False):
+                    messages.append(taken[0])
+            return messages
+
+        return take
+
+    @property
+    def subscriptions(self) -> Iterator[Subscription]:
+        """Those that an executor is to serve."""
+        return (each for each in super().subscriptions if each not in self._polled)
+
+    def wind_down(self) -> bool:
+        """After SIGINT or SIGTERM the node spins on, for at most 2 s, until this returns true."""
+        return True
+
+    def _xacro_arg(self, name: str) -> str:
+        """ROS has already read `true` or `0.5` as a value, and xacro wants the text."""
+        descriptor = ParameterDescriptor(
+            description="A xacro argument", read_only=True, dynamic_typing=True
+        )
+        value = self.declare_parameter(name, None, descriptor).value
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _refuse_sim_time(parameters: list[Parameter]) -> SetParametersResult:
+    wanted = any(each.name == "use_sim_time" and each.value for each in parameters)
+    return SetParametersResult(successful=not wanted, reason=_NO_SIM_TIME if wanted else "")

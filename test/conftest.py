@@ -1,0 +1,25 @@
+"""Every test runs in the ROS environment of `arm up`, on loopback, in a domain of its own."""
+
+import importlib.util
+import os
+
+import pytest
+
+# Before NumPy is imported: idle BLAS threads would spin on the cores that the nodes need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_sessionstart(session):
+    from arm_bringup.environment import use_ros
+    from support.processes import claim_domain
+
+    if importlib.util.find_spec("rclpy"):
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        os.environ.pop("ROS_STATIC_PEERS", None)
+        os.environ["ROS_DOMAIN_ID"] = str(claim_domain())
+        use_ros()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ros_logs_stay_out_of_the_home_folder(tmp_path_factory):
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_logs"))
