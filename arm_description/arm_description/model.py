@@ -1,12 +1,27 @@
 """What an arm is, in SI units. Everything else is computed from an `ArmModel`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+
+
+class _ReadOnlyArrays:
+    """Extends a frozen dataclass's promise to its arrays, in every process that it is sent to."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                vars(self)[name] = own = np.array(value, dtype=np.float64, order="C")
+                own.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
 
 @dataclass(frozen=True)
@@ -19,7 +34,7 @@ class Mimic:
 
 
 @dataclass(frozen=True, eq=False)
-class Joint:
+class Joint(_ReadOnlyArrays):
     """One joint of the URDF's tree."""
 
     name: str
@@ -36,6 +51,31 @@ class Joint:
     def rest(self) -> float:
         """Where the joint stays if nothing drives it: as near to zero as its range allows."""
         return min(max(0.0, self.lower), self.upper)
+
+    @property
+    def independent(self) -> bool:
+        """Whether it moves, and follows no other joint."""
+        return self.kind != "fixed" and self.mimic is None
+
+
+def chain_to(link: str, joints: Iterable[Joint]) -> tuple[Joint, ...]:
+    """The joints from the root to `link`, fixed ones included."""
+    above = {joint.child: joint for joint in joints}
+    chain = []
+    while link in above:
+        chain.append(above[link])
+        link = above[link].parent
+    return tuple(reversed(chain))
+
+
+def all_positions(given: dict[str, Any], joints: Iterable[Joint]) -> dict[str, Any]:
+    """Every moving joint's position: as given, or following its leader, or else at rest."""
+    moving = [joint for joint in joints if joint.kind != "fixed"]
+    positions = {joint.name: given.get(joint.name, joint.rest) for joint in moving}
+    for joint in moving:
+        if mimic := joint.mimic:
+            positions[joint.name] = mimic.multiplier * positions[mimic.leader] + mimic.offset
+    return positions
 
 
 @dataclass(frozen=True)
@@ -65,7 +105,7 @@ class Gripper:
 
 
 @dataclass(frozen=True, eq=False)
-class ArmModel:
+class ArmModel(_ReadOnlyArrays):
     """A serial arm. Each array has one entry for each of `joint_names`, from base to tip."""
 
     name: str
@@ -88,3 +128,32 @@ class ArmModel:
     payload_offset: Array  # (3,): the payload's centre of mass in the tip
     estimates: tuple[str, ...] = ()  # a sentence for each thing that the files did not give
     estimated_shapes: frozenset[str] = frozenset()  # links whose shape never refuses a move
+    dh_frames: Array | None = None  # (n, 4, 4): each frame of a DH table in its joint's child
+
+    def __repr__(self) -> str:
+        return f"<ArmModel {self.name}: {len(self.joint_names)} joints, {self.base} to {self.tip}>"
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        """Every link's name, parents before children."""
+        return (self.root, *(joint.child for joint in self.joints))
+
+    @property
+    def prismatic(self) -> NDArray[np.bool_]:
+        """Which of the arm's joints slide, and so are in metres."""
+        return np.array([self.joint(name).kind == "prismatic" for name in self.joint_names])
+
+    def joint(self, name: str) -> Joint:
+        """Any joint of the tree, by name."""
+        return {joint.name: joint for joint in self.joints}[name]
+
+    def chain(self, link: str | None = None) -> tuple[Joint, ...]:
+        """The joints from the root to `link`, or to the tip, fixed ones included."""
+        return chain_to(link or self.tip, self.joints)
+
+    def positions(self, q: Iterable[float], gripper: float | None = None) -> dict[str, float]:
+        """The position of every moving joint of the tree, with the arm at `q`."""
+        given = dict(zip(self.joint_names, map(float, q), strict=True))
+        if self.gripper and gripper is not None:
+            given[self.gripper.joint] = gripper
+        return all_positions(given, self.joints)

@@ -1,0 +1,86 @@
+"""Rigid-body dynamics of the links, `M(q) a + bias(q, v) = torque`, by Pinocchio."""
+
+import numpy as np
+import pinocchio as pin
+from lxml import etree
+
+from arm_description.elements import add_origin, update
+from arm_description.model import ArmModel, Array
+from arm_description.tree import motion
+
+__all__ = ["Dynamics"]
+
+
+class Dynamics:
+    """The arm's joints alone, with all others locked at rest and with no rotors or friction.
+
+    `payload` is a point mass in kg at `model.payload_offset`. Gravity is along -z of the root.
+    Arguments are float64 arrays; torques are in N m, or in N where a joint slides. An instance
+    keeps working memory, so each thread needs its own.
+    """
+
+    def __init__(self, model: ArmModel, payload: float = 0.0) -> None:
+        self._model = _moving_bodies(model, payload)
+        self._data = self._model.createData()
+        # Pinocchio's coordinates are `coupling @ q + offset`, as a mimic joint has one of its own.
+        n = len(model.joint_names)
+        spread = [model.positions(q) for q in (np.zeros(n), *np.eye(n))]
+        columns = np.array([[each[name] for each in spread] for name in self._model.names[1:]])
+        self._offset = columns[:, 0]
+        self._coupling = columns[:, 1:] - columns[:, :1]
+        self._direct = tuple(self._model.names[1:]) == model.joint_names
+
+    def mass_matrix(self, q: Array) -> Array:
+        """The symmetric (n, n) matrix `M(q)`."""
+        if self._direct:
+            return pin.crba(self._model, self._data, q).reshape(len(q), -1)
+        full = pin.crba(self._model, self._data, self._spread(q))
+        return self._coupling.T @ full @ self._coupling
+
+    def bias(self, q: Array, v: Array) -> Array:
+        """The gravity, Coriolis and centrifugal torques."""
+        if self._direct:
+            return pin.nonLinearEffects(self._model, self._data, q, v)
+        return self.torque(q, v, np.zeros_like(v))
+
+    def gravity(self, q: Array) -> Array:
+        """The torques that hold the arm still."""
+        full = pin.computeGeneralizedGravity(self._model, self._data, self._spread(q))
+        return full @ self._coupling
+
+    def torque(self, q: Array, v: Array, a: Array) -> Array:
+        """The torques that give the acceleration `a`."""
+        coupling = self._coupling
+        full = pin.rnea(self._model, self._data, self._spread(q), coupling @ v, coupling @ a)
+        return full @ coupling
+
+    def energy(self, q: Array, v: Array) -> float:
+        """Kinetic plus potential energy of the moving links, in J, from the root's height."""
+        state = self._model, self._data, self._spread(q)
+        kinetic = pin.computeKineticEnergy(*state, self._coupling @ v)
+        return kinetic + pin.computePotentialEnergy(*state)
+
+    def _spread(self, q: Array) -> Array:
+        return self._coupling @ q + self._offset
+
+
+def _moving_bodies(model: ArmModel, payload: float) -> pin.Model:
+    robot = etree.fromstring(model.urdf)
+    rest = model.positions(model.home)
+    for element in robot.iterfind("joint"):
+        joint = model.joint(element.get("name"))
+        if joint.kind == "fixed":
+            continue
+        if (joint.mimic.leader if joint.mimic else joint.name) not in model.joint_names:
+            element.set("type", "fixed")
+            etree.strip_elements(element, "origin")
+            add_origin(element, joint.origin @ motion(joint, rest[joint.name]))
+        elif joint.kind == "continuous":
+            element.set("type", "revolute")  # one coordinate, in place of a cosine and a sine
+        update(element, "limit", effort=0, velocity=0)
+    bodies = pin.buildModelFromXML(etree.tostring(robot, encoding="unicode"))
+
+    tip = bodies.frames[bodies.getFrameId(model.tip, pin.FrameType.BODY)]
+    point = pin.Inertia(float(payload), np.array(model.payload_offset), np.zeros((3, 3)))
+    bodies.appendBodyToJoint(tip.parentJoint, point, tip.placement)
+    return bodies

@@ -1,0 +1,225 @@
+"""Loading an arm: read it, find its parts, and estimate what its files leave out."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from lxml import etree
+
+from arm_description import anatomy, bodies, limits
+from arm_description.documents import suggest
+from arm_description.elements import to_text, update
+from arm_description.errors import DescriptionError
+from arm_description.estimates import Estimates
+from arm_description.home import choose_home
+from arm_description.limits import Stated
+from arm_description.model import ArmModel, Array, Gripper, Joint
+from arm_description.renaming import with_prefix
+from arm_description.sculpt import sculpt
+from arm_description.sizing import size_axes
+from arm_description.sources import Source, open_arm
+from arm_description.urdf_reader import Urdf
+
+SLOWEST = 1e-3  # rad/s or m/s; a lower limit is a placeholder
+
+logger = logging.getLogger("arm_description")
+
+
+def load_arm(
+    arm: str | Path,
+    *,
+    base: str | None = None,
+    tip: str | None = None,
+    prefix: str = "",
+    args: Mapping[str, str] | None = None,
+) -> ArmModel:
+    """Load a bundled arm by name, or a `.urdf`, `.xacro` or arm `.yaml` file.
+
+    `base` is the link that poses are given in: the root, or any link fixed to it. `tip` is the
+    link that they are poses of. `prefix` renames every link and joint, and `args` go to xacro.
+    Whatever had to be estimated is in the model's `estimates`, and in one logged warning.
+    """
+    source = open_arm(arm, {name: str(value) for name, value in (args or {}).items()})
+    urdf, estimates = source.urdf, Estimates()
+    base = _named_link(source, "base", base, prefix) or urdf.tree.root
+    if moving := urdf.tree.chain(base):
+        raise DescriptionError(
+            f"{urdf.source}: the base must be fixed to '{urdf.tree.root}', "
+            f"and {moving[-1].name} moves '{base}'"
+        )
+    tip = _named_link(source, "tip", tip, prefix) or anatomy.find_tip(urdf)
+    model = _build(source, base, tip, estimates)
+    model = replace(model, urdf=_complete_urdf(urdf, model), estimates=estimates.sentences())
+    if model.estimates and not source.bundled:
+        logger.warning("%s: some figures are estimates:\n  %s", arm, "\n  ".join(model.estimates))
+    return with_prefix(model, prefix) if prefix else model
+
+
+def _named_link(source: Source, role: str, asked: str | None, prefix: str) -> str | None:
+    """The link that the caller, or else the arm file, names as the base or the tip."""
+    links, document = source.urdf.tree.links, source.document
+    name = asked or (getattr(document.value, role) if document else None)
+    if name is None or name in links:
+        return name
+    if name.removeprefix(prefix) in links:
+        return name.removeprefix(prefix)
+    place = document.place(role) if document and not asked else source.urdf.source
+    raise DescriptionError(f"{place}: no link '{name}' to be the {role}; {suggest(name, links)}")
+
+
+def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmModel:
+    urdf, file = source.urdf, source.document.value if source.document else None
+    names = [joint.name for joint in anatomy.arm_joints(urdf, tip)]
+    stated = limits.from_urdf(urdf)
+    if source.joint_limits:
+        limits.add_moveit_limits(stated, source.joint_limits)
+    if source.document:
+        limits.add_settings(stated, source.document, urdf)
+    limits.write_ranges(urdf, stated, names, estimates)
+    estimated_shapes = _fill_bodies(source, tip, stated, estimates)
+
+    joints = [urdf.tree.joints[name] for name in names]
+    given = [stated[name] for name in names]
+    payload = file.payload if file else None
+    links_only = ArmModel(
+        name=source.name,
+        urdf=to_text(urdf.robot),
+        prefix="",
+        root=urdf.tree.root,
+        base=base,
+        tip=tip,
+        joints=tuple(urdf.tree.joints.values()),
+        joint_names=tuple(names),
+        lower=np.array([joint.lower for joint in joints]),
+        upper=np.array([joint.upper for joint in joints]),
+        max_velocity=_speeds(joints, given, estimates),
+        max_acceleration=np.zeros(len(names)),
+        max_jerk=np.zeros(len(names)),
+        home=_home(urdf, joints, tip, given),
+        drives=(),
+        gripper=_gripper(source, tip, stated, estimates),
+        max_payload=0.0,
+        payload_offset=np.multiply(payload.xyz, file.units.metres)
+        if file and payload
+        else np.zeros(3),
+        estimated_shapes=frozenset(estimated_shapes),
+        dh_frames=None if source.dh_frames is None else source.dh_frames[: len(names)],
+    )
+    return size_axes(links_only, given, payload.mass if payload else None, estimates)
+
+
+def _fill_bodies(
+    source: Source, tip: str, stated: dict[str, Stated], estimates: Estimates
+) -> list[str]:
+    """Complete the links' shapes and masses, and return the links whose shape is a guess."""
+    urdf, file = source.urdf, source.document.value if source.document else None
+    thickness = file.dh.thickness * file.units.metres if file and file.dh else 0.0
+    end = anatomy.end_of_arm(urdf, tip)
+    foot = urdf.tree.chain(end)[0].parent
+    solids = sculpt(urdf.tree, foot, end, thickness)
+    if source.packages:
+        drawn = bodies.fill_shapes(
+            urdf, solids, bodies.resolve_meshes(urdf, source.packages, estimates)
+        )
+    else:
+        bare = {link for link in solids if not urdf.links[link].visuals}
+        drawn = bodies.fill_shapes(urdf, solids, bare)
+    bodies.fill_masses(urdf, solids, {name: s.mass for name, s in stated.items()}, estimates)
+    etree.strip_elements(urdf.link_elements[urdf.tree.root], "inertial")  # KDL complains of one
+    if thickness:
+        return []
+    for link in drawn:
+        estimates.note("Shapes of {}: drawn along the joint axes. They never refuse a move.", link)
+    return drawn
+
+
+def _speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> Array:
+    speeds = np.array([each.speed for each in given])
+    for index in np.flatnonzero(speeds < SLOWEST):
+        joint, drive = joints[index], given[index].drive
+        if joint.kind == "prismatic":
+            speeds[index] = min(joint.upper - joint.lower, 0.5)
+        else:
+            speeds[index] = math.radians(120 if index < 3 else 180)
+        # No faster than the joints that do state a speed, nor than its own motor.
+        alike = [s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind]
+        speeds[index] = min(speeds[index], max(alike) if max(alike) >= SLOWEST else math.inf)
+        if drive.gear:
+            speeds[index] = min(speeds[index], 0.9 * drive.rated_rpm * math.pi / 30 / drive.gear)
+        estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
+    return speeds
+
+
+def _home(urdf: Urdf, joints: list[Joint], tip: str, given: list[Stated]) -> Array:
+    stated = [
+        None if each.home is None else min(max(each.home, joint.lower), joint.upper)
+        for joint, each in zip(joints, given, strict=True)
+    ]
+    return choose_home(urdf.tree, joints, tip, stated) if None in stated else np.array(stated)
+
+
+def _gripper(
+    source: Source, tip: str, stated: dict[str, Stated], estimates: Estimates
+) -> Gripper | None:
+    urdf, tree, document = source.urdf, source.urdf.tree, source.document
+    settings = document.value.gripper if document else None
+    if document and settings:
+        chain = tree.chain(tip)
+        spare = [name for name, j in tree.joints.items() if j.independent and j not in chain]
+        if settings.joint not in spare:
+            cause = (
+                f"no joint '{settings.joint}' besides the arm's; {suggest(settings.joint, spare)}"
+            )
+            raise document.error(cause, "gripper", "joint")
+        joint = tree.joints[settings.joint]
+        if not 0 < joint.upper - joint.lower < math.inf:
+            raise document.error(f"{joint.name} needs a range", "gripper", "joint")
+    elif found := anatomy.find_gripper(tree, tip):
+        joint = found
+    else:
+        return None
+
+    ends = dict(zip(("open", "closed"), anatomy.open_and_closed(urdf, joint, tip), strict=True))
+    for key in ends:
+        if document and (typed := getattr(settings, key, None)) is not None:
+            position = typed * float(document.value.units.joints(joint.kind == "prismatic"))
+            ends[key] = min(max(position, joint.lower), joint.upper)
+            if abs(ends[key] - position) > 1e-9:
+                raise document.error(f"{key} is outside the range of {joint.name}", "gripper", key)
+    if document and ends["open"] == ends["closed"]:
+        raise document.error("open and closed are the same position; give both", "gripper")
+
+    speed, effort = stated[joint.name].speed, stated[joint.name].effort
+    if speed < SLOWEST:
+        speed = 2 * (joint.upper - joint.lower)
+        estimates.note("Speed limit of {}: its stroke in half a second.", joint.name)
+    if not effort:
+        effort = 20.0 if joint.kind == "prismatic" else 1.0
+        estimates.note("Effort of {}: that of a small electric gripper.", joint.name)
+    return Gripper(joint.name, ends["open"], ends["closed"], speed, effort)
+
+
+def _complete_urdf(urdf: Urdf, model: ArmModel) -> str:
+    """The URDF, with the speeds and efforts that the model ended up with."""
+    figures = {
+        name: (speed, drive.gear * drive.peak_torque)
+        for name, speed, drive in zip(
+            model.joint_names, model.max_velocity, model.drives, strict=True
+        )
+    }
+    if gripper := model.gripper:
+        figures[gripper.joint] = gripper.max_velocity, gripper.max_effort
+    for joint in model.joints:
+        element = urdf.joint_elements[joint.name]
+        if joint.name in figures:
+            update(element, "limit", velocity=figures[joint.name][0], effort=figures[joint.name][1])
+        elif joint.mimic and joint.mimic.leader in figures:
+            speed, effort = figures[joint.mimic.leader]
+            speed = max(urdf.limit(joint.name, "velocity"), abs(joint.mimic.multiplier) * speed)
+            update(
+                element, "limit", velocity=speed, effort=urdf.limit(joint.name, "effort") or effort
+            )
+    return to_text(urdf.robot)

@@ -1,0 +1,70 @@
+"""4x4 poses to and from the forms that people and ROS use. Metres and radians."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from transforms3d.euler import euler2mat, mat2euler
+from transforms3d.quaternions import mat2quat, quat2mat
+
+from arm_description.errors import ArmError
+from arm_description.model import Array
+
+__all__ = [
+    "PoseError",
+    "pose_from_quaternion",
+    "pose_from_rpy",
+    "quaternion_from_pose",
+    "rpy_from_pose",
+]
+
+NORM_TOLERANCE = 0.01  # passes a quaternion typed to two decimals, but no angles typed in its place
+
+
+class PoseError(ArmError, ValueError):
+    """The numbers given are not a position and a rotation."""
+
+
+def pose_from_rpy(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
+    """The pose at `xyz` with rotation `Rz(yaw) Ry(pitch) Rx(roll)`, as in a URDF."""
+    return _pose(xyz, euler2mat(*_numbers(rpy, 3, "roll, pitch and yaw")))
+
+
+def rpy_from_pose(pose: ArrayLike) -> tuple[Array, Array]:
+    """The position and the roll, pitch and yaw. At a pitch of 90 degrees, the yaw is zero."""
+    pose = np.asarray(pose, dtype=float)
+    # At that pitch, rounding noise would otherwise choose the roll and the yaw independently.
+    rotation = np.where(np.abs(pose[:3, :3]) < 1e-13, 0.0, pose[:3, :3])
+    return pose[:3, 3].copy(), np.array(mat2euler(rotation)) + 0.0
+
+
+def pose_from_quaternion(xyz: ArrayLike, xyzw: ArrayLike) -> Array:
+    """The pose at `xyz` with the rotation of a quaternion, whose length must be about 1."""
+    x, y, z, w = quaternion = _numbers(xyzw, 4, "quaternion")
+    norm = np.linalg.norm(quaternion)
+    if abs(norm - 1) > NORM_TOLERANCE:
+        fault = "is zero" if norm == 0 else f"has length {norm:.4g}, not 1"
+        raise PoseError(
+            f"the quaternion {quaternion.tolist()} {fault}; no rotation is x, y, z, w = 0, 0, 0, 1"
+        )
+    return _pose(xyz, quat2mat((w, x, y, z)))
+
+
+def quaternion_from_pose(pose: ArrayLike) -> tuple[Array, Array]:
+    """The position and the unit quaternion, as x, y, z, w with w not negative."""
+    pose = np.asarray(pose, dtype=float)
+    return pose[:3, 3].copy(), mat2quat(pose[:3, :3])[[1, 2, 3, 0]]
+
+
+def _pose(xyz: ArrayLike, rotation: Array) -> Array:
+    pose = np.eye(4)
+    pose[:3, :3] = rotation
+    pose[:3, 3] = _numbers(xyz, 3, "position")
+    return pose
+
+
+def _numbers(values: ArrayLike, count: int, what: str) -> Array:
+    array = np.asarray(values, dtype=float)
+    if array.shape != (count,):
+        raise PoseError(f"the {what} must be {count} numbers, not of shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise PoseError(f"the {what} must be finite, with no NaN: {array.tolist()}")
+    return array

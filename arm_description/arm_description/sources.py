@@ -1,0 +1,81 @@
+"""From a name or a path to a checked URDF, and the arm file that goes with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib import resources
+from pathlib import Path
+
+from arm_description import BUNDLED, urdf_reader, xacro_process
+from arm_description.arm_file import ArmFile
+from arm_description.dh import table_to_urdf
+from arm_description.documents import Document, parse_document, read_bytes, read_document, suggest
+from arm_description.errors import DescriptionError
+from arm_description.model import Array
+from arm_description.packages import Packages
+from arm_description.urdf_reader import Urdf, parse_xml
+
+
+@dataclass(frozen=True)
+class Source:
+    """An arm as its files give it."""
+
+    name: str
+    urdf: Urdf
+    document: Document[ArmFile] | None = None
+    packages: Packages | None = None  # those around the URDF's file, if it has one
+    joint_limits: Path | None = None
+    dh_frames: Array | None = None
+    bundled: bool = False
+
+
+def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
+    """Read a bundled arm, an arm file, a xacro file or a URDF."""
+    if isinstance(arm, str) and (name := arm.lower()) in BUNDLED:
+        content = (resources.files("arm_description") / "arms" / f"{name}.yaml").read_bytes()
+        document = parse_document(content, ArmFile, name=name)
+        return replace(_open_arm_file(document, Path(name), args), bundled=True)
+    path = Path(arm).expanduser()
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return _open_arm_file(read_document(path, ArmFile), path, args)
+    if path.suffix.lower() in (".urdf", ".xacro", ".xml"):
+        urdf = _open_urdf(path, args)
+        return Source(urdf.robot.get("name"), urdf, packages=Packages(path))
+    raise DescriptionError(
+        f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm; {suggest(str(arm), BUNDLED)}"
+    )
+
+
+def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, str]) -> Source:
+    file = document.value
+
+    def locate(key: str, uri: str) -> Path:
+        if found := Packages(path).resolve(uri, guess=False):
+            return found
+        raise document.error(f"{key}: there is no file '{uri}'", key)
+
+    limits = locate("joint_limits", file.joint_limits) if file.joint_limits else None
+    if file.dh:
+        _refuse_args(document.name, {**file.args, **args})
+        name = file.name or path.stem
+        robot, frames = table_to_urdf(name, file.dh, file.units)
+        return Source(name, Urdf(robot, document.name), document, None, limits, frames)
+    target = locate("urdf", file.urdf or "")
+    urdf = _open_urdf(target, {**file.args, **args})
+    urdf.robot.set("name", name := file.name or urdf.robot.get("name"))
+    return Source(name, urdf, document, Packages(target), limits)
+
+
+def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
+    robot = parse_xml(read_bytes(path, urdf_reader.MAX_BYTES), str(path))
+    is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
+    if is_xacro:
+        robot = parse_xml(xacro_process.expand(path, args)[0], f"{path}, once expanded")
+    else:
+        _refuse_args(str(path), args)
+    robot.set("name", robot.get("name") or path.stem)
+    return Urdf(robot, str(path), has_lines=not is_xacro)
+
+
+def _refuse_args(source: str, args: Mapping[str, str]) -> None:
+    if args:
+        raise DescriptionError(f"{source}: only a xacro file takes arguments ({', '.join(args)})")

@@ -1,0 +1,70 @@
+"""The tree of links and joints, with the little geometry that loading needs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from arm_description.model import Array, Joint, all_positions, chain_to
+
+
+class Tree:
+    """Joints, parents before children. A body is a link with all that is fixed below it."""
+
+    def __init__(self, root: str, joints: Iterable[Joint]) -> None:
+        self.root = root
+        self.joints = {joint.name: joint for joint in joints}
+        self.links = [root, *(joint.child for joint in self.joints.values())]
+        self.children: dict[str, list[Joint]] = defaultdict(list)
+        for joint in self.joints.values():
+            self.children[joint.parent].append(joint)
+
+    def chain(self, link: str) -> list[Joint]:
+        """The moving joints from the root to `link`."""
+        return [joint for joint in chain_to(link, self.joints.values()) if joint.kind != "fixed"]
+
+    def below(self, link: str, *, rigid: bool = False) -> Iterator[Joint]:
+        """Every joint below `link`, or only those that hold its body together."""
+        links = [link]
+        for parent in links:
+            for joint in self.children[parent]:
+                if joint.kind == "fixed" or not rigid:
+                    links.append(joint.child)
+                    yield joint
+
+    def body(self, link: str) -> list[str]:
+        """The links of the body that starts at `link`."""
+        return [link, *(joint.child for joint in self.below(link, rigid=True))]
+
+    def branches(self, link: str) -> list[Joint]:
+        """The moving joints on the body that starts at `link`."""
+        joints = (joint for part in self.body(link) for joint in self.children[part])
+        return [joint for joint in joints if joint.kind != "fixed"]
+
+    def poses(self, given: dict[str, Any] | None = None) -> dict[str, Array]:
+        """Every link in the root. Positions of shape (N,) give poses of shape (N, 4, 4)."""
+        positions = all_positions(given or {}, self.joints.values())
+        shape = np.broadcast_shapes(*(np.shape(q) for q in (given or {}).values()))
+        poses: dict[str, Array] = {self.root: np.broadcast_to(np.eye(4), (*shape, 4, 4))}
+        for joint in self.joints.values():
+            poses[joint.child] = poses[joint.parent] @ joint.origin
+            if joint.kind != "fixed":
+                poses[joint.child] = poses[joint.child] @ motion(joint, positions[joint.name])
+        return poses
+
+
+def motion(joint: Joint, position: Any) -> Array:
+    """The transform that a joint adds to its origin; for a turn, by Rodrigues' formula."""
+    q = np.asarray(position)[..., None, None]
+    generator = np.zeros((4, 4))
+    if joint.kind == "prismatic":
+        generator[:3, 3] = joint.axis
+        return np.eye(4) + q * generator
+    generator[:3, :3] = np.cross(np.eye(3), joint.axis)
+    return np.eye(4) + np.sin(q) * generator + (1 - np.cos(q)) * (generator @ generator)
+
+
+def sampling_range(lower: Any, upper: Any) -> tuple[Array, Array]:
+    """Joint ranges, with one turn in place of an endless one."""
+    return np.where(np.isfinite(lower), lower, -np.pi), np.where(np.isfinite(upper), upper, np.pi)
