@@ -38,6 +38,16 @@ def find_tip(urdf: Urdf) -> str:
     return _tip_of(urdf, wrist)
 
 
+def end_of_arm(urdf: Urdf, tip: str) -> str:
+    """Where the arm itself ends. Its shape and mass do not depend on which link is the tip."""
+    chain = urdf.tree.chain(tip)
+    try:
+        natural = find_tip(urdf)
+    except DescriptionError:
+        return tip
+    return natural if chain[0] in urdf.tree.chain(natural) else tip
+
+
 def arm_joints(urdf: Urdf, tip: str) -> list[Joint]:
     """The independent joints that move the tip, from the base on."""
     chain = urdf.tree.chain(tip)
@@ -57,25 +67,6 @@ def find_gripper(tree: Tree, tip: str) -> Joint | None:
     fingers = [j for j in tree.below(wrist) if j.independent and 0 < j.upper - j.lower < np.inf]
     fingers = [joint for joint in fingers if not _named(_SENSOR, joint.name)]
     return fingers[0] if fingers and not rivals else None
-
-
-def open_and_closed(urdf: Urdf, gripper: Joint, tip: str) -> tuple[float, float]:
-    """The two ends of a gripper's range: it is open where its fingers are further apart."""
-    tree = urdf.tree
-    ends = np.array([gripper.lower, gripper.upper])
-    poses = tree.poses({gripper.name: ends})
-    hand = [joint.child for joint in tree.below(tree.chain(gripper.parent)[-1].child)]
-    fingers = [link for link in hand if len(tree.chain(link)) > len(tree.chain(gripper.parent))]
-    points = []
-    for link in fingers if len(fingers) > 1 else [*fingers, tip]:
-        inertial = urdf.links[link].inertial
-        centre = inertial.origin.xyz if inertial and inertial.origin else (0, 0, 0)
-        points.append(poses[link] @ (*centre, 1))
-    spread = np.var(points, axis=0).sum(axis=1)
-    if np.isclose(*spread, rtol=1e-6, atol=1e-12):
-        spread = np.abs(ends)  # nothing to tell by: zero is usually closed
-    closed, opened = ends[np.argsort(spread)]
-    return float(opened), float(closed)
 
 
 def _end_of_trunk(tree: Tree, link: str, passed: int = 0) -> tuple[str, list[Joint]]:
@@ -125,13 +116,3 @@ def _tip_of(urdf: Urdf, wrist: str) -> str:
         return not _named(f"{_SENSOR}|{_FINGER}", name), named, bare, round(float(distance), 6)
 
     return max(urdf.tree.body(wrist), key=likelihood)
-
-
-def end_of_arm(urdf: Urdf, tip: str) -> str:
-    """Where the arm itself ends. Its shape and mass do not depend on which link is the tip."""
-    chain = urdf.tree.chain(tip)
-    try:
-        natural = find_tip(urdf)
-    except DescriptionError:
-        return tip
-    return natural if chain[0] in urdf.tree.chain(natural) else tip

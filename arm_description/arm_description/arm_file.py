@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
+from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from arm_description.documents import Section, Word
 from arm_description.units import Placement, Units, Vector
@@ -12,21 +13,31 @@ from arm_description.units import Placement, Units, Vector
 MAX_JOINTS = 7
 
 
-def _multiple_of_pi(text: Any) -> Any:
+class _TypedWithPi(float):
+    """An angle that can only be in radians."""
+
+
+def _allow_pi(text: Any, as_number: ValidatorFunctionWrapHandler) -> float:
     """Reads angles as textbooks print them: `pi`, `-pi/2`, `3*pi/4`."""
     match = re.fullmatch(r"([+-]?)(?:(\d{1,3})\*?)?pi(?:/([1-9]\d{0,2}))?", str(text).lower())
     if not match:
-        return text
+        return as_number(text)
     sign, times, over = match.groups()
-    return _Radians(float(sign + (times or "1")) * math.pi / float(over or 1))
+    return _TypedWithPi(float(sign + (times or "1")) * math.pi / float(over or 1))
 
 
-class _Radians(float):
-    """An angle that was typed with pi."""
+def paths_to_pi(value: Any, *path: str | int) -> Iterator[tuple[str | int, ...]]:
+    """Where, in a validated file, angles were typed with pi."""
+    if isinstance(value, _TypedWithPi):
+        yield path
+    elif isinstance(value, Section | dict | list | tuple):
+        entries = enumerate(value) if isinstance(value, list | tuple) else dict(value).items()
+        for key, entry in entries:
+            yield from paths_to_pi(entry, *path, key)
 
 
 Number = Annotated[float, Field(ge=-1e6, le=1e6)]
-Angle = Annotated[Number, BeforeValidator(_multiple_of_pi)]
+Angle = Annotated[Number, WrapValidator(_allow_pi)]
 Positive = Annotated[float, Field(gt=0, le=1e9)]
 Amount = Annotated[float, Field(ge=0, le=1e9)]  # zero asks for an estimate
 
@@ -44,6 +55,16 @@ class DriveSettings(Section):
     dry_friction: float = Field(0.10, ge=0, lt=1)  # as a share of the rated torque
     viscous_friction: float = Field(0.05, ge=0, lt=1)  # likewise, at the rated speed
     bandwidth: float = Field(50, gt=0, le=500)  # Hz, of the velocity loop
+
+    @property
+    def rated_speed(self) -> float:
+        """In radians per second."""
+        return self.rated_rpm * math.pi / 30
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing is left to be sized."""
+        return bool(self.gear and self.rated_torque and self.rotor_inertia)
 
 
 class JointSettings(Section):
@@ -123,7 +144,7 @@ class GripperSettings(Section):
 class Payload(Section):
     """The heaviest load, and its centre of mass in the tip."""
 
-    mass: NonNegativeFloat
+    mass: Amount
     xyz: Vector = (0.0, 0.0, 0.0)
 
 

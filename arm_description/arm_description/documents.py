@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from arm_description.errors import DescriptionError
+from arm_description.errors import DescriptionError, suggest
 from arm_description.yaml_tree import Node, parse_yaml
 
 __all__ = ["Document", "Section", "Word", "parse_document", "read_document", "suggest"]
@@ -21,16 +20,6 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 Word = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
 """Annotates a `Literal` whose words may be typed in any letter case."""
-
-
-def suggest(wrong: str, valid: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest valid one, or else all of them."""
-    names = {name.lower(): name for name in valid}
-    if close := get_close_matches(wrong.lower(), names, n=1):
-        return f"did you mean '{names[close[0]]}'?"
-    if not names:
-        return "there are none"
-    return "choose from " + ", ".join(list(names.values())[:30]) + ", ..." * (len(names) > 30)
 
 
 def _fold(key: object) -> str:

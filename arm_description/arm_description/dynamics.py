@@ -30,10 +30,16 @@ class Dynamics:
         self._coupling = columns[:, 1:] - columns[:, :1]
         self._direct = tuple(self._model.names[1:]) == model.joint_names
 
+    @property
+    def moving_mass(self) -> float:
+        """Of all that the joints move, in kg."""
+        return pin.computeTotalMass(self._model)
+
     def mass_matrix(self, q: Array) -> Array:
         """The symmetric (n, n) matrix `M(q)`."""
         if self._direct:
-            return pin.crba(self._model, self._data, q).reshape(len(q), -1)
+            matrix = pin.crba(self._model, self._data, q)
+            return matrix if matrix.ndim == 2 else matrix.reshape(1, 1)  # one joint gives a vector
         full = pin.crba(self._model, self._data, self._spread(q))
         return self._coupling.T @ full @ self._coupling
 

@@ -9,7 +9,7 @@ from arm_description.sculpt import reach
 from arm_description.tree import Tree, sampling_range
 
 STEP = math.radians(15)
-STARTS = 4
+STARTS = 6
 
 
 def choose_home(tree: Tree, joints: list[Joint], tip: str, stated: list[float | None]) -> Array:
@@ -20,7 +20,7 @@ def choose_home(tree: Tree, joints: list[Joint], tip: str, stated: list[float | 
     ]
     cost = _Cost(tree, joints, tip)
     random = np.random.default_rng(0)
-    samples = np.column_stack([random.choice(grid, 600) for grid in grids])
+    samples = np.column_stack([random.choice(grid, 1500) for grid in grids])
     results = [_descend(cost, grids, samples[i]) for i in np.argsort(cost(samples))[:STARTS]]
     return results[np.argmin(cost(np.array(results)))]
 
@@ -79,7 +79,9 @@ class _Cost:
     def __call__(self, q: Array) -> Array:
         poses = self._poses(q)
         jacobians = self._jacobians(poses)
+        # Small, round and facing forward; then dexterous; then clear of the floor and the base.
         cost = 0.02 * np.abs(q).sum(axis=1) + 0.1 * (q != 0).sum(axis=1) + 0.3 * np.abs(q[:, 0])
+        cost += 0.5 * np.abs(q[:, -1]) * (len(self.names) >= 5)
         for rows, rank in ((jacobians, self.rank), (jacobians[:, :3], self.position_rank)):
             if rank:
                 least = np.linalg.eigvalsh(rows @ rows.swapaxes(1, 2))[:, -rank]
@@ -89,12 +91,14 @@ class _Cost:
         points = np.stack([poses[link][:, :3, 3] for link in (*links, self.tip)]) / self.size
         points[..., :2] -= points[0, :, :2]
         tip, heights = points[-1], points[..., 2]
+        cost += 0.8 * (tip[:, 0] < -0.1)
         cost += 10 * np.maximum(0.35 - tip[:, 2], 0)
         cost += 10 * np.maximum(0.40 - np.hypot(tip[:, 0], tip[:, 1]), 0)
-        cost -= 2 * heights[:-1].max(axis=0) + 4 * np.minimum(heights.min(axis=0), 0)
+        cost += 10 * np.maximum(-heights.min(axis=0), 0)
+        cost -= 6 * heights[: len(links) // 2 + 1].max(axis=0)  # the elbow
         if len(self.names) >= 5:
-            cost += 1.5 * self._tool_rise(poses, points)
-        return cost.round(9)
+            cost += 2 * np.arccos(-self._tool_rise(poses, points).clip(-1, 1))
+        return cost.round(6)
 
     def _poses(self, q: Array) -> dict[str, Array]:
         return self.tree.poses(dict(zip(self.names, q.T, strict=True)))

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arm_description.arm_file import ArmFile, DriveSettings, JointSettings
-from arm_description.documents import Document, Section, read_document, suggest
+from arm_description.documents import Document, Section, read_document
 from arm_description.elements import update
+from arm_description.errors import suggest
 from arm_description.estimates import Estimates
 from arm_description.urdf_reader import Urdf
+
+SLOWEST = 1e-3  # rad/s or m/s; a lower limit is a placeholder
 
 
 @dataclass(frozen=True)
@@ -133,26 +136,20 @@ def add_settings(stated: dict[str, Stated], document: Document[ArmFile], urdf: U
 def write_ranges(urdf: Urdf, stated: dict[str, Stated], arm: list[str], notes: Estimates) -> None:
     """Write stated ranges into the URDF, and give one to each joint of the arm that lacks it."""
     for name, given in stated.items():
-        joint, element = urdf.tree.joints[name], urdf.joint_elements[name]
-        ends = given.range
-        if ends is None and name in arm:
-            if joint.lower < joint.upper:
-                ends = joint.lower, joint.upper
-            elif joint.kind == "prismatic":
+        joint, element, ends = urdf.tree.joints[name], urdf.joint_elements[name], given.range
+        if ends is None and joint.kind == "continuous" and math.isfinite(joint.lower):
+            ends = joint.lower, joint.upper
+        elif ends is None and name in arm and joint.lower == joint.upper:
+            if joint.kind == "prismatic":
                 raise urdf.error(element, "it needs a range: <limit lower=... upper=...>")
-            else:
-                ends = -math.pi, math.pi
-                notes.note("Ranges of {}: half a turn each way.", name)
-            if ends == (joint.lower, joint.upper) and (
-                joint.kind != "continuous" or math.isinf(ends[0])
-            ):
-                ends = None
+            ends = -math.pi, math.pi
+            notes.note("Ranges of {}: half a turn each way.", name)
         if ends:
             update(element, "limit", lower=ends[0], upper=ends[1])
             if joint.kind == "continuous":  # or MoveIt would plan beyond the range
                 element.set("type", "revolute")
         elif joint.kind != "continuous":
-            update(element, "limit")
+            update(element, "limit")  # which other parsers insist on
     urdf.read_joints()
 
 

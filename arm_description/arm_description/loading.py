@@ -10,20 +10,18 @@ import numpy as np
 from lxml import etree
 
 from arm_description import anatomy, bodies, limits
-from arm_description.documents import suggest
 from arm_description.elements import to_text, update
-from arm_description.errors import DescriptionError
+from arm_description.errors import DescriptionError, suggest
 from arm_description.estimates import Estimates
+from arm_description.grippers import describe_gripper
 from arm_description.home import choose_home
-from arm_description.limits import Stated
-from arm_description.model import ArmModel, Array, Gripper, Joint
+from arm_description.limits import SLOWEST, Stated
+from arm_description.model import ArmModel, Array, Joint
 from arm_description.renaming import with_prefix
 from arm_description.sculpt import sculpt
-from arm_description.sizing import size_axes
+from arm_description.sizing import size_axes, with_axes
 from arm_description.sources import Source, open_arm
 from arm_description.urdf_reader import Urdf
-
-SLOWEST = 1e-3  # rad/s or m/s; a lower limit is a placeholder
 
 logger = logging.getLogger("arm_description")
 
@@ -83,7 +81,12 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
 
     joints = [urdf.tree.joints[name] for name in names]
     given = [stated[name] for name in names]
-    payload = file.payload if file else None
+    payload, payload_offset = None, np.zeros(3)
+    if file and file.payload:
+        payload, payload_offset = (
+            file.payload.mass,
+            np.multiply(file.payload.xyz, file.units.metres),
+        )
     links_only = ArmModel(
         name=source.name,
         urdf=to_text(urdf.robot),
@@ -100,15 +103,16 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         max_jerk=np.zeros(len(names)),
         home=_home(urdf, joints, tip, given),
         drives=(),
-        gripper=_gripper(source, tip, stated, estimates),
+        gripper=describe_gripper(urdf, tip, source.document, stated, estimates),
         max_payload=0.0,
-        payload_offset=np.multiply(payload.xyz, file.units.metres)
-        if file and payload
-        else np.zeros(3),
+        payload_offset=payload_offset,
         estimated_shapes=frozenset(estimated_shapes),
         dh_frames=None if source.dh_frames is None else source.dh_frames[: len(names)],
     )
-    return size_axes(links_only, given, payload.mass if payload else None, estimates)
+    # Sizing also checks that stated drives can hold the arm up, which the bundled ones do.
+    if payload is None or not (source.bundled and all(each.drive.complete for each in given)):
+        given, payload = size_axes(links_only, given, payload, estimates)
+    return with_axes(links_only, given, payload)
 
 
 def _fill_bodies(
@@ -148,7 +152,7 @@ def _speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> A
         alike = [s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind]
         speeds[index] = min(speeds[index], max(alike) if max(alike) >= SLOWEST else math.inf)
         if drive.gear:
-            speeds[index] = min(speeds[index], 0.9 * drive.rated_rpm * math.pi / 30 / drive.gear)
+            speeds[index] = min(speeds[index], 0.9 * drive.rated_speed / drive.gear)
         estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
     return speeds
 
@@ -159,47 +163,6 @@ def _home(urdf: Urdf, joints: list[Joint], tip: str, given: list[Stated]) -> Arr
         for joint, each in zip(joints, given, strict=True)
     ]
     return choose_home(urdf.tree, joints, tip, stated) if None in stated else np.array(stated)
-
-
-def _gripper(
-    source: Source, tip: str, stated: dict[str, Stated], estimates: Estimates
-) -> Gripper | None:
-    urdf, tree, document = source.urdf, source.urdf.tree, source.document
-    settings = document.value.gripper if document else None
-    if document and settings:
-        chain = tree.chain(tip)
-        spare = [name for name, j in tree.joints.items() if j.independent and j not in chain]
-        if settings.joint not in spare:
-            cause = (
-                f"no joint '{settings.joint}' besides the arm's; {suggest(settings.joint, spare)}"
-            )
-            raise document.error(cause, "gripper", "joint")
-        joint = tree.joints[settings.joint]
-        if not 0 < joint.upper - joint.lower < math.inf:
-            raise document.error(f"{joint.name} needs a range", "gripper", "joint")
-    elif found := anatomy.find_gripper(tree, tip):
-        joint = found
-    else:
-        return None
-
-    ends = dict(zip(("open", "closed"), anatomy.open_and_closed(urdf, joint, tip), strict=True))
-    for key in ends:
-        if document and (typed := getattr(settings, key, None)) is not None:
-            position = typed * float(document.value.units.joints(joint.kind == "prismatic"))
-            ends[key] = min(max(position, joint.lower), joint.upper)
-            if abs(ends[key] - position) > 1e-9:
-                raise document.error(f"{key} is outside the range of {joint.name}", "gripper", key)
-    if document and ends["open"] == ends["closed"]:
-        raise document.error("open and closed are the same position; give both", "gripper")
-
-    speed, effort = stated[joint.name].speed, stated[joint.name].effort
-    if speed < SLOWEST:
-        speed = 2 * (joint.upper - joint.lower)
-        estimates.note("Speed limit of {}: its stroke in half a second.", joint.name)
-    if not effort:
-        effort = 20.0 if joint.kind == "prismatic" else 1.0
-        estimates.note("Effort of {}: that of a small electric gripper.", joint.name)
-    return Gripper(joint.name, ends["open"], ends["closed"], speed, effort)
 
 
 def _complete_urdf(urdf: Urdf, model: ArmModel) -> str:

@@ -6,10 +6,10 @@ from importlib import resources
 from pathlib import Path
 
 from arm_description import BUNDLED, urdf_reader, xacro_process
-from arm_description.arm_file import ArmFile
+from arm_description.arm_file import ArmFile, paths_to_pi
 from arm_description.dh import table_to_urdf
-from arm_description.documents import Document, parse_document, read_bytes, read_document, suggest
-from arm_description.errors import DescriptionError
+from arm_description.documents import Document, parse_document, read_bytes, read_document
+from arm_description.errors import DescriptionError, suggest
 from arm_description.model import Array
 from arm_description.packages import Packages
 from arm_description.urdf_reader import Urdf, parse_xml
@@ -40,13 +40,14 @@ def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
     if path.suffix.lower() in (".urdf", ".xacro", ".xml"):
         urdf = _open_urdf(path, args)
         return Source(urdf.robot.get("name"), urdf, packages=Packages(path))
-    raise DescriptionError(
-        f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm; {suggest(str(arm), BUNDLED)}"
-    )
+    cause = f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm"
+    raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED)}")
 
 
 def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, str]) -> Source:
     file = document.value
+    if file.units.angle != "rad" and (place := next(paths_to_pi(file), None)):
+        raise document.error("an angle with pi needs `units: {angle: rad}`", *place)
 
     def locate(key: str, uri: str) -> Path:
         if found := Packages(path).resolve(uri, guess=False):
@@ -69,7 +70,7 @@ def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
     robot = parse_xml(read_bytes(path, urdf_reader.MAX_BYTES), str(path))
     is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
     if is_xacro:
-        robot = parse_xml(xacro_process.expand(path, args)[0], f"{path}, once expanded")
+        robot = parse_xml(xacro_process.expand(path, args), f"{path}, once expanded")
     else:
         _refuse_args(str(path), args)
     robot.set("name", robot.get("name") or path.stem)

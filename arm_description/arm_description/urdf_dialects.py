@@ -4,8 +4,8 @@ import copy
 import math
 from difflib import get_close_matches
 
-from arm_description.documents import suggest
 from arm_description.elements import Element, add, text, update
+from arm_description.errors import suggest
 from arm_description.poses import pose_from_quaternion, pose_from_rpy, rpy_from_pose
 
 _INERTIA = dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), 1)

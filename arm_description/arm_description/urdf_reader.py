@@ -15,9 +15,8 @@ import numpy as np
 from lxml import etree
 from urdf_parser_py import urdf
 
-from arm_description.documents import suggest
 from arm_description.elements import Element
-from arm_description.errors import DescriptionError
+from arm_description.errors import DescriptionError, suggest
 from arm_description.model import Joint, Mimic
 from arm_description.poses import pose_from_rpy
 from arm_description.tree import Tree

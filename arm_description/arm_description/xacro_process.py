@@ -4,28 +4,29 @@ xacro keeps global state, finds packages only through ROS, and has macros that c
 """
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from arm_description.errors import DescriptionError
+from arm_description.errors import DescriptionError, suggest
 from arm_description.packages import Packages
 
 MAX_SECONDS = 20
 
+_START = (
+    "import json, sys; sys.path[:], *request = json.load(sys.stdin);"
+    f"from {__name__} import _serve; _serve(*request)"
+)
 
-def expand(path: Path, args: Mapping[str, str]) -> tuple[bytes, list[str]]:
-    """The URDF that a xacro file gives, and the names of the arguments that it knows."""
-    request = json.dumps([sys.path, str(path.resolve()), dict(args)])
-    start = (
-        "import json, sys; sys.path[:], *request = json.load(sys.stdin);"
-        f"from {__name__} import _serve; _serve(*request)"
-    )
+
+def expand(path: Path, args: Mapping[str, str]) -> bytes:
+    """The URDF that a xacro file gives."""
     try:
         result = subprocess.run(
-            [sys.executable, "-c", start],
-            input=request.encode(),
+            [sys.executable, "-I", "-X", "utf8", "-c", _START],
+            input=json.dumps([sys.path, str(path.resolve()), dict(args)]).encode(),
             capture_output=True,
             timeout=MAX_SECONDS,
             check=False,
@@ -33,10 +34,9 @@ def expand(path: Path, args: Mapping[str, str]) -> tuple[bytes, list[str]]:
     except subprocess.TimeoutExpired:
         raise DescriptionError(f"{path}: xacro ran past the limit of {MAX_SECONDS} s") from None
     if result.returncode:
-        cause = result.stderr.decode(errors="replace").strip()
-        raise DescriptionError(f"{path}: xacro: {cause[-1000:]}")
-    urdf, known = json.loads(result.stdout)
-    return urdf.encode(), known
+        last_line = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise DescriptionError(f"{path}: xacro: {last_line[:1000]}")
+    return result.stdout
 
 
 def _serve(file: str, args: dict[str, str]) -> None:
@@ -53,9 +53,18 @@ def _serve(file: str, args: dict[str, str]) -> None:
     substitution_args._eval_find = substitution_args._eval_dict["find"] = find
     answer, sys.stdout = sys.stdout, sys.stderr  # macros can print
     try:
-        document = xacro.process_file(file, mappings=args)
+        document = xacro.process_file(file, mappings=dict(args))
     except Exception as error:  # expressions are Python, and can raise anything
-        where = [f"in {name}" for name in xacro.filestack[1:][-1:]]
-        where += [f"in macro {macro.body.getAttribute('name')}" for macro in xacro.macrostack[-1:]]
-        sys.exit(" ".join(f"{error} {', '.join(where)}".split()))
-    json.dump([document.toxml(), []], answer)
+        where = [f"in macro {macro.body.getAttribute('name')}" for macro in xacro.macrostack[-1:]]
+        where += [f"in {name}" for name in xacro.filestack[1:][-1:]]
+        sys.exit(" ".join(", ".join([str(error), *where]).split()))
+
+    # xacro itself passes over an argument that no file asks for.
+    sources = "".join(
+        Path(each).read_text(errors="replace") for each in [file, *xacro.all_includes]
+    )
+    for name in args:
+        if not re.search(rf"\b{re.escape(name)}\b", sources):
+            declared = re.findall(r"""<xacro:arg\s[^>]*?name=["']([^"']+)""", sources)
+            sys.exit(f"no argument '{name}'; {suggest(name, declared)}")
+    answer.write(document.toxml())

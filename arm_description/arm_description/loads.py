@@ -1,0 +1,44 @@
+"""The worst that an arm asks of its joints, over sampled poses and speeds."""
+
+import numpy as np
+
+from arm_description.dynamics import Dynamics
+from arm_description.model import ArmModel, Array
+from arm_description.tree import sampling_range
+
+SAMPLES = 400
+
+
+class Loads:
+    """Torques and inertias at the joints. All are linear in the payload, which is in kg."""
+
+    def __init__(self, model: ArmModel) -> None:
+        random = np.random.default_rng(0)
+        shape = SAMPLES, len(model.joint_names)
+        lower, upper = sampling_range(model.lower, model.upper)
+        # Loads often peak at the end of a range, so some samples are put there.
+        q = lower + (upper - lower) * random.uniform(-0.1, 1.1, shape).clip(0, 1)
+        v = random.choice([-1.0, 1.0], shape) * model.max_velocity
+        both = Dynamics(model, payload=0.0), Dynamics(model, payload=1.0)
+        self._gravity = np.array([list(map(each.gravity, q)) for each in both])
+        self._bias = np.array([list(map(each.bias, q, v)) for each in both])
+        self._mass = np.array([list(map(each.mass_matrix, q)) for each in both])
+        self.moving_mass = both[0].moving_mass
+
+    def holding(self, payload: float) -> Array:
+        """The largest torque that gravity puts on each joint."""
+        return np.abs(_with(payload, self._gravity)).max(axis=0)
+
+    def inertia(self, payload: float) -> Array:
+        """The largest size of each entry of the mass matrix."""
+        return np.abs(_with(payload, self._mass)).max(axis=0)
+
+    def moving(self, payload: float, acceleration: Array) -> Array:
+        """The largest torque with every joint at its top speed and acceleration at once."""
+        inertial = np.abs(_with(payload, self._mass)) @ acceleration
+        return (np.abs(_with(payload, self._bias)) + inertial).max(axis=0)
+
+
+def _with(payload: float, samples: Array) -> Array:
+    bare, with_one_kg = samples
+    return bare + payload * (with_one_kg - bare)
