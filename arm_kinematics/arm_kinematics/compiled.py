@@ -1,0 +1,58 @@
+"""The kinds of compiled function in this package, and the records that they share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+from arm_kinematics.jit import kernel_with
+
+Record = Any  # one element of a structured array; compiled code reads its fields as attributes
+Records = np.ndarray  # such an array with one element, which is how Python passes a record
+
+_FUSED = {"contract"}  # allow fused multiply-add, but keep NaN and the order of operations
+_INTERNAL = {"cache": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+formula = kernel_with(fastmath=_FUSED, forceinline=True, **_INTERNAL)
+"""A few lines of arithmetic, merged into the caller so that its loop can be vectorised."""
+
+routine = kernel_with(fastmath=_FUSED, **_INTERNAL)
+"""A function that only compiled code calls."""
+
+step = kernel_with(inline="always", **_INTERNAL)
+"""A long function with one caller. It is pasted in, so that what it calls is compiled once less."""
+
+entry = kernel_with(fastmath=_FUSED, no_cfunc_wrapper=True)
+"""A function that Python calls. Its machine code is cached, with all that it calls."""
+
+
+def bind(function: Any, *arguments: Records | int) -> Callable[..., Any]:
+    """Compile an `entry`, and return it without numba's search for a matching signature.
+
+    Each argument is a record, or the number of dimensions of a C-ordered float64 array. The
+    result checks neither, so its caller must. A read-only array then needs no second compilation.
+    """
+    signature = tuple(
+        numba.types.Array(numba.float64, each, "C") if isinstance(each, int) else numba.typeof(each)
+        for each in arguments
+    )
+    return function.compile(signature)
+
+
+def record(layout: np.dtype, **fields: Any) -> Records:
+    """A record with these fields. An array shorter than its field fills the start of it."""
+    result = np.zeros(1, layout)
+    for name, value in fields.items():
+        if layout[name].shape:
+            result[name][0][tuple(slice(size) for size in np.shape(value))] = value
+        else:
+            result[name] = value
+    return result
+
+
+@routine
+def copy_into(target: np.ndarray, source: np.ndarray) -> None:
+    """`target[:] = source`, which would take numba seconds to compile."""
+    for i in range(len(target)):
+        target[i] = source[i]

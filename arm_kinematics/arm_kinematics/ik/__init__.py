@@ -1,0 +1,1 @@
+"""Inverse kinematics. Read `subproblems.py`, then `spherical_wrist.py`, then `selection.py`."""

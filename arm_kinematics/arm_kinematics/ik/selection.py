@@ -1,0 +1,124 @@
+"""Choose among the branches of a pose.
+
+1. Give each joint the turn, within its range, that is nearest the seed.
+2. Exclude a branch that has none, or that moves a joint further than its largest step.
+3. Rank the rest by `sum((weight * (q - seed))**2)`.
+
+Branches are the rows of an array. A row of NaN is a branch that does not exist.
+"""
+
+import math
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.chain import MAX_JOINTS
+from arm_kinematics.compiled import Record, Records, entry, formula, routine
+from arm_kinematics.trig import TURN, wrap
+
+RANGE_TOLERANCE = 1e-10  # rounding may put a joint this far past its limit; it is put back
+MOST_BRANCHES = 16  # of any arm with six revolute joints
+
+RULES = np.dtype(
+    [
+        ("weights", "f8", (MAX_JOINTS,)),
+        ("max_step", "f8", (MAX_JOINTS,)),
+        ("limits", "?"),
+        ("position_only", "?"),
+        ("best_only", "?"),  # a numerical search may stop at an answer close to the seed
+    ],
+    align=True,
+)
+
+
+@formula
+def exists(row: Array) -> bool:
+    return not math.isnan(row[0])
+
+
+@routine
+def erase(row: Array) -> None:
+    for joint in range(len(row)):
+        row[joint] = math.nan
+
+
+@formula
+def difference(chain: Record, joint: int, a: float, b: float) -> float:
+    """`a - b`, less any whole turns that make no difference to the pose."""
+    return wrap(a - b) if chain.periodic[joint] else a - b
+
+
+@routine
+def separation(chain: Record, a: Array, b: Array) -> float:
+    """The largest difference of any joint."""
+    largest = 0.0
+    for joint in range(len(a)):
+        largest = max(largest, abs(difference(chain, joint, a[joint], b[joint])))
+    return largest
+
+
+@formula
+def _within_range(chain: Record, joint: int, value: float) -> float:
+    """The turn of `value` nearest to it within the range, or else the turn nearest the range."""
+    lower, upper = chain.lower[joint], chain.upper[joint]
+    low, high = lower - RANGE_TOLERANCE, upper + RANGE_TOLERANCE
+    if chain.periodic[joint] and not low <= value <= high:
+        if value < low:
+            value += TURN * np.ceil((low - value) / TURN)
+        else:
+            value -= TURN * np.ceil((value - high) / TURN)
+        if not low <= value <= high:
+            middle = 0.5 * (lower + upper)
+            value = middle + wrap(value - middle)
+    return min(max(value, lower), upper) if low <= value <= high else value
+
+
+@routine
+def place(chain: Record, rules: Record, seed: Array, row: Array) -> float:
+    """Give each joint of `row` its turn, and return the cost: infinite if the row is excluded."""
+    cost, allowed = 0.0, True
+    for joint in range(len(row)):
+        value = row[joint]
+        if chain.periodic[joint]:
+            value -= TURN * np.rint((value - seed[joint]) * (1 / TURN))
+        if rules.limits and not chain.lower[joint] <= value <= chain.upper[joint]:
+            value = _within_range(chain, joint, value)
+            allowed &= chain.lower[joint] <= value <= chain.upper[joint]
+        row[joint] = value
+        step = value - seed[joint]
+        allowed &= abs(step) <= rules.max_step[joint]
+        cost += (rules.weights[joint] * step) ** 2
+    return cost if allowed else math.inf
+
+
+@routine
+def rank(chain: Record, rules: Record, seed: Array, rows: Array) -> int:
+    """Sort the rows: allowed ones by cost, then excluded ones, then NaN. Count the allowed."""
+    costs = np.empty(len(rows))
+    found = allowed = 0
+    for index in range(len(rows)):
+        if not exists(rows[index]):
+            continue
+        cost = place(chain, rules, seed, rows[index])
+        position = found
+        while position > 0 and costs[position - 1] > cost:
+            position -= 1
+        _swap(rows, index, found)
+        for later in range(found, position, -1):
+            _swap(rows, later, later - 1)
+            costs[later] = costs[later - 1]
+        costs[position] = cost
+        found += 1
+        allowed += cost < math.inf
+    return allowed
+
+
+@entry
+def rank_rows(chains: Records, rules: Records, seed: Array, rows: Array) -> int:
+    return rank(chains[0], rules[0], seed, rows)
+
+
+@formula
+def _swap(rows: Array, a: int, b: int) -> None:
+    for joint in range(rows.shape[1]):
+        rows[a, joint], rows[b, joint] = rows[b, joint], rows[a, joint]

@@ -1,0 +1,104 @@
+"""A solver: one arm's constants, and the compiled calls of its method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NoReturn
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.compiled import Records, bind
+from arm_kinematics.errors import InputError
+from arm_kinematics.ik.numerical import search
+from arm_kinematics.ik.refinement import refine
+from arm_kinematics.ik.regular import UNFINISHED, solve_many, solve_one
+from arm_kinematics.ik.selection import RULES, rank_rows
+from arm_kinematics.ik.shortfall import shortfall_by_formulas, shortfall_by_search
+from arm_kinematics.ik.singular import settle
+from arm_kinematics.ik.table import Table
+from arm_kinematics.inputs import as_joints, as_pose
+
+_RULES = np.zeros(1, RULES)
+# Each solves the poses marked unfinished, and returns the index of a malformed one, or their count.
+_THOROUGH = {"exact": settle, "refined": refine, "numerical": search}
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """The method chosen for an arm. `str()` describes it. It is compiled when first used."""
+
+    name: str  # the family of the closed form, or "numerical"
+    method: Literal["exact", "refined", "numerical"]
+    description: str
+    branches: int  # the most rows that a pose can have
+    joint_names: tuple[str, ...] = field(repr=False)
+    arm: Records = field(repr=False)
+    table: Table | None = field(default=None, repr=False)  # of a closed form's ideal arm
+
+    def __str__(self) -> str:
+        return self.description
+
+    @property
+    def closed_form(self) -> bool:
+        return self.method != "numerical"
+
+    def solve(self, rules: Records, pose: Array, seed: Array) -> tuple[Array, int]:
+        """The ranked rows for one pose, and how many of them are allowed."""
+        count = len(self.joint_names)
+        rows = np.empty((self.branches, count))
+        # Shapes are checked here and numbers in compiled code. A fault is named on the slow path.
+        if self.method == "exact" and pose.shape == (4, 4) and seed.shape == (count,):
+            allowed = self._one(self.arm, rules, pose, seed, rows)
+            if allowed != UNFINISHED:
+                return rows, allowed
+        seed = as_joints(seed, self.joint_names, "seed")
+        solved = pose.shape == (4, 4) and self._thorough(
+            self.arm, rules, pose[None], seed, rows[None], np.ones(1)
+        )
+        if not solved:
+            _refuse(pose, "pose")
+        return rows, self._rank(self.arm["chain"], rules, seed, rows)
+
+    def solve_batch(self, rules: Records, poses: Array, seed: Array) -> Array:
+        """The rows for each pose, unranked."""
+        rows = np.empty((len(poses), self.branches, len(seed)))
+        unfinished = np.ones(len(poses))
+        if self.method == "exact":
+            self._many(self.arm, poses, seed, rows, unfinished)
+        solved = self._thorough(self.arm, rules, poses, seed, rows, unfinished)
+        if solved < len(poses):
+            _refuse(poses[solved], f"poses[{solved}]")
+        return rows
+
+    def shortfall(self, rules: Records, pose: Array, seed: Array) -> tuple[float, float]:
+        """The distance and the angle by which a checked pose is out of reach."""
+        return self._shortfall(self.arm, rules, pose, seed)
+
+    @cached_property
+    def _one(self) -> Callable[..., int]:
+        # Compile the slow path now too, or else the first singular pose would wait for it.
+        _ = self._thorough, self._rank
+        return bind(solve_one, self.arm, _RULES, 2, 1, 2)
+
+    @cached_property
+    def _many(self) -> Callable[..., None]:
+        return bind(solve_many, self.arm, 3, 1, 3, 1)
+
+    @cached_property
+    def _thorough(self) -> Callable[..., int]:
+        return bind(_THOROUGH[self.method], self.arm, _RULES, 3, 1, 3, 1)
+
+    @cached_property
+    def _rank(self) -> Callable[..., int]:
+        return bind(rank_rows, self.arm["chain"], _RULES, 1, 2)
+
+    @cached_property
+    def _shortfall(self) -> Callable[..., Any]:
+        function = shortfall_by_formulas if self.closed_form else shortfall_by_search
+        return bind(function, self.arm, _RULES, 2, 1)
+
+
+def _refuse(pose: Array, name: str) -> NoReturn:
+    as_pose(pose, name)
+    raise InputError(f"{name} is not a rigid transform")

@@ -1,0 +1,88 @@
+"""The geometry that every closed form is made of: a shoulder, an elbow and a wrist.
+
+Frames are those of standard Denavit-Hartenberg, `Rz(theta) Tz(d) Tx(a) Rx(alpha)`. Each problem
+has two answers, and `sign` picks one. Each also returns a margin, in metres or radians: how far
+the target is inside what can be reached. At zero the two answers meet, which is a singularity.
+Below zero there is none, and the answer returned is the nearest miss.
+
+Where a target lies within `free` of a joint's axis, any angle will do, and the seed's is kept.
+"""
+
+import math
+
+from arm_kinematics.compiled import formula
+from arm_kinematics.spatial import Vector
+from arm_kinematics.trig import Angle, minus
+
+
+@formula
+def into_next(v: Vector, theta: Angle, alpha: Angle) -> Vector:
+    """A direction in one frame, seen from the next: `Rx(-alpha) Rz(-theta) v`."""
+    x = theta.cos * v.x + theta.sin * v.y
+    y = theta.cos * v.y - theta.sin * v.x
+    return Vector(x, alpha.cos * y + alpha.sin * v.z, alpha.cos * v.z - alpha.sin * y)
+
+
+@formula
+def turn_between(from_x: float, from_y: float, to_x: float, to_y: float) -> Angle:
+    """`atan2(to_y, to_x) - atan2(from_y, from_x)`."""
+    turn = minus(Angle(to_x, to_y), Angle(from_x, from_y))
+    cos = turn.cos + 1e-150  # a vector of no length then gives an angle of zero
+    inverse_length = 1.0 / math.sqrt(cos * cos + turn.sin * turn.sin)
+    return Angle(cos * inverse_length, turn.sin * inverse_length)
+
+
+@formula
+def shoulder(
+    target: Vector, alpha: Angle, lateral: float, sign: float, seed: Angle, free: float
+) -> tuple[Angle, float]:
+    """Turn about z until `target` has the coordinate `lateral` along the next axis.
+
+    Seen from above, the target is then `side` to the left of the next frame's x axis, and
+    `ahead` along it: in front for a positive sign, or else behind.
+    """
+    side = (alpha.cos * target.z - lateral) * (1.0 / alpha.sin)
+    radius = math.sqrt(target.x * target.x + target.y * target.y)
+    margin = radius - abs(side)
+    ahead = sign * math.sqrt(max(margin, 0.0) * (radius + abs(side)))
+    theta = turn_between(ahead, side, target.x, target.y)
+    return (seed if radius < free else theta), margin
+
+
+@formula
+def elbow(
+    x: float, y: float, upper: float, fore: float, sign: float, seed: Angle, free: float
+) -> tuple[Angle, Angle, float]:
+    """The two angles of a planar arm, with links `upper` and `fore`, whose end is at (x, y).
+
+    The law of cosines gives the bend. Its sine comes from the distances to full stretch and to
+    full fold, which keeps its accuracy where `1 - cos^2` would lose it.
+    """
+    distance = math.sqrt(x * x + y * y)
+    stretched, folded = upper + fore, abs(upper - fore)
+    margin = min(stretched - distance, distance - folded)
+    r = min(max(distance, folded), stretched)
+    per_area = 0.5 / (upper * fore)
+    heron = (stretched - r) * (stretched + r) * (r - folded) * (r + folded)
+    bend = Angle(
+        (r * r - upper * upper - fore * fore) * per_area, sign * math.sqrt(heron) * per_area
+    )
+    lift = turn_between(upper + fore * bend.cos, fore * bend.sin, x, y)
+    return (seed if distance < free else lift), bend, margin
+
+
+@formula
+def wrist(
+    x: Vector, z: Vector, alpha4: Angle, alpha5: Angle, sign: float, seed: Angle, free: float
+) -> tuple[Angle, Angle, Angle, float]:
+    """Solve `Rz(theta4) Rx(alpha4) Rz(theta5) Rx(alpha5) Rz(theta6) = [x y z]`.
+
+    In frame 4, z is `(sin alpha5 sin theta5, -sin alpha5 cos theta5, cos alpha5)`. Its last
+    coordinate is fixed, so theta4 is the shoulder's problem again, and the other two give theta5.
+    With right angles for the alphas, these are the Euler angles.
+    """
+    theta4, margin = shoulder(z, alpha4, alpha5.cos, sign, seed, free)
+    z_in_4 = into_next(z, theta4, alpha4)
+    theta5 = turn_between(0.0, -alpha5.sin, z_in_4.x, z_in_4.y)
+    x_in_5 = into_next(into_next(x, theta4, alpha4), theta5, alpha5)
+    return theta4, theta5, Angle(x_in_5.x, x_in_5.y), margin

@@ -1,0 +1,244 @@
+"""`Kinematics`: everything between an arm's joints and its tool."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_description.model import ArmModel, Array
+from arm_kinematics.compiled import Records, record
+from arm_kinematics.differential import singular_values
+from arm_kinematics.errors import (
+    IKError,
+    InCollision,
+    OutOfRange,
+    OutOfReach,
+    StepTooLarge,
+)
+from arm_kinematics.forward import ForwardKinematics
+from arm_kinematics.ik.choice import closed_form_solver, numerical_solver
+from arm_kinematics.ik.selection import RULES
+from arm_kinematics.ik.solver import Solver
+from arm_kinematics.ik.table import recover_table
+from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses
+from arm_kinematics.posture import Configuration, Posture, Singularity
+
+if TYPE_CHECKING:
+    from arm_kinematics.collision import Collisions
+
+_RULE_ORDER = ("range", "step", "collision")
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """One answer to a pose. `excluded` is None, or the reason why it may not be used."""
+
+    q: Array
+    configuration: Configuration
+    cost: float
+    excluded: IKError | None
+
+
+class Kinematics(ForwardKinematics):
+    """Forward and inverse kinematics of one arm, in metres and radians. Threads may share it.
+
+    A pose is a 4x4 matrix: the model's tip in its base. The IK calls share these options:
+
+    - `seed`: the joints to stay near; the arm's home if left out
+    - `weights`: of the cost `sum((weights * (q - seed))**2)`; `self.weights` if left out
+    - `max_step`: how far a joint may be from the seed; one number, or one for each joint
+    - `position_only`: ignore the pose's orientation; `self.position_only` if left out
+    - `collisions`: exclude the branches that collide in this world
+    """
+
+    def __init__(self, model: ArmModel) -> None:
+        super().__init__(model)
+        self._home = self._joints(model.home, "home")
+        self._solvers = {
+            only: numerical_solver(self.chain, model.joint_names, redundant=rank < self._shape[0])
+            for only, rank in self._rank.items()
+        }
+        if table := recover_table(self.chain):
+            poses = np.array([self.fk(q) for q in self._samples])
+            if solver := closed_form_solver(
+                self.chain, model.joint_names, table, self._samples, poses
+            ):
+                self._solvers[self.position_only] = solver
+        self.solver = self._solvers[self.position_only]
+        """The method that IK uses."""
+        self._default_rules = {
+            flags: self._rules(*flags, None, None, None)
+            for flags in product((False, True), repeat=2)
+        }
+
+    def ik_all(
+        self,
+        pose: ArrayLike,
+        seed: ArrayLike | None = None,
+        limits: bool = True,
+        *,
+        weights: ArrayLike | None = None,
+        max_step: ArrayLike | None = None,
+        position_only: bool | None = None,
+        collisions: "Collisions | None" = None,
+    ) -> Array:
+        """(k, n): a row for each allowed branch, best first. k may be 0."""
+        rows, allowed = self._solve(
+            pose, seed, bool(limits), False, weights, max_step, position_only
+        )
+        if collisions is None:
+            return rows[:allowed]
+        return rows[[i for i in range(allowed) if collisions.contact(rows[i]) is None]]
+
+    def ik(
+        self,
+        pose: ArrayLike,
+        seed: ArrayLike | None = None,
+        *,
+        weights: ArrayLike | None = None,
+        max_step: ArrayLike | None = None,
+        position_only: bool | None = None,
+        collisions: "Collisions | None" = None,
+    ) -> Array:
+        """(n,): the best branch. Raises the `IKError` of the rule that removed the last one."""
+        rows, allowed = self._solve(pose, seed, True, True, weights, max_step, position_only)
+        if allowed and (collisions is None or collisions.contact(rows[0]) is None):
+            return rows[0]
+        branches = self.branches(
+            pose,
+            seed,
+            weights=weights,
+            max_step=max_step,
+            position_only=position_only,
+            collisions=collisions,
+        )
+        if not branches:
+            raise self._out_of_reach(pose, seed, position_only)
+        if branches[0].excluded:
+            raise branches[0].excluded
+        return branches[0].q
+
+    def ik_batch(self, poses: ArrayLike) -> Array:
+        """(N, branches, n): every branch of each pose, or NaN; no limits, and no ranking."""
+        return self.solver.solve_batch(
+            self._default_rules[False, False], as_poses(poses), self._home
+        )
+
+    def branches(
+        self,
+        pose: ArrayLike,
+        seed: ArrayLike | None = None,
+        *,
+        weights: ArrayLike | None = None,
+        max_step: ArrayLike | None = None,
+        position_only: bool | None = None,
+        collisions: "Collisions | None" = None,
+    ) -> list[Branch]:
+        """Every branch: the allowed ones best first, then those that passed the most rules."""
+        rows, _ = self._solve(pose, seed, True, False, weights, max_step, position_only)
+        start = self._home if seed is None else self._joints(seed, "seed")
+        weights = self.weights if weights is None else as_array(weights, "weights")
+        branches = []
+        for q in rows[~np.isnan(rows[:, 0])]:
+            excluded = self._out_of_range(q) or self._too_far(q, start, max_step)
+            if not excluded and collisions and (contact := collisions.contact(q)):
+                excluded = InCollision(contact.first, contact.second)
+            cost = float(((weights * (q - start)) ** 2).sum())
+            branches.append(Branch(q, self.configuration(q), cost, excluded))
+        return sorted(
+            branches,
+            key=lambda b: (-_RULE_ORDER.index(b.excluded.rule) if b.excluded else -np.inf, b.cost),
+        )
+
+    def configuration(self, q: ArrayLike) -> Configuration:
+        """The flags of the branch that `q` is on. Only arms with a closed form have any."""
+        q = self._joints(q)
+        return self._posture.configuration(q) if self._posture else Configuration()
+
+    def singularity(self, q: ArrayLike) -> Singularity:
+        """The singularity that `q` is nearest to."""
+        q = self._joints(q)
+        if self._posture:
+            return self._posture.singularity(q)
+        jacobian = self._scaled_jacobian(q, self.position_only)
+        least = singular_values(jacobian, self._rank[self.position_only])[-1]
+        # Ordinary arms reach about a quarter at their best.
+        return Singularity("arm", min(4 * float(least), 1.0))
+
+    def _solve(
+        self,
+        pose: ArrayLike,
+        seed: ArrayLike | None,
+        limits: bool,
+        best_only: bool,
+        weights: ArrayLike | None,
+        max_step: ArrayLike | None,
+        position_only: bool | None,
+    ) -> tuple[Array, int]:
+        """The ranked rows, and how many are allowed."""
+        if weights is None and max_step is None and position_only is None:
+            solver, rules = self.solver, self._default_rules[limits, best_only]
+        else:
+            solver = self._solver_for(position_only)
+            rules = self._rules(limits, best_only, weights, max_step, position_only)
+        seed = self._home if seed is None else as_array(seed, "seed")
+        return solver.solve(rules, as_array(pose, "pose"), seed)
+
+    def _solver_for(self, position_only: bool | None) -> Solver:
+        return self.solver if position_only is None else self._solvers[bool(position_only)]
+
+    def _rules(
+        self,
+        limits: bool,
+        best_only: bool,
+        weights: ArrayLike | None,
+        max_step: ArrayLike | None,
+        position_only: bool | None,
+    ) -> Records:
+        names = self.model.joint_names
+        return record(
+            RULES,
+            weights=self.weights if weights is None else as_per_joint(weights, names, "weights"),
+            max_step=np.inf if max_step is None else as_per_joint(max_step, names, "max_step"),
+            limits=limits,
+            position_only=self.position_only if position_only is None else position_only,
+            best_only=best_only,
+        )
+
+    def _out_of_reach(
+        self, pose: ArrayLike, seed: ArrayLike | None, position_only: bool | None
+    ) -> OutOfReach:
+        solver = self._solver_for(position_only)
+        rules = self._rules(False, False, None, None, position_only)
+        start = self._home if seed is None else self._joints(seed, "seed")
+        return OutOfReach(*solver.shortfall(rules, as_pose(pose), start))
+
+    def _out_of_range(self, q: Array) -> IKError | None:
+        model = self.model
+        excess = np.maximum(model.lower - q, q - model.upper) / self._units
+        i = int(excess.argmax())
+        numbers = float(q[i]), float(model.lower[i]), float(model.upper[i])
+        return (
+            OutOfRange(model.joint_names[i], *numbers, bool(self.model.prismatic[i]))
+            if excess[i] > 0
+            else None
+        )
+
+    def _too_far(self, q: Array, seed: Array, max_step: ArrayLike | None) -> IKError | None:
+        if max_step is None:
+            return None
+        steps, allowed = abs(q - seed), as_per_joint(max_step, self.model.joint_names, "max_step")
+        i = int((steps - allowed).argmax())
+        if steps[i] <= allowed[i]:
+            return None
+        name = self.model.joint_names[i]
+        return StepTooLarge(name, float(steps[i]), float(allowed[i]), bool(self.model.prismatic[i]))
+
+    @cached_property
+    def _posture(self) -> Posture | None:
+        if not self.solver.closed_form:
+            return None
+        return Posture(self.solver, up=self.frames(self._home)[self.model.root][:3, 2])
