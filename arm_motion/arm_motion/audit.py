@@ -1,0 +1,119 @@
+"""Check a clock on the cubics that the servo will follow, and slow the grid where it fails."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.compiled import entry, routine
+from arm_motion.curve import SLOPE, VALUE, Curve, evaluate, find_piece
+from arm_motion.fastest import Grid, Limits
+from arm_motion.trajectory import SETPOINT_PERIOD
+
+RATE_SLACK = 1.004  # by which the tool may pass the speed that was asked for
+CLEARANCE = 1.003  # by which a correction overshoots, so that it is not needed twice
+
+
+class Draft(NamedTuple):
+    """A clock, and the unsmoothed motion that it is the moving average of."""
+
+    s: Array  # at each setpoint
+    rate: Array  # s' at each setpoint
+    raw_s: Array  # setpoint k averages raw_s[k - window - 1 : k + 1]
+    raw_rate: Array  # at each node of the grid
+    window: int
+
+
+@entry
+def audit(path: Curve, limits: Limits, grid: Grid, draft: Draft, force: float) -> bool:
+    """Whether every limit holds. Where one does not, the grid is tightened for the next draft.
+
+    A `force` above 1 also slows all that a failing setpoint averages, by at least that factor.
+    """
+    before, after = np.empty((3, len(limits.velocity))), np.empty((3, len(limits.velocity)))
+    share = grid.share.copy()
+    passed, first, last = True, 0, 0
+    _setpoint(path, grid.piece[0], draft, 0, after)
+    for k in range(1, len(draft.s)):
+        before, after, first = after, before, last
+        while last < len(grid.piece) - 1 and grid.s[last + 1] <= draft.s[k]:
+            last += 1
+        piece = grid.piece[last]
+        _setpoint(path, piece, draft, k, after)
+        speed, acceleration = _loads(before, after, limits, grid.piece[first], piece)
+        speed = max(speed, draft.rate[k] / (RATE_SLACK * limits.rate[piece]))
+        if speed <= 1.0 and acceleration <= 1.0:
+            continue
+        passed = False
+        rate = max(draft.rate[k - 1], draft.rate[k])
+        valley = _slowest(grid, draft, k, first, last)
+        if speed > 1.0:
+            _widen_valley(grid, draft, k, rate / speed, speed)
+        if acceleration > 1.0 and rate > 1.02 * valley:
+            floor = max(valley, rate / np.sqrt(acceleration))
+            _widen_valley(grid, draft, k, floor, rate / floor)
+        elif acceleration > 1.0:
+            _slow_window(grid, draft, share, k, 1.0, acceleration * CLEARANCE**2)
+        if force > 1.0:
+            factor = force * min(max(speed, np.sqrt(acceleration)), 1.5)
+            _slow_window(grid, draft, share, k, factor, factor**2)
+    return passed
+
+
+@routine
+def _setpoint(path: Curve, piece: int, draft: Draft, k: int, out: Array) -> None:
+    """Fill `out` with the joints' positions and, in place of the slopes, their velocities."""
+    evaluate(path, piece, draft.s[k], out)
+    for j in range(out.shape[1]):
+        out[SLOPE, j] *= draft.rate[k]
+
+
+@routine
+def _loads(
+    before: Array, after: Array, limits: Limits, first: int, last: int
+) -> tuple[float, float]:
+    """The greatest shares of a speed and an acceleration limit on the cubic between setpoints."""
+    speed = acceleration = 0.0
+    for j in range(len(limits.velocity)):
+        v0, v1 = before[SLOPE, j], after[SLOPE, j]
+        bulge = 6.0 * ((after[VALUE, j] - before[VALUE, j]) / SETPOINT_PERIOD - 0.5 * (v0 + v1))
+        middle = 0.5 * (v0 + v1) + 0.25 * bulge
+        speed = max(speed, max(abs(v1), abs(middle)) / limits.velocity[j])
+        acceleration = max(acceleration, (abs(v1 - v0) + abs(bulge)) / limits.acceleration[j])
+    speed /= max(limits.velocity_share[first], limits.velocity_share[last])
+    acceleration /= max(limits.acceleration_share[first], limits.acceleration_share[last])
+    return speed, acceleration / SETPOINT_PERIOD
+
+
+@routine
+def _slowest(grid: Grid, draft: Draft, k: int, first: int, last: int) -> float:
+    """The least unsmoothed s' over the stretch, in cells `first` to `last`, that leads to k."""
+    along = (draft.s[k] - grid.s[last]) / (grid.s[last + 1] - grid.s[last])
+    x0, x1 = draft.raw_rate[last] ** 2, draft.raw_rate[last + 1] ** 2
+    slowest = np.sqrt(max(x0 + along * (x1 - x0), 0.0))
+    for node in range(first + 1, last + 1):
+        slowest = min(slowest, draft.raw_rate[node])
+    return slowest
+
+
+@routine
+def _widen_valley(grid: Grid, draft: Draft, k: int, floor: float, excess: float) -> None:
+    """Averaging fills a narrow dip in speed. One that lasts a whole window keeps its depth."""
+    reach = 0.5 * floor * (draft.window + 2) * SETPOINT_PERIOD
+    first = find_piece(grid.s, draft.s[k - 1] - reach)
+    for node in range(first, find_piece(grid.s, draft.s[k] + reach) + 2):
+        rate = max(floor, draft.raw_rate[node] / excess**3) / CLEARANCE
+        grid.ceiling[node] = min(grid.ceiling[node], rate)
+
+
+@routine
+def _slow_window(
+    grid: Grid, draft: Draft, share: Array, k: int, speed: float, acceleration: float
+) -> None:
+    """Divide the speed and the acceleration of all that setpoint k averages by these factors."""
+    first = find_piece(grid.s, draft.raw_s[max(k - draft.window - 2, 0)])
+    last = find_piece(grid.s, draft.raw_s[min(k, len(draft.raw_s) - 1)])
+    for cell in range(first, last + 1):
+        grid.share[cell] = min(grid.share[cell], share[cell] / acceleration)
+        if speed > 1.0:
+            grid.ceiling[cell] = min(grid.ceiling[cell], draft.raw_rate[cell] / speed)

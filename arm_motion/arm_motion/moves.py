@@ -1,0 +1,138 @@
+"""The moves that can be asked for: plain data in metres, radians and seconds.
+
+Nothing is checked here. `Planner.plan` checks every move before it plans the first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from numpy.typing import ArrayLike
+
+JointProfile = Literal["jerk_limited", "parabolic", "cubic", "quintic"]
+ViaProfile = Literal["cubic", "parabolic", "bspline"]
+Relative = Literal["frame", "tool"]
+Placement = str | ArrayLike | None  # a link's name, or a (4, 4) offset
+
+DEFAULT_TOOL_SPEED = 0.25  # m/s
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Where to go: `joints`, a (4, 4) `pose`, or a `position` that keeps the tool's orientation.
+
+    Joints given together with a pose or a position are the taught configuration: they choose the
+    branch and the turns. A bare array also serves as a target: (4, 4) is a pose, 1-D is joints.
+    """
+
+    joints: ArrayLike | None = None
+    pose: ArrayLike | None = None
+    position: ArrayLike | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Move:
+    """What every move has.
+
+    Attributes:
+        duration: The time to take, in place of a speed.
+        acceleration: The share of the joints' acceleration limits to use.
+        blend: How far before its end the tool may turn into the next move, without stopping.
+        tool: The frame that moves, fixed to the tip. The tip itself if None.
+        frame: The frame that targets are given in, fixed to the base. The base itself if None.
+        relative: Targets are displacements from the start, along the axes of the frame or tool.
+    """
+
+    kind: ClassVar[str]
+
+    if TYPE_CHECKING:  # each move declares it after its own targets, to be positional there
+
+        @property
+        def speed(self) -> float: ...
+
+    duration: float | None = None
+    acceleration: float = 1.0
+    blend: float = 0.0
+    tool: Placement = None
+    frame: Placement = None
+    relative: Relative | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class JointMove(Move):
+    """A straight line in joint space. `speed` is a share of the joints' speed limits."""
+
+    kind = "joint"
+
+    to: Target | ArrayLike
+    speed: float = 1.0
+    profile: JointProfile = "jerk_limited"
+
+
+@dataclass(frozen=True, eq=False)
+class ViaMove(Move):
+    """A curve in joint space that ends at the last of `points`.
+
+    A cubic spline passes through the others. Parabolic blends and a B-spline pass near them, and
+    never overshoot. `speed` is a share of the joints' speed limits.
+    """
+
+    kind = "via"
+
+    points: Sequence[Target | ArrayLike]
+    speed: float = 1.0
+    profile: ViaProfile = "cubic"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CartesianMove(Move):
+    """A move whose path is the tool's. `angular_speed` caps how fast the tool turns."""
+
+    angular_speed: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class LineMove(CartesianMove):
+    """A straight line of the tool."""
+
+    kind = "line"
+
+    to: Target | ArrayLike
+    speed: float = DEFAULT_TOOL_SPEED
+
+
+@dataclass(frozen=True, eq=False)
+class ArcMove(CartesianMove):
+    """The circular arc through the position of `via`."""
+
+    kind = "arc"
+
+    via: Target | ArrayLike
+    to: Target | ArrayLike
+    speed: float = DEFAULT_TOOL_SPEED
+
+
+@dataclass(frozen=True, eq=False)
+class CircleMove(CartesianMove):
+    """A right-handed turn by `angle` about the `axis` through `centre`; any number of times round.
+
+    The tool keeps its orientation, or with `turn_tool` turns about the axis as well.
+    """
+
+    kind = "circle"
+
+    centre: ArrayLike
+    axis: ArrayLike
+    angle: float
+    speed: float = DEFAULT_TOOL_SPEED
+    turn_tool: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class SplineMove(CartesianMove):
+    """A smooth curve of the tool through each of `points`."""
+
+    kind = "spline"
+
+    points: Sequence[Target | ArrayLike]
+    speed: float = DEFAULT_TOOL_SPEED

@@ -1,0 +1,146 @@
+"""The planner: check every move, lay out its path, cut the corners, and time it all."""
+
+import copy
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_description.model import ArmModel, Array
+from arm_kinematics import Box, Collisions, Kinematics
+from arm_kinematics.inputs import as_joints
+from arm_motion.blends import blend
+from arm_motion.checks import check_collision, check_range
+from arm_motion.errors import MoveError
+from arm_motion.joint_paths import joint_segments
+from arm_motion.moves import CartesianMove, LineMove, Move, Placement
+from arm_motion.placements import Placements, Setting
+from arm_motion.plan import Note, Plan, departures
+from arm_motion.segment import Segment
+from arm_motion.strokes import Part, Timed, time_parts
+from arm_motion.tool_paths import remarks, tool_segments
+from arm_motion.validation import checked, placement
+
+
+class Planner:
+    """Plans moves for one arm among obstacles. It keeps no state between plans."""
+
+    def __init__(self, model: ArmModel, obstacles: Iterable[Box] = ()) -> None:
+        self.model = model
+        self.kinematics = Kinematics(model)
+        self.collisions = Collisions(model, tuple(obstacles))
+        self._placements = Placements(self.kinematics)
+
+    def with_obstacles(self, obstacles: Iterable[Box]) -> "Planner":
+        """A planner for the same arm with these obstacles in place of the old. It is cheap."""
+        other = copy.copy(self)
+        other.collisions = self.collisions.with_boxes(tuple(obstacles))
+        return other
+
+    def plan(self, start: ArrayLike, moves: Iterable[Move]) -> Plan:
+        """The trajectory that makes `moves` in turn, from rest at the joints `start` to rest.
+
+        Raises:
+            MoveError: One of them is malformed or cannot be made.
+        """
+        joints = as_joints(start, self.model.joint_names, "start").copy()
+        valid = []
+        for index, move in enumerate(moves):
+            with _blame(index, move):
+                valid.append(checked(move, self.model.joint_names))
+
+        notes: list[Note] = []
+        parts: list[Part] = []
+        radii: list[float] = []  # of the blend that follows each part
+        for index, move in enumerate(valid):
+            with _blame(index, move):
+                segments = self._lay_out(move, joints)
+            notes += remarks(index, move, segments)
+            parts += [Part(index, segment) for segment in segments]
+            if segments:
+                joints = segments[-1].end
+                radii += [0.0] * (len(segments) - 1) + [move.blend]
+            elif radii:
+                radii[-1] = min(radii[-1], move.blend)
+
+        timed = []
+        for stroke in self._cut_corners(parts, radii, notes):
+            with _blame(stroke[0].move_index, valid[stroke[0].move_index]):
+                timed.append(time_parts(self.model, stroke))
+            notes += timed[-1].notes
+        return Plan([each.stroke for each in timed], joints, _starts(timed, len(valid)), notes)
+
+    def tool_pose(
+        self, joints: ArrayLike, tool: Placement = None, frame: Placement = None
+    ) -> Array:
+        """The (4, 4) pose of a tool in a work frame."""
+        tip = self.kinematics.fk(joints)
+        return np.linalg.inv(self.frame_pose(frame)) @ tip @ self.tool_offset(tool)
+
+    def tool_offset(self, tool: Placement) -> Array:
+        """The (4, 4) pose of a tool in the tip."""
+        return self._placements.tool_offset(placement(tool, "tool"))
+
+    def frame_pose(self, frame: Placement) -> Array:
+        """The (4, 4) pose of a work frame in the base."""
+        return self._placements.frame(placement(frame, "frame"))
+
+    def warm_up(self) -> None:
+        """Load the compiled code, or on first use compile it, so that no plan waits for it."""
+        home = self.model.home
+        goal = self.kinematics.fk(home + 0.01)
+        with suppress(MoveError):  # the arm may be boxed in
+            self.with_obstacles(()).plan(home, [LineMove(goal, blend=1.0), LineMove(home)])
+
+    def _lay_out(self, move: Move, start: Array) -> list[Segment]:
+        tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
+        setting = Setting(move, start, tool, frame, self.collisions)
+        segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(setting)
+        for segment in segments:
+            check_range(self.model, segment.path, segment.path.length)
+            check_collision(self.collisions, segment)
+        return segments
+
+    def _cut_corners(
+        self, parts: Sequence[Part], radii: Sequence[float], notes: list[Note]
+    ) -> Iterator[list[Part]]:
+        """Group the parts into strokes, with corners in place of the ends that blend."""
+        stroke: list[Part] = []
+        begin = 0.0
+        for i, (index, segment) in enumerate(parts):
+            corner = None
+            if radii[i] > 0 and i + 1 < len(parts):
+                corner, change = blend(segment, parts[i + 1].segment, radii[i], self.collisions)
+                notes += [Note(index, "blend", change)] if change else []
+            end = corner.leave if corner else segment.path.length
+            if not corner and not stroke:
+                stroke.append(parts[i])
+            elif end - begin > 1e-9:
+                stroke.append(Part(index, segment.between(begin, end)))
+            if corner:
+                stroke += map(Part, (index, parts[i + 1].move_index), corner.halves)
+                begin = corner.rejoin
+            else:
+                yield stroke
+                stroke, begin = [], 0.0
+
+
+@contextmanager
+def _blame(index: int, move: Move) -> Iterator[None]:
+    """Put a move's place in the run on a refusal."""
+    try:
+        yield
+    except MoveError as error:
+        error.index, error.kind = index, getattr(move, "kind", "unknown")
+        raise
+
+
+def _starts(timed: Sequence[Timed], count: int) -> Array:
+    """When each move begins. One that goes nowhere begins with the next."""
+    starts = np.full(count, math.inf)
+    for departure, each in zip(departures([t.stroke for t in timed]), timed, strict=False):
+        for index, start in each.starts.items():
+            starts[index] = min(starts[index], departure + start)
+    return np.minimum.accumulate(starts[::-1])[::-1]

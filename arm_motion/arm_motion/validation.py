@@ -1,0 +1,170 @@
+"""The one place where moves are checked, wherever they came from."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from numbers import Real
+from typing import Any, get_args
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.errors import InputError
+from arm_kinematics.inputs import as_joints, as_pose, as_vector
+from arm_motion.errors import MoveError
+from arm_motion.moves import (
+    CartesianMove,
+    JointMove,
+    JointProfile,
+    Move,
+    Relative,
+    Target,
+    ViaProfile,
+)
+from arm_motion.timing import MAX_DURATION
+
+MAX_POINTS = 100_000  # in one move
+MAX_TURNS = 1000  # of one circle
+MAX_DISTANCE = 1000.0  # m, of any position from its frame
+
+
+def checked(move: Move, joint_names: Sequence[str]) -> Move:
+    """The same move with floats, float arrays and `Target`s in it, or a `MoveError`."""
+    if not isinstance(move, Move) or not hasattr(move, "kind"):
+        raise _invalid(f"{move!r:.60} is not a move")
+    cartesian = isinstance(move, CartesianMove)
+    profiles = get_args(JointProfile if isinstance(move, JointMove) else ViaProfile)
+    rules: dict[str, Callable[[Any, str], Any]] = {
+        "to": lambda x, name: _target(x, name, joint_names),
+        "via": lambda x, name: _target(x, name, joint_names),
+        "points": lambda x, name: _points(x, joint_names),
+        "speed": _positive if cartesian else _share,
+        "acceleration": _share,
+        "angular_speed": _optional(_positive),
+        "duration": _optional(_duration),
+        "blend": _blend,
+        "profile": _one_of(profiles),
+        "relative": _optional(_one_of(get_args(Relative))),
+        "turn_tool": _one_of((False, True)),
+        "tool": placement,
+        "frame": placement,
+        "centre": _position,
+        "axis": _axis,
+        "angle": _angle,
+    }
+    try:
+        names = [field.name for field in fields(move)]
+        return replace(move, **{name: rules[name](getattr(move, name), name) for name in names})
+    except InputError as error:
+        raise _invalid(str(error)) from None
+
+
+def placement(value: Any, name: str) -> str | Array | None:
+    """A tool or a work frame."""
+    return value if value is None or isinstance(value, str) else _pose(value, name)
+
+
+def _invalid(reason: str) -> MoveError:
+    return MoveError("invalid", reason)
+
+
+def _optional(rule: Callable[[Any, str], Any]) -> Callable[[Any, str], Any]:
+    return lambda value, name: None if value is None else rule(value, name)
+
+
+def _one_of(choices: Sequence[object]) -> Callable[[Any, str], Any]:
+    def rule(value: Any, name: str) -> Any:
+        if not np.isscalar(value) or value not in choices:
+            listed = ", ".join(map(repr, choices))
+            raise _invalid(f"{name} must be one of {listed}, not {value!r:.60}")
+        return value
+
+    return rule
+
+
+def _number(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+        raise _invalid(f"{name} must be a number, not {value!r:.60}")
+    return float(value)
+
+
+def _positive(value: Any, name: str) -> float:
+    if _number(value, name) <= 0:
+        raise _invalid(f"{name} must be above zero")
+    return float(value)
+
+
+def _share(value: Any, name: str) -> float:
+    if _positive(value, name) > 1:
+        raise _invalid(
+            f"{name} is {100 * value:g} % of the joints' limits; the most is 100 % (1.0)"
+        )
+    return float(value)
+
+
+def _duration(value: Any, name: str) -> float:
+    if _positive(value, name) > MAX_DURATION:
+        raise _invalid(f"{name} must be at most {MAX_DURATION:.0f} s")
+    return float(value)
+
+
+def _blend(value: Any, name: str) -> float:
+    if _number(value, name) < 0:
+        raise _invalid(f"{name} must not be negative")
+    return float(value)
+
+
+def _angle(value: Any, name: str) -> float:
+    if abs(_number(value, name)) > MAX_TURNS * math.tau:
+        raise _invalid(f"{name} must be at most {MAX_TURNS} turns")
+    return float(value)
+
+
+def _joints(value: Any, name: str, joint_names: Sequence[str]) -> Array:
+    joints = as_joints(value, joint_names, name)
+    if np.abs(joints).max() > MAX_TURNS * math.tau:
+        raise _invalid(f"{name} has a joint at more than {MAX_TURNS} turns")
+    return joints
+
+
+def _position(value: Any, name: str) -> Array:
+    position = as_vector(value, "xyz", name)
+    if np.abs(position).max() > MAX_DISTANCE:
+        raise _invalid(f"{name} is more than {MAX_DISTANCE:.0f} m away")
+    return position
+
+
+def _pose(value: Any, name: str) -> Array:
+    pose = as_pose(value, name)
+    _position(pose[:3, 3], name)
+    return pose
+
+
+def _axis(value: Any, name: str) -> Array:
+    axis = _position(value, name)
+    if np.linalg.norm(axis) < 1e-9:
+        raise _invalid(f"{name} has no direction")
+    return axis / np.linalg.norm(axis)
+
+
+def _points(values: Any, joint_names: Sequence[str]) -> tuple[Target, ...]:
+    listed = isinstance(values, Sequence) or np.ndim(values) > 0
+    if not listed or not 0 < len(values) <= MAX_POINTS:
+        raise _invalid(f"points must be a list of 1 to {MAX_POINTS} targets")
+    return tuple(_target(value, f"point {i + 1}", joint_names) for i, value in enumerate(values))
+
+
+def _target(value: Any, name: str, joint_names: Sequence[str]) -> Target:
+    name = "the target" if name == "to" else name
+    if not isinstance(value, Target):
+        nested = np.array(value, dtype=object).ndim > 1
+        value = Target(pose=value) if nested else Target(joints=value)
+    if value.pose is not None and value.position is not None:
+        raise _invalid(f"{name} has both a pose and a position")
+    if value.joints is None and value.pose is None and value.position is None:
+        raise _invalid(f"{name} needs joints, a pose or a position")
+    return Target(
+        joints=None if value.joints is None else _joints(value.joints, name, joint_names),
+        pose=None if value.pose is None else _pose(value.pose, name),
+        position=None if value.position is None else _position(value.position, name),
+    )
