@@ -30,14 +30,17 @@ entry = kernel_with(fastmath=_FUSED, no_cfunc_wrapper=True)
 def bind(function: Any, *arguments: Records | int) -> Callable[..., Any]:
     """Compile an `entry`, and return it without numba's search for a matching signature.
 
-    Each argument is a record, or the number of dimensions of a C-ordered float64 array. The
-    result checks neither, so its caller must. A read-only array then needs no second compilation.
+    Each argument is an array of records, or the number of dimensions of a C-ordered float64 array,
+    with 0 for a float. The result checks neither, so its caller must. A read-only array then needs
+    no second compilation.
     """
-    signature = tuple(
-        numba.types.Array(numba.float64, each, "C") if isinstance(each, int) else numba.typeof(each)
-        for each in arguments
-    )
-    return function.compile(signature)
+    return function.compile(tuple(map(_type_of, arguments)))
+
+
+def _type_of(argument: Records | int) -> Any:
+    if not isinstance(argument, int):
+        return numba.typeof(argument)
+    return numba.types.Array(numba.float64, argument, "C") if argument else numba.float64
 
 
 def record(layout: np.dtype, **fields: Any) -> Records:

@@ -49,6 +49,9 @@ class ForwardKinematics:
         """The default weights of IK: how much each joint moves the tool, on average."""
         self.weights.flags.writeable = False
 
+    def __reduce__(self) -> tuple[type, tuple[ArmModel]]:
+        return type(self), (self.model,)
+
     def fk(self, q: ArrayLike) -> Array:
         """The tip in the base: (n,) gives (4, 4), and (N, n) gives (N, 4, 4)."""
         q = as_array(q, "q")

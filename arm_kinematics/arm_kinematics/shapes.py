@@ -1,0 +1,97 @@
+"""An arm's collision shapes, read by Pinocchio, and the rigid bodies that carry them."""
+
+from dataclasses import dataclass
+
+import coal
+import numpy as np
+import pinocchio as pin
+
+from arm_description.errors import DescriptionError
+from arm_description.model import ArmModel, Array
+from arm_kinematics.broad_phase import BODY, BOUND
+from arm_kinematics.compiled import Records, record
+from arm_kinematics.tree import coupling, frame_along, link_poses
+
+FLOOR = "floor"
+_FLOOR_SIZE = 1e3  # m: half the edge of the box that stands for the floor in the broad phase
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A geometry of Coal's, and a box or a cylinder around it."""
+
+    owner: str  # a link, a box or the floor
+    geometry: coal.CollisionGeometry
+    bound: Records
+    centre: Array  # (3,): of the bound, in the geometry's frame
+
+    @property
+    def body(self) -> int:
+        return int(self.bound["body"][0])
+
+    def transform(self, bound_pose: Array) -> coal.Transform3s:
+        """Where the geometry is, given where its bound is."""
+        rotation = bound_pose[:3, :3]
+        return coal.Transform3s(rotation, bound_pose[:3, 3] - rotation.dot(self.centre))
+
+
+def make_shape(owner: str, geometry: coal.CollisionGeometry, body: int, pose: Array) -> Shape:
+    """The shape of a geometry that is at `pose` in a body."""
+    if isinstance(geometry, coal.Halfspace):
+        low, high = _FLOOR_SIZE * np.array([(-1, -1, -2), (1, 1, 0)])
+    else:
+        geometry.computeLocalAABB()
+        low, high = geometry.aabb_local.min_, geometry.aabb_local.max_
+    centre, half_size = (high + low) / 2, (high - low) / 2
+    bound = record(
+        BOUND,
+        body=body,
+        placement=np.column_stack([pose[:3, :3], pose[:3] @ (*centre, 1)]),
+        half_size=half_size,
+        radius=np.linalg.norm(half_size),
+        round=isinstance(geometry, coal.Cylinder | coal.Sphere | coal.Capsule),
+    )
+    return Shape(owner, geometry, bound, centre)
+
+
+def read_shapes(model: ArmModel, floor: bool) -> tuple[Records, list[Shape]]:
+    """The bodies, and every shape that is no estimate. The gripper is open."""
+    positions = dict.fromkeys(model.joint_names, 0.0)
+    if model.gripper:
+        positions[model.gripper.joint] = model.gripper.open
+    at_zero = link_poses(model, positions)
+
+    frames, body_of = [np.eye(4)], {model.root: 0}
+    bodies = [record(BODY, origin=frames[0][:3])]
+    for joint in model.joints:
+        body_of[joint.child] = parent = body_of[joint.parent]
+        if driven := coupling(model, joint):
+            body_of[joint.child] = len(bodies)
+            frames.append(at_zero[joint.child] @ frame_along(joint.axis, np.zeros(3)))
+            origin = (np.linalg.inv(frames[parent]) @ frames[-1])[:3]
+            motion = {"slide" if joint.kind == "prismatic" else "turn": driven[1]}
+            bodies.append(record(BODY, parent=parent, origin=origin, driver=driven[0], **motion))
+
+    shapes = []
+    for link, geometry, in_link in _geometries(model):
+        if link not in model.estimated_shapes:
+            in_body = np.linalg.inv(frames[body_of[link]]) @ at_zero[link] @ in_link
+            shapes.append(make_shape(link, geometry, body_of[link], in_body))
+    if floor:
+        ground = coal.Halfspace(np.array([0.0, 0.0, 1.0]), 0.0)
+        shapes.append(make_shape(FLOOR, ground, 0, at_zero[model.root]))
+    return np.concatenate(bodies), shapes
+
+
+def _geometries(model: ArmModel) -> list[tuple[str, coal.CollisionGeometry, Array]]:
+    """Each collision element of the URDF: its link, its geometry and its pose in the link."""
+    try:
+        tree = pin.buildModelFromXML(model.urdf)
+        found = pin.buildGeomFromUrdfString(tree, model.urdf, pin.GeometryType.COLLISION)
+    except (ValueError, RuntimeError) as error:
+        raise DescriptionError(f"{model.name}: a collision shape is unusable: {error}") from None
+    links = [tree.frames[each.parentFrame] for each in found.geometryObjects]
+    return [
+        (link.name, each.geometry.clone(), link.placement.actInv(each.placement).homogeneous)
+        for link, each in zip(links, found.geometryObjects, strict=True)
+    ]
