@@ -1,0 +1,39 @@
+"""Robot programs: read them, plan them, edit them and teach their points."""
+
+from arm_motion.programs.draft import Draft
+from arm_motion.programs.errors import ProgramError
+from arm_motion.programs.items import (
+    Grip,
+    Item,
+    Motion,
+    SetOutput,
+    SetPayload,
+    Wait,
+    WaitInput,
+)
+from arm_motion.programs.playback import Playback, StepNote, plan_program
+from arm_motion.programs.program import Program, example_programs, load_program, parse_program
+from arm_motion.programs.schema import DIGITAL_LINES, json_schema
+from arm_motion.programs.step import Step
+
+__all__ = [
+    "DIGITAL_LINES",
+    "Draft",
+    "Grip",
+    "Item",
+    "Motion",
+    "Playback",
+    "Program",
+    "ProgramError",
+    "SetOutput",
+    "SetPayload",
+    "Step",
+    "StepNote",
+    "Wait",
+    "WaitInput",
+    "example_programs",
+    "json_schema",
+    "load_program",
+    "parse_program",
+    "plan_program",
+]

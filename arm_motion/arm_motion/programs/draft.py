@@ -1,0 +1,215 @@
+"""Edit a program and teach its points."""
+
+import json
+import math
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_description.model import ArmModel, Array
+from arm_description.poses import rpy_from_pose
+from arm_kinematics.inputs import as_joints
+from arm_motion.planner import Planner
+from arm_motion.programs import rewriting
+from arm_motion.programs.errors import ProgramError
+from arm_motion.programs.outline import in_flow
+from arm_motion.programs.program import load_program, parse_program
+from arm_motion.programs.rewriting import Borrowed, Exact
+from arm_motion.programs.schema import FORMAT
+from arm_motion.programs.translation import Translator
+from arm_motion.recording import smooth_recording
+
+RESOLUTION = 1e-6  # m or rad, to which taught values are written
+MAX_NAME = 100  # characters
+
+
+class Draft:
+    """The text of a well-formed program.
+
+    A draft never changes. Each edit gives a new one or raises `ProgramError`, so a list of drafts
+    is an undo history. An edit keeps the comments and the layout of all that it does not touch.
+    Steps are given as plain data in the file's units, like `{"wait": 0.5}`.
+    """
+
+    def __init__(self, text: str | bytes, name: str = "program") -> None:
+        self.program = parse_program(text, name)
+
+    @classmethod
+    def new(cls, model: ArmModel, name: str = "program") -> "Draft":
+        """An empty program for an arm."""
+        head = f"format: {FORMAT}\n{in_flow('arm', model.name)}\n"
+        return cls(head + "units: {length: mm, angle: deg}\npoints:\nsteps:\n", name)
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Draft":
+        """The program in a file."""
+        return cls(load_program(path).text, str(path))
+
+    @property
+    def text(self) -> str:
+        """Its YAML."""
+        return self.program.text
+
+    def save(self, path: str | Path) -> None:
+        """Write the file whole or not at all, whenever the power fails."""
+        target = Path(path).resolve()  # through a link, which stays one
+        spare = target.parent / f".{secrets.token_hex(8)}.tmp"
+        try:
+            with spare.open("xb") as file:
+                file.write(self.text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, spare)
+            spare.replace(target)
+        except OSError as error:
+            if spare.exists():
+                spare.unlink()
+            raise ProgramError(str(path), None, f"cannot be saved: {error.strerror}") from None
+
+    def teach(self, name: str, joints: ArrayLike, planner: Planner) -> "Draft":
+        """Add a point, or move one, to where the program's tool is at these joints.
+
+        The joints are written too. They keep the branch and the turns if the place is retouched.
+        """
+        name = name.strip()
+        if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+            raise self._refusal(f"a point's name needs 1 to {MAX_NAME} printable characters")
+        model, file = planner.model, self.program.document.value
+        q = as_joints(joints, model.joint_names)
+        setting = Translator(self.program.document, planner)
+        xyz, rpy = rpy_from_pose(planner.tool_pose(q, setting.tool, setting.frame))
+        point = {
+            "xyz": [_written(value, file.units.metres) for value in xyz],
+            "rpy": [_written(value, file.units.radians) for value in rpy],
+            "joints": self._written_joints(q, model),
+        }
+        if planner.kinematics.position_only:
+            del point["rpy"]
+        if name in file.points:
+            old = file.points[name].model_dump(mode="json", exclude_unset=True)
+            address = ("points", Exact(name))
+            return self._edit(lambda text: rewriting.update(text, address, old, _plain(point)))
+
+        def add(text: str) -> str:
+            text = rewriting.provide(text, (), "points", before="steps")
+            return rewriting.insert(text, ("points",), _plain(point), key=name)
+
+        return self._edit(add)
+
+    def delete_point(self, name: str) -> "Draft":
+        """Take out a point that no step uses."""
+        if name not in self.program.point_names:
+            raise self._refusal(f"there is no point '{name}'")
+        for step in self.program.steps:
+            if any(where == name for _, where in step.targets()):
+                raise ProgramError(self.program.name, step.line, f"it uses '{name}'", step)
+        return self._edit(lambda text: rewriting.remove(text, ("points", Exact(name))))
+
+    def add_step(
+        self,
+        step: Mapping[str, Any],
+        *,
+        before: str | int | None = None,
+        inside: str | int | None = None,
+    ) -> "Draft":
+        """Add a step: before another, last inside a repeat, or else at the end."""
+        data = self._data(step)
+        owner: tuple[str | int, ...] = ()
+        index = None
+        if before is not None:
+            address = self.program.step(before).address
+            owner, index = address[:-2], int(address[-1])
+        elif inside is not None:
+            repeat = self.program.step(inside)
+            if repeat.kind != "repeat":
+                raise ProgramError(self.program.name, repeat.line, "it is no repeat", repeat)
+            owner = (*repeat.address, "repeat")
+
+        def add(text: str) -> str:
+            text = rewriting.provide(text, owner, "steps")
+            return rewriting.insert(text, (*owner, "steps"), data, index=index)
+
+        return self._edit(add)
+
+    def add_recording(
+        self,
+        times: ArrayLike,
+        positions: ArrayLike,
+        model: ArmModel,
+        *,
+        before: str | int | None = None,
+    ) -> "Draft":
+        """Add a `replay` step for a recorded jog: a row of joint positions for each time, in SI."""
+        move = smooth_recording(model, times, positions)
+        rows = [self._written_joints(np.asarray(row), model) for row in move.points]
+        speed = float(f"{100 * move.speed:.3g}")
+        return self.add_step({"replay": {"speed": speed, "joints": rows}}, before=before)
+
+    def replace_step(self, number: str | int, step: Mapping[str, Any]) -> "Draft":
+        """Put another step in the place of one."""
+        old, new = self.program.step(number), self._data(step)
+        return self._edit(lambda text: rewriting.update(text, old.address, old.data, new))
+
+    def delete_step(self, number: str | int) -> "Draft":
+        """Take out a step, and a repeat's body with it."""
+        address = self.program.step(number).address
+        return self._edit(lambda text: rewriting.remove(text, address))
+
+    def move_step(self, number: str | int, by: int) -> "Draft":
+        """Move a step up (negative) or down in its own list, as far as that list goes."""
+        address = self.program.step(number).address
+        return self._edit(lambda text: rewriting.move(text, address, max(int(address[-1]) + by, 0)))
+
+    def _edit(self, change: Callable[[str], str]) -> "Draft":
+        lines = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        try:
+            text = change(lines if lines.endswith("\n") else lines + "\n")
+        except Borrowed:
+            raise self._refusal("that comes from a YAML alias; edit its anchor instead") from None
+        return Draft(text.replace("\n", "\r\n") if "\r\n" in self.text else text, self.program.name)
+
+    def _data(self, step: Mapping[str, Any]) -> Any:
+        try:
+            return _plain(step)
+        except (TypeError, ValueError, RecursionError):
+            raise self._refusal("a step holds only words, numbers, lists and mappings") from None
+
+    def _written_joints(self, joints: Array, model: ArmModel) -> list[float]:
+        """In the file's units. Rounding never takes a joint out of its range."""
+        units = self.program.document.value.units.joints(model.prismatic)
+        row = []
+        for value, unit, lower, upper in zip(joints, units, model.lower, model.upper, strict=True):
+            written = _written(value, unit)
+            if not lower - 1e-12 <= written * unit <= upper + 1e-12:
+                written = _written(value + math.copysign(RESOLUTION, value - written * unit), unit)
+            row.append(written)
+        return row
+
+    def _refusal(self, reason: str) -> ProgramError:
+        return ProgramError(self.program.name, None, reason)
+
+
+def _written(value: float, unit: float) -> float:
+    """A value in SI as a number of units, with no more decimals than `RESOLUTION` needs."""
+    return round(float(value / unit), math.ceil(math.log10(unit / RESOLUTION) - 0.3))
+
+
+def _plain(data: Any) -> Any:
+    """Lists for tuples and arrays, and whole numbers with no decimal point."""
+
+    def number(text: str) -> float:
+        return int(value) if (value := float(text)).is_integer() and abs(value) < 1e15 else value
+
+    def listed(value: Any) -> Any:
+        if not isinstance(value, np.ndarray | np.generic):
+            raise TypeError
+        return value.tolist()
+
+    return json.loads(json.dumps(data, default=listed), parse_float=number)

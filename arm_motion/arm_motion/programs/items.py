@@ -1,0 +1,106 @@
+"""What a planned program is made of: plain items, in SI units, for a controller to play in turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_motion.plan import Plan
+from arm_motion.profiles import ticks
+from arm_motion.programs.step import Step
+from arm_motion.trajectory import SETPOINT_PERIOD, Trajectory
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Consecutive moves, from rest to rest. `steps[i]` begins at the time `starts[i]`."""
+
+    trajectory: Trajectory
+    steps: tuple[Step, ...] = field(repr=False)
+    starts: Array = field(repr=False)
+
+    @property
+    def step(self) -> Step:
+        """The first of its steps."""
+        return self.steps[0]
+
+    @property
+    def duration(self) -> float:
+        """In seconds; zero if the arm is there already."""
+        return self.trajectory.duration
+
+    def step_at(self, time: float) -> Step:
+        """The step that is under way at a time of the trajectory."""
+        return self.steps[max(int(self.starts.searchsorted(time, "right")) - 1, 0)]
+
+
+@dataclass(frozen=True)
+class Grip:
+    """Drive the gripper's joint to a position. `duration` is its expected time of travel."""
+
+    step: Step
+    position: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Stand still."""
+
+    step: Step
+    duration: float
+
+
+@dataclass(frozen=True)
+class SetOutput:
+    """Switch a digital output."""
+
+    step: Step
+    number: int
+    value: bool
+
+
+@dataclass(frozen=True)
+class WaitInput:
+    """Stand still until a digital input has a value. After `timeout`, the program has failed."""
+
+    step: Step
+    number: int
+    value: bool
+    timeout: float | None
+
+
+@dataclass(frozen=True)
+class SetPayload:
+    """From here on the arm carries this mass."""
+
+    step: Step
+    mass: float
+
+
+Action = Grip | Wait | SetOutput | WaitInput | SetPayload
+Item = Motion | Action
+
+
+class Succession:
+    """Plans one after another, each beginning on a setpoint, as one `Trajectory`."""
+
+    def __init__(self, plans: Sequence[Plan]) -> None:
+        self._plans = plans
+        ends = SETPOINT_PERIOD * np.cumsum([ticks(plan.duration) for plan in plans])
+        self.departures = np.append(0.0, ends[:-1])
+        self.duration = float(ends[-1])
+
+    def sample(self, times: Array) -> tuple[Array, Array]:
+        """Positions and velocities, each (len(times), n). Times past the end give the end."""
+        times = np.asarray(times, dtype=float)
+        positions, velocities = np.empty((2, len(times), len(self._plans[0].end)))
+        owners = self.departures[1:].searchsorted(times, "right")
+        order = owners.argsort(kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+            if rows.size:
+                owner = owners[rows[0]]
+                elapsed = times[rows] - self.departures[owner]
+                positions[rows], velocities[rows] = self._plans[owner].sample(elapsed)
+        return positions, velocities
