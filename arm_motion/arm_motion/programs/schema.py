@@ -173,7 +173,7 @@ class Repeat(Section):
     """Run some steps several times."""
 
     times: int = Field(ge=0)
-    steps: "list[Instruction]" = []
+    steps: "list[Instruction]" = Field(default_factory=list)
 
 
 class Instruction(Section, json_schema_extra={"minProperties": 1, "maxProperties": 1}):
@@ -211,9 +211,9 @@ class ProgramFile(Section, title="Arm Stack program"):
     units: Units = Units()
     tool: Name | Placement | None = Field(None, description="A link, or an offset from the tip.")
     frame: Name | Placement | None = Field(None, description="A link, or an offset from the root.")
-    obstacles: dict[str, Obstacle] = {}
-    points: dict[str, Point] = {}
-    steps: list[Instruction] = []
+    obstacles: dict[str, Obstacle] = Field(default_factory=dict)
+    points: dict[str, Point] = Field(default_factory=dict)
+    steps: list[Instruction] = Field(default_factory=list)
 
 
 class _ForEditors(GenerateJsonSchema):

@@ -1,0 +1,109 @@
+"""What a jog can ask for: plain data in metres, radians and seconds, and its checked form."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_description.documents import suggest
+from arm_description.model import Array
+from arm_kinematics.errors import InputError
+from arm_kinematics.inputs import as_joints, as_vector
+from arm_motion.moves import Placement
+from arm_motion.planner import Planner
+
+HOLD_TIME = 0.2  # s for which one command is obeyed
+LONGEST_STEP = 600.0  # s
+STILL = 1e-9  # rad/s or m/s
+
+
+@dataclass(frozen=True, eq=False)
+class JointJog:
+    """Move joints at these velocities: one for each joint, or by name for some of them.
+
+    With a `step`, the fastest of them covers that distance and stops.
+    """
+
+    velocities: ArrayLike | Mapping[str, float]
+    step: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ToolJog:
+    """Move the tool's point at a `linear` velocity, and turn the tool about that point.
+
+    Attributes:
+        frame: Whose axes the two velocities are along.
+        tool: A link fixed to the tip, or a (4, 4) offset from it. The tip itself if None.
+        step: Cover this distance and stop; or this angle, if `linear` is zero.
+    """
+
+    linear: ArrayLike = (0.0, 0.0, 0.0)
+    angular: ArrayLike = (0.0, 0.0, 0.0)
+    frame: Literal["base", "tool"] = "base"
+    tool: Placement = None
+    step: float | None = None
+
+
+class Request(NamedTuple):
+    """A checked command that asks for some motion."""
+
+    frame: str  # "joints", "base" or "tool"
+    velocity: Array  # of the joints, or the twist with its linear part first
+    gauge: Array  # `gauge @ velocity` is the speed along the step
+    tool: Array  # (4, 4) in the tip
+    step: float | None
+
+    @property
+    def speed(self) -> float:
+        """Along the step."""
+        return float(self.gauge @ self.velocity)
+
+    def continues(self, other: "Request") -> bool:
+        """Whether the two go the same way, at whatever speeds."""
+        return (
+            self.frame == other.frame
+            and np.array_equal(self.tool, other.tool)
+            and np.allclose(self.velocity / self.speed, other.velocity / other.speed)
+        )
+
+
+def checked(command: JointJog | ToolJog, planner: Planner) -> Request | None:
+    """The command as arrays; None if it asks the arm to stand still."""
+    if isinstance(command, JointJog):
+        frame, tool = "joints", np.eye(4)
+        velocity = leading = _joint_velocities(command.velocities, planner.model.joint_names)
+        speed = np.abs(leading).max()
+    elif isinstance(command, ToolJog):
+        if command.frame not in ("base", "tool"):
+            raise InputError(f"a jog's frame is 'base' or 'tool', not {command.frame!r:.40}")
+        frame, tool = command.frame, planner.tool_offset(command.tool)
+        linear = as_vector(command.linear, "xyz", "linear")
+        angular = as_vector(command.angular, "xyz", "angular")
+        velocity = np.concatenate([linear, angular])
+        leading = velocity * ([1, 1, 1, 0, 0, 0] if np.linalg.norm(linear) > STILL else 1)
+        speed = np.linalg.norm(leading)
+    else:
+        raise InputError(f"{command!r:.60} is neither a JointJog nor a ToolJog")
+
+    step = command.step
+    if step is not None and not (isinstance(step, Real) and 0 <= step < math.inf):
+        raise InputError(f"a jog's step is a distance of zero or more, not {step!r:.40}")
+    if speed <= STILL or step == 0:
+        return None
+    if step is not None and step > speed * LONGEST_STEP:
+        raise InputError(f"at that speed the step would take over {LONGEST_STEP:.0f} s")
+    return Request(frame, velocity, leading * speed / (leading @ leading), tool, step)
+
+
+def _joint_velocities(velocities: ArrayLike | Mapping[str, float], names: tuple[str, ...]) -> Array:
+    if isinstance(velocities, Mapping):
+        for name in velocities:
+            if name not in names:
+                raise InputError(f"there is no joint {name!r}; {suggest(str(name), names)}")
+        velocities = [velocities.get(name, 0.0) for name in names]
+    return as_joints(velocities, names, "velocities").copy()

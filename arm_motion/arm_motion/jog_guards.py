@@ -1,0 +1,187 @@
+"""Find where a jog's course must end: at a joint's limit, a singularity or an obstacle.
+
+Each guard objects only to coming closer, so the arm can always leave what stopped it.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.differential import dimensionless, singular_values
+from arm_motion.checks import COLLISION_STEP, COLLISION_TRAVEL, amount
+from arm_motion.jog_course import Course
+from arm_motion.jog_tracking import DONE, NO_FREEDOM
+from arm_motion.planner import Planner
+
+RANGE_MARGIN = 0.002  # rad
+SLIDE_MARGIN = 0.0005  # m
+CLEARANCE = 0.002  # m
+SINGULAR = 0.02  # the Jacobian's least singular value, with lengths in units of the reach
+SINGULAR_STEP = 0.01  # rad of any joint between checks
+GRAZING = 0.01  # a slope so shallow may use the outer three quarters of a margin
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Blocked:
+    """What stops a jog.
+
+    Attributes:
+        cause: The kind of thing.
+        subject: The joint, the kind of singularity, or the obstacle or link that is in the way.
+        text: The same as a sentence.
+    """
+
+    cause: Literal["range", "singularity", "reach", "collision"]
+    subject: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Barrier(NamedTuple):
+    """The time along a course beyond which it may not be followed."""
+
+    time: float
+    blocked: Blocked | None
+
+
+class Guards:
+    """The guards of one arm among its obstacles."""
+
+    def __init__(self, planner: Planner) -> None:
+        self._model = model = planner.model
+        self._kinematics = planner.kinematics
+        self._collisions = planner.collisions
+        margin = np.where(model.prismatic, SLIDE_MARGIN, RANGE_MARGIN)
+        self._lower, self._upper = model.lower + margin, model.upper - margin
+        self._units = planner.kinematics.chain["unit"][0, : len(margin)]
+
+    def barrier(self, course: Course, end: float) -> Barrier:
+        """The first thing in the way before the time `end`; or else `end`, with nothing."""
+        barrier = Barrier(min(end, course.times[-1]), None)
+        if end > barrier.time and course.ending != DONE:
+            barrier = Barrier(barrier.time, self._dead_end(course))
+        for guard in (self._range, self._singularity, self._collision):
+            if barrier.time > 0:
+                found = guard(course, barrier.time)
+                barrier = found if found and found.time < barrier.time else barrier
+        return barrier
+
+    def _range(self, course: Course, end: float) -> Barrier | None:
+        model, joints = self._model, course.joints
+        lower = np.minimum(self._lower, np.maximum(joints[0] - ROUNDING, model.lower))
+        upper = np.maximum(self._upper, np.minimum(joints[0] + ROUNDING, model.upper))
+        room = np.minimum(
+            joints - np.minimum(lower, joints[0]), np.maximum(upper, joints[0]) - joints
+        )
+        outside = np.flatnonzero(room.min(axis=1) < -1e-12)
+        if not outside.size:
+            return None
+        node = outside[0]
+        before, after = room[node - 1], room[node]
+        share, joint = min(
+            (before[j] / (before[j] - after[j]), j) for j in np.flatnonzero(after < 0)
+        )
+        name, high = model.joint_names[joint], joints[node, joint] > upper[joint]
+        limit = amount(model, joint, (model.upper if high else model.lower)[joint])
+        text = f"{name} is at its {'upper' if high else 'lower'} limit of {limit}"
+        return Barrier(course.period * (node - 1 + max(share, 0.0)), Blocked("range", name, text))
+
+    def _singularity(self, course: Course, end: float) -> Barrier | None:
+        if course.tool_nodes is None:
+            return None
+        steps = (np.abs(np.diff(course.joints, axis=0)) / self._units).max(axis=1)
+        times, spacing = _spread(course, steps / SINGULAR_STEP, end)
+        joints = course.path.values(times)
+        nearness = self._least_singular_value(joints)
+        for row in np.flatnonzero(nearness[1:] < SINGULAR):
+            share = _share(nearness[row], nearness[row + 1], SINGULAR, spacing * SINGULAR_STEP)
+            if share is not None:
+                time = times[row] + share * (times[row + 1] - times[row])
+                return Barrier(time, self._singular(joints[row + 1]))
+        return None
+
+    def _collision(self, course: Course, end: float) -> Barrier | None:
+        tips = self._kinematics.fk(course.joints)[:, :3, 3]
+        travel = np.linalg.norm(np.diff(tips, axis=0), axis=1) / COLLISION_TRAVEL
+        swing = np.abs(np.diff(course.joints, axis=0)).max(axis=1) / COLLISION_STEP
+        times, spacing = _spread(course, np.maximum(travel, swing), end)
+        joints = course.path.values(times)
+        for row in self._close_rows(joints):
+            contacts = self._collisions.clearances(joints[row], CLEARANCE)
+            reach = CLEARANCE + 4 * COLLISION_TRAVEL
+            before = {
+                (c.first, c.second): c.distance
+                for c in self._collisions.clearances(joints[row - 1], reach)
+            }
+            shares = {
+                (contact.first, contact.second): _share(
+                    before.get((contact.first, contact.second), reach),
+                    contact.distance,
+                    CLEARANCE,
+                    spacing * COLLISION_TRAVEL,
+                )
+                for contact in contacts
+            }
+            if closing := [(share, pair) for pair, share in shares.items() if share is not None]:
+                share, (link, other) = min(closing)
+                time = times[row - 1] + share * (times[row] - times[row - 1])
+                return Barrier(time, Blocked("collision", other, f"{link} would hit {other}"))
+        return None
+
+    def _close_rows(self, joints: Array) -> Iterator[int]:
+        for row in range(1, len(joints)):
+            if self._collisions.clearance(joints[row], CLEARANCE):
+                yield row
+
+    def _least_singular_value(self, joints: Array) -> Array:
+        kinematics = self._kinematics
+        jacobians = kinematics.jacobian(joints)[:, : 3 if kinematics.position_only else 6]
+        return singular_values(dimensionless(jacobians, kinematics.reach, self._units), 6)[:, -1]
+
+    def _dead_end(self, course: Course) -> Blocked:
+        """Why the joints cannot carry the tool any further."""
+        joints = course.joints[-1]
+        regular = self._least_singular_value(joints[None])[0] > SINGULAR
+        if course.ending == NO_FREEDOM and (regular or self._lacks_turning(course)):
+            text = f"with {len(joints)} joints, the arm cannot move its tool that way"
+            return Blocked("reach", self._model.name, text)
+        return self._singular(joints)
+
+    def _lacks_turning(self, course: Course) -> bool:
+        return self._kinematics.position_only and not course.request.velocity[:3].any()
+
+    def _singular(self, joints: Array) -> Blocked:
+        kind = self._kinematics.singularity(joints).kind
+        if kind == "elbow":
+            return Blocked(
+                "reach", kind, "the arm is at the end of its reach; jog back, or a joint"
+            )
+        name = "a singularity" if kind == "arm" else f"its {kind} singularity"
+        return Blocked("singularity", kind, f"the arm is at {name}; jog back, or a joint")
+
+
+def _spread(course: Course, needed: Array, end: float) -> tuple[Array, float]:
+    """Times from 0 to `end`, and their spacing, given how many checks each period needs."""
+    marks = np.append(0.0, np.cumsum(needed + 1e-12))
+    total = float(np.interp(end, course.times, marks))
+    count = max(math.ceil(total), 1)
+    return np.interp(np.arange(count + 1) * (total / count), marks, course.times), total / count
+
+
+def _share(before: float, after: float, margin: float, travel: float) -> float | None:
+    """How much of a stretch, over which a distance goes from `before` to `after`, may be taken.
+
+    None for all of it. Without the shallow slopes, rounding would stop a jog along a table top.
+    """
+    fall = before - after
+    limit = margin if fall > GRAZING * travel else margin / 4
+    if after >= limit or fall <= ROUNDING:
+        return None
+    return max(before - limit, 0.0) / fall

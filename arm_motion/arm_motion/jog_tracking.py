@@ -1,0 +1,239 @@
+"""Integrate a twist into the commanded pose, and put the joints on that pose at every node.
+
+The pose is the state and the joints only follow it, so their errors never add up: under a twist
+with no linear part, the tool's point is not changed at all.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.chain import forward_with_jacobian
+from arm_kinematics.compiled import Record, Records, copy_into, entry, routine
+from arm_kinematics.spatial import Frame, Vector, add, cross, load, norm, rotate, scale, store
+from arm_motion.newton import Workspace, least_squares
+
+# Shares of each joint's acceleration limit.
+RAMP_SHARE = 0.35  # for changing speed
+CURVE_SHARE = 0.15  # for keeping the tool on its course; beyond it the tool slows
+MOST_SHARE = 0.45  # for both; beyond it the path ends
+
+SPEED_SHARE = 0.97  # of the top speed, which leaves time to slow when the joints' ratios change
+DAMPING = 1e-6  # m
+TOLERANCE = 1e-10  # m
+DONE, TOO_SHARP, NO_FREEDOM = range(3)  # why the nodes end
+
+
+class Drive(NamedTuple):
+    """A twist to reach and hold, and within what."""
+
+    twist: Array  # (6,)
+    gauge: Array  # (6,): `gauge @ twist` is the speed along the step
+    in_tool: bool  # are both along the tool's axes?
+    distance: float  # to cover, or inf
+    hold: float  # s to go on for, with room to brake after that; or inf
+    period: float  # s between nodes
+    lever: float  # m of position that a radian of orientation counts as
+    top_speed: Array
+    max_acceleration: Array
+
+
+class Nodes(NamedTuple):
+    """A row for each node. The caller fills the first."""
+
+    joints: Array
+    velocities: Array
+    poses: Array  # (4, 4) each
+    twists: Array  # along the base's axes
+    rates: Array  # of progress along the step
+
+
+@entry
+def track(chains: Records, drive: Drive, nodes: Nodes, work: Workspace) -> tuple[int, int]:
+    """Fill in the nodes. Returns how many are good, and why there are no more."""
+    chain, h = chains[0], drive.period
+    twist, gauge = np.empty(6), np.empty(6)
+    kept, wanted = np.empty(chain.joints), np.empty(chain.joints)
+    progress = braking = 0.0
+    for k in range(len(nodes.joints) - 1):
+        q, v, u = nodes.joints[k], nodes.velocities[k], nodes.twists[k]
+        next_q, next_v, next_u = nodes.joints[k + 1], nodes.velocities[k + 1], nodes.twists[k + 1]
+
+        # Look one period ahead, at the joint speeds for the present twist and for the wanted one.
+        ahead = _advance(load(nodes.poses[k]), u, u, h)
+        _to_base(drive.twist, drive.in_tool, ahead, twist)
+        _to_base(drive.gauge, drive.in_tool, ahead, gauge)
+        for j in range(len(q)):
+            next_q[j] = q[j] + h * v[j]
+        _linearise(chain, drive, next_q, work)
+        _joint_speeds(drive, u, work, kept)
+        _joint_speeds(drive, twist, work, wanted)
+        if not _is_possible(drive, twist, gauge, wanted, work):
+            return k + 1, NO_FREEDOM
+
+        # Change the twist as far towards the wanted one as the joints allow.
+        share = _speed_share(drive, v, kept, wanted)
+        change = _change_share(drive, v, kept, wanted, share)
+        for row in range(6):
+            next_u[row] = u[row] + change * (share * twist[row] - u[row])
+        for j in range(len(q)):
+            next_q[j] += h / 2 * (kept[j] + change * (share * wanted[j] - kept[j]) - v[j])
+        goal = _advance(load(nodes.poses[k]), u, next_u, h)
+        settled = _settle(chain, drive, goal, next_q, work, nodes.poses[k + 1])
+        _joint_speeds(drive, next_u, work, next_v)
+        if not (settled and _is_gentle(drive, q, v, next_q, next_v)):
+            return k + 1, TOO_SHARP
+
+        nodes.rates[k + 1] = _rate(drive, gauge, next_v, work)
+        progress += h / 2 * (nodes.rates[k] + nodes.rates[k + 1])
+        for j in range(len(q)):
+            braking = max(braking, abs(next_v[j]) / (RAMP_SHARE * drive.max_acceleration[j]))
+        if progress >= drive.distance or k * h >= drive.hold + braking / 2:
+            return k + 2, DONE
+    return len(nodes.joints), DONE
+
+
+@entry
+def advance(pose: Array, first: Array, last: Array, time: float, result: Array) -> None:
+    """Fill in the pose after a `time` in which the twist goes evenly from `first` to `last`."""
+    store(_advance(load(pose), first, last, time), result)
+
+
+@routine
+def _advance(pose: Frame, first: Array, last: Array, time: float) -> Frame:
+    shift = scale(time / 2, add(_part(first, 0), _part(last, 0)))
+    turn = scale(time / 2, add(_part(first, 3), _part(last, 3)))
+    x, y, z = _turned(pose.x, turn), _turned(pose.y, turn), _turned(pose.z, turn)
+    return Frame(x, y, z, add(pose.origin, shift))
+
+
+@routine
+def _turned(axis: Vector, turn: Vector) -> Vector:
+    """Rodrigues' formula, for a rotation vector."""
+    angle = max(norm(turn), 1e-100)
+    once = cross(turn, axis)
+    versed = 2 * (math.sin(angle / 2) / angle) ** 2
+    return add(add(axis, scale(math.sin(angle) / angle, once)), scale(versed, cross(turn, once)))
+
+
+@routine
+def _part(twist: Array, row: int) -> Vector:
+    return Vector(twist[row], twist[row + 1], twist[row + 2])
+
+
+@routine
+def _to_base(twist: Array, in_tool: bool, tool: Frame, result: Array) -> None:
+    for row in range(0, 6, 3):
+        part = rotate(tool, _part(twist, row)) if in_tool else _part(twist, row)
+        result[row], result[row + 1], result[row + 2] = part
+
+
+@routine
+def _linearise(chain: Record, drive: Drive, q: Array, work: Workspace) -> Frame:
+    pose = forward_with_jacobian(chain, q, work.jacobian)
+    for row in range(3, 6):
+        for j in range(len(q)):
+            work.jacobian[row, j] *= drive.lever
+    return pose
+
+
+@routine
+def _joint_speeds(drive: Drive, twist: Array, work: Workspace, result: Array) -> None:
+    for row in range(6):
+        work.error[row] = twist[row] * (drive.lever if row >= 3 else 1.0)
+    least_squares(DAMPING, work)
+    copy_into(result, work.step)
+
+
+@routine
+def _achieved(drive: Drive, row: int, speeds: Array, work: Workspace) -> float:
+    """One row of the twist that these joint speeds give."""
+    total = 0.0
+    for j in range(len(speeds)):
+        total += work.jacobian[row, j] * speeds[j]
+    return total if row < 3 else total / max(drive.lever, 1e-100)
+
+
+@routine
+def _rate(drive: Drive, gauge: Array, speeds: Array, work: Workspace) -> float:
+    total = 0.0
+    for row in range(6):
+        total += gauge[row] * _achieved(drive, row, speeds, work)
+    return total
+
+
+@routine
+def _is_possible(drive: Drive, twist: Array, gauge: Array, speeds: Array, work: Workspace) -> bool:
+    """Whether the tool's point can do just as asked, and a pure turn be within 45 degrees of it."""
+    asked = missed = size = 0.0
+    for row in range(6):
+        asked += gauge[row] * twist[row]
+        size += abs(twist[row])
+        if row < 3:
+            missed += abs(_achieved(drive, row, speeds, work) - twist[row])
+    return missed < 1e-3 * size and _rate(drive, gauge, speeds, work) > asked / 2
+
+
+@routine
+def _speed_share(drive: Drive, v: Array, kept: Array, wanted: Array) -> float:
+    """How much of the wanted twist the joints' speeds and the curve of their path allow."""
+    present = needed = curve = 0.0
+    for j in range(len(v)):
+        present = max(present, abs(kept[j]) / drive.top_speed[j])
+        needed = max(needed, abs(wanted[j]) / drive.top_speed[j])
+        curve = max(curve, abs(kept[j] - v[j]) / (drive.period * drive.max_acceleration[j]))
+    allowed = SPEED_SHARE
+    if curve > CURVE_SHARE / 100:  # that acceleration grows with the square of the speed
+        allowed = min(allowed, present * math.sqrt(CURVE_SHARE / curve))
+    return min(allowed / needed, 1.0)
+
+
+@routine
+def _change_share(drive: Drive, v: Array, kept: Array, wanted: Array, share: float) -> float:
+    """How much of the way from the present twist to the allowed one fits in a period."""
+    change = 1.0
+    for j in range(len(v)):
+        gap = share * wanted[j] - kept[j]
+        room = RAMP_SHARE * drive.max_acceleration[j] * drive.period
+        room -= (kept[j] - v[j]) * math.copysign(1.0, gap)
+        if abs(gap) * change > room:
+            change = room / abs(gap) if room > 0 else 0.0
+    return change
+
+
+@routine
+def _settle(
+    chain: Record, drive: Drive, goal: Frame, q: Array, work: Workspace, pose: Array
+) -> bool:
+    """Newton steps to the goal, which becomes `pose`. With under six joints, to its point alone."""
+    for _ in range(6):
+        actual = _linearise(chain, drive, q, work)
+        if len(q) < 6:
+            goal = Frame(actual.x, actual.y, actual.z, goal.origin)
+        turn = add(add(cross(actual.x, goal.x), cross(actual.y, goal.y)), cross(actual.z, goal.z))
+        error = 0.0
+        for axis in range(3):
+            work.error[axis] = goal.origin[axis] - actual.origin[axis]
+            work.error[3 + axis] = drive.lever * turn[axis] / 2
+            error += abs(work.error[axis]) + abs(work.error[3 + axis])
+        if error < TOLERANCE:
+            store(goal, pose)
+            return True
+        least_squares(DAMPING, work)
+        for j in range(len(q)):
+            q[j] += work.step[j]
+    return False
+
+
+@routine
+def _is_gentle(drive: Drive, q: Array, v: Array, next_q: Array, next_v: Array) -> bool:
+    """Whether the cubic between two nodes keeps to the speeds and accelerations of a jog."""
+    h, gentle = drive.period, True
+    for j in range(len(q)):
+        mean = (next_v[j] - v[j]) / h
+        swing = 6 * ((next_q[j] - q[j]) / h - (v[j] + next_v[j]) / 2) / h
+        gentle &= abs(mean) + abs(swing) <= MOST_SHARE * drive.max_acceleration[j]
+        gentle &= abs(next_v[j]) <= max(drive.top_speed[j], abs(v[j]))
+    return gentle
