@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: run test lint bench setup lock
+
+# make run ARGS="simple3 --namespace left"
+run: $(READY)
+	@exec $(BIN)/arm up --end-with-parent $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench: .venv/ready-to-bench
+	@set -e; for script in benchmarks/[a-z]*.py; do \
+		echo "== $$script"; $(BIN)/arm exec python $$script; \
+	done
+
+setup: $(READY)
+
+# After a change to the dependencies in pyproject.toml. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra ros --extra colcon --extra test --universal \
+		--python-version 3.10 --no-annotate --custom-compile-command "make lock" \
+		--quiet --output-file requirements.lock
+
+# From this folder, each outer arm_x/ would shadow an ordinary editable install: hence the .pth.
+$(READY): requirements.lock pyproject.toml setup.py $(wildcard arm_*/package.xml)
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 14) else \
+		"Arm Stack needs Python 3.10 to 3.13. Name one: make run PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing the libraries into .venv. This takes a minute or two, once."
+	$(BIN)/pip install --quiet --no-deps --no-compile --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	printf '%s\n' "$$PWD"/arm_*/ > "$$(echo .venv/lib/python3*/site-packages)/arm_stack.pth"
+	@touch $@
+
+.venv/ready-to-bench: $(READY)
+	$(BIN)/pip install --quiet --constraint requirements.lock --no-build-isolation --editable '.[bench]'
+	@touch $@

@@ -1,0 +1,7 @@
+project(arm_controller NONE)
+find_package(ament_cmake REQUIRED)
+
+ament_python_install_package(${PROJECT_NAME})
+arm_install_program(controller_node arm_controller.ros.node lib/${PROJECT_NAME})
+
+ament_package()

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>arm_kinematics</name>
+  <version>0.1.0</version>
+  <description>Forward and inverse kinematics, Jacobians and collision for any serial arm, and their node.</description>
+  <maintainer email="maintainers@arm-stack.invalid">Arm Stack maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+
+  <exec_depend>arm_description</exec_depend>
+  <exec_depend>arm_interfaces</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>moveit_msgs</exec_depend>
+  <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,21 @@
+"""Gathers the Python of every ROS package, arm_x/arm_x/, into one distribution."""
+
+from pathlib import Path
+
+from setuptools import find_namespace_packages, setup
+
+folders = {path.parent.name: path.parent.as_posix() for path in Path().glob("arm_*/*/__init__.py")}
+# `arm up` builds the interfaces from their definitions, so those travel inside arm_bringup.
+folders["arm_bringup.arm_interfaces"] = "arm_interfaces"
+
+packages = list(folders)
+for name, folder in folders.items():
+    inner = find_namespace_packages(folder, exclude=["*__pycache__"])
+    packages += [f"{name}.{each}" for each in inner]
+
+setup(
+    package_dir=folders,
+    packages=packages,
+    package_data={"": ["*"]},
+    exclude_package_data={"": ["CMakeLists.txt", "package.xml"]},
+)
