@@ -4,12 +4,16 @@ import itertools
 import os
 import sys
 
+import numpy as np
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from scipy.spatial.transform import Rotation
+from tf2_msgs.msg import TFMessage
 
+from arm_description.ros import LATCHED
 from support.processes import START_TIMEOUT, Process, wait_until
 
 _numbers = itertools.count()
@@ -21,7 +25,7 @@ def new_namespace():
 
 
 def node_command(module, namespace="/", **parameters):
-    """The command line that runs a module's `main` with these ROS parameters."""
+    """The command line that runs a module's `main`. ROS reads each parameter's value as YAML."""
     command = [sys.executable, "-c", f"from {module} import main; main()"]
     command += ["--ros-args", "-r", f"__ns:={namespace}"]
     for name, value in parameters.items():
@@ -97,3 +101,25 @@ class Client(Node):
         publisher = self.create_publisher(message_type, topic, qos)
         self.spin_until(publisher.get_subscription_count, START_TIMEOUT)
         return publisher
+
+
+class Transforms:
+    """Follows TF while a client spins. `newest` has the last transform of each child frame."""
+
+    def __init__(self, client):
+        self.newest = {}
+        client.create_subscription(TFMessage, "/tf", self._keep, 10)
+        client.create_subscription(TFMessage, "/tf_static", self._keep, LATCHED)
+
+    def _keep(self, message):
+        self.newest.update((each.child_frame_id, each) for each in message.transforms)
+
+    def pose(self, link):
+        """The (4, 4) pose of a link in the root of its tree."""
+        pose = np.eye(4)
+        if stamped := self.newest.get(link):
+            at, turn = stamped.transform.translation, stamped.transform.rotation
+            pose[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+            pose[:3, 3] = at.x, at.y, at.z
+            return self.pose(stamped.header.frame_id) @ pose
+        return pose

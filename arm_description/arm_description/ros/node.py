@@ -1,5 +1,6 @@
 """A node that serves one arm."""
 
+import logging
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
@@ -11,28 +12,30 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rclpy.task import Future
 
-import arm_description
+from arm_description import load_arm
 from arm_description.errors import ArmError
 
 Value = TypeVar("Value", str, float, int, bool)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
+NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
 
 
 class ArmNode(Node):
     """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and their model."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, warn_of_estimates: bool = False) -> None:
         self._polled: list[Subscription] = []
         self.periodic: list[tuple[float, Callable[[], None]]] = []
         super().__init__(name)
         if self.get_parameter("use_sim_time").value:
-            raise ArmError(_NO_SIM_TIME)
+            raise ArmError(NO_SIM_TIME)
         self.add_on_set_parameters_callback(_refuse_sim_time)
+        if not warn_of_estimates:  # every node loads the same arm, and one warning is enough
+            logging.getLogger("arm_description").setLevel(logging.ERROR)
         # rclpy has no public way to list what was passed but is not yet declared.
         xacro_args = [key for key in self._parameter_overrides if key.startswith("args.")]
-        self.model = arm_description.load_arm(
+        self.model = load_arm(
             self.setting("arm", "industrial6", "A bundled arm, or a .urdf, .xacro or .yaml file"),
             base=self.setting("base", "", "The link that poses are given in") or None,
             tip=self.setting("tip", "", "The link whose pose is meant") or None,
@@ -102,4 +105,4 @@ class ArmNode(Node):
 
 def _refuse_sim_time(parameters: list[Parameter]) -> SetParametersResult:
     wanted = any(each.name == "use_sim_time" and each.value for each in parameters)
-    return SetParametersResult(successful=not wanted, reason=_NO_SIM_TIME if wanted else "")
+    return SetParametersResult(successful=not wanted, reason=NO_SIM_TIME if wanted else "")

@@ -1,0 +1,1 @@
+"""The kinematics node. It only translates: the answers come from `Kinematics`."""

@@ -1,0 +1,119 @@
+"""What a request's joints, frames and links mean for this arm, now."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped
+from moveit_msgs.msg import MoveItErrorCodes
+from sensor_msgs.msg import JointState
+
+from arm_description.errors import ArmError
+from arm_description.model import ArmModel, Array
+from arm_description.ros import from_pose
+from arm_kinematics import Kinematics
+
+if TYPE_CHECKING:
+    from arm_kinematics import Collisions
+
+Positions = dict[str, float]
+
+
+class Refusal(ArmError):
+    """A request that cannot be answered, with MoveIt's code for the reason."""
+
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Scene:
+    """The arm's kinematics and its last known state, which is home until one is published."""
+
+    def __init__(self, model: ArmModel, take_states: Callable[[], list[JointState]]) -> None:
+        self.model = model
+        self.kinematics = Kinematics(model)
+        self._take_states = take_states
+        self._movable = {joint.name for joint in model.joints if joint.kind != "fixed"}
+        self._current = dict(zip(model.joint_names, model.home.tolist(), strict=True))
+        if model.gripper:
+            self._current[model.gripper.joint] = model.gripper.open
+        frames = self.frames(self._current)
+        self._fixed_frames = {link: frames[link] for link in _welded_to(model.root, model)}
+        self._tip_in = {
+            link: np.linalg.solve(frames[link], frames[model.tip])
+            for link in _welded_to(model.tip, model)
+        }
+
+    @cached_property
+    def collisions(self) -> "Collisions":
+        """Built on first use: meshes can be slow to load."""
+        from arm_kinematics import Collisions
+
+        return Collisions(self.model)
+
+    def positions(self, overlay: JointState) -> Positions:
+        """The current state, with the joints of `overlay` in place of its own."""
+        for state in self._take_states():
+            for name, position in zip(state.name, state.position, strict=False):
+                if name in self._current and math.isfinite(position):
+                    self._current[name] = position
+        given = dict(zip(overlay.name, overlay.position, strict=False))
+        if len(overlay.name) != len(overlay.position):
+            problem = f"has {len(overlay.name)} names and {len(overlay.position)} positions"
+        elif len(given) != len(overlay.name):
+            problem = "names a joint twice"
+        elif unknown := given.keys() - self._movable:
+            known = ", ".join(self._current)
+            problem = f"names {', '.join(sorted(unknown))}, but the joints are {known}"
+        elif not math.isfinite(sum(overlay.position)):
+            problem = f"has a position that is not finite: {given}"
+        else:
+            return self._current | given
+        raise Refusal(MoveItErrorCodes.INVALID_ROBOT_STATE, f"the joint state {problem}")
+
+    def q(self, positions: Positions) -> Array:
+        """The arm's own joints, from base to tip."""
+        return np.array([positions[name] for name in self.model.joint_names])
+
+    def frames(self, positions: Positions) -> dict[str, Array]:
+        """Every link's pose in the base."""
+        others = {name: at for name, at in positions.items() if name not in self.model.joint_names}
+        return self.kinematics.frames(self.q(positions), others=others)
+
+    def frame(self, frame_id: str, positions: Positions) -> Array:
+        """The pose in the base of the link that a header names. An empty name is the root."""
+        link = frame_id.removeprefix("/") or self.model.root
+        if link in self._fixed_frames:
+            return self._fixed_frames[link]
+        if link in self.model.links:
+            return self.frames(positions)[link]
+        raise Refusal(
+            MoveItErrorCodes.FRAME_TRANSFORM_FAILURE,
+            f"the frame {frame_id!r} is none of the arm's links: {', '.join(self.model.links)}",
+        )
+
+    def tip_target(self, goal: PoseStamped, link: str, positions: Positions) -> Array:
+        """The tip's pose in the base when `link` is at `goal`. An empty name is the tip."""
+        tip_in_link = self._tip_in.get(link or self.model.tip)
+        if tip_in_link is None:
+            raise Refusal(
+                MoveItErrorCodes.INVALID_LINK_NAME,
+                f"{link!r} is not fixed to the tip; IK can place {', '.join(self._tip_in)}",
+            )
+        frame_in_base = self.frame(goal.header.frame_id, positions)
+        try:
+            link_in_frame = from_pose(goal.pose)
+        except ArmError as error:
+            raise Refusal(MoveItErrorCodes.INVALID_GOAL_CONSTRAINTS, str(error)) from error
+        return frame_in_base.dot(link_in_frame).dot(tip_in_link)
+
+
+def _welded_to(link: str, model: ArmModel) -> list[str]:
+    """The links that only fixed joints separate from `link`, itself included."""
+    body = {model.root: model.root}
+    for joint in model.joints:
+        body[joint.child] = body[joint.parent] if joint.kind == "fixed" else joint.child
+    return [name for name in body if body[name] == body[link]]
