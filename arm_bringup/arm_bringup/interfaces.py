@@ -20,9 +20,9 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import yaml
 from filelock import FileLock
 from platformdirs import user_cache_path
-from ruamel.yaml import YAML
 
 from arm_description.errors import ArmError
 
@@ -50,7 +50,7 @@ class Package:
 
 def needed_packages() -> list[Package]:
     """The stand-ins for upstream packages that have no wheel, and arm_interfaces."""
-    table = YAML(typ="safe").load(_HERE / "stand_ins.yaml")
+    table = yaml.safe_load((_HERE / "stand_ins.yaml").read_bytes())
     # A wheel carries the definitions inside this package; a checkout has them beside it.
     files = [
         path

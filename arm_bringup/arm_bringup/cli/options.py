@@ -54,11 +54,15 @@ XacroArgs = Annotated[
 ]
 
 
+def xacro_values(args: list[str] | None) -> dict[str, str]:
+    """The `--arg` options, by name."""
+    return dict(text.split("=", 1) for text in args or ())
+
+
 def load(
     arm: str, base: str | None, tip: str | None, prefix: str, args: list[str] | None
 ) -> "ArmModel":
     """The model that these arguments name."""
     from arm_description import load_arm
 
-    values = dict(text.split("=", 1) for text in args or ())
-    return load_arm(arm, base=base, tip=tip, prefix=prefix, args=values)
+    return load_arm(arm, base=base, tip=tip, prefix=prefix, args=xacro_values(args))
