@@ -51,10 +51,10 @@ class DriveSettings(Section):
     peak_torque: Amount = 0  # N m; three times rated if left out
     rotor_inertia: Amount = 0  # kg m2
     rated_rpm: Positive = 3000
-    counts_per_turn: int = Field(8192, ge=4, le=2**24)
-    dry_friction: float = Field(0.10, ge=0, lt=1)  # as a share of the rated torque
-    viscous_friction: float = Field(0.05, ge=0, lt=1)  # likewise, at the rated speed
-    bandwidth: float = Field(50, gt=0, le=500)  # Hz, of the velocity loop
+    counts_per_turn: int = Field(default=8192, ge=4, le=2**24)
+    dry_friction: float = Field(default=0.10, ge=0, lt=1)  # as a share of the rated torque
+    viscous_friction: float = Field(default=0.05, ge=0, lt=1)  # likewise, at the rated speed
+    bandwidth: float = Field(default=50, gt=0, le=500)  # Hz, of the velocity loop
 
     @property
     def rated_speed(self) -> float:
@@ -151,8 +151,8 @@ class Payload(Section):
 class ArmFile(Section):
     """A whole file. Paths are relative to it."""
 
-    format: int = Field(1, ge=1)
-    name: str | None = None
+    format: int = Field(default=1, ge=1)
+    name: str | None = Field(default=None, pattern=r"^[^\x00-\x1f]{1,100}$")
     units: Units = Units()
     dh: Table | None = None
     urdf: str | None = None

@@ -3,6 +3,7 @@
 import numpy as np
 from urdf_parser_py import urdf as parsed
 
+from arm_description.elements import Element
 from arm_description.estimates import Estimates
 from arm_description.packages import Packages
 from arm_description.solids import Solid, add_shapes, set_inertial
@@ -14,21 +15,21 @@ LIGHTEST = 1e-4  # kg; anything less is a placeholder
 
 def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[str]:
     """Give each mesh its full path, drop those that are missing, and return who lost one."""
-    bereft = set()
+    missing: dict[str, str] = {}
     for name, link in urdf.link_elements.items():
         for mesh in link.findall("*/geometry/mesh"):
-            if path := packages.resolve(mesh.get("filename")):
+            if path := packages.resolve(mesh.get("filename", "")):
                 mesh.set("filename", f"file://{path}")
-                continue
-            link.remove(mesh.getparent().getparent())
-            if not bereft:
-                example = mesh.get("filename")
-            bereft.add(name)
-            estimates.note(f"Meshes of {{}} were not found, such as {example}.", name)
+            else:
+                link.remove(mesh.getparent().getparent())
+                missing.setdefault(name, mesh.get("filename"))
+    for name in missing:
+        example = next(iter(missing.values()))
+        estimates.note(f"Meshes of {{}} were not found, such as {example}", name)
     for texture in urdf.robot.findall(".//material/texture[@filename]"):
         if path := packages.resolve(texture.get("filename")):
             texture.set("filename", f"file://{path}")
-    return bereft
+    return set(missing)
 
 
 def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) -> list[str]:
@@ -36,7 +37,8 @@ def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) ->
     drawn = []
     for name, body in solids.items():
         link, parts = urdf.link_elements[name], urdf.tree.body(name)
-        if name in bereft or not any(_has_shape(urdf.links[part]) for part in parts):
+        bare = not any(_has_shape(urdf.link_elements[part]) for part in parts)
+        if name in bereft or bare:
             missing = [tag for tag in ("visual", "collision") if link.find(tag) is None]
             for tag in missing:
                 add_shapes(link, tag, body)
@@ -45,9 +47,17 @@ def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) ->
 
 
 def fill_masses(
-    urdf: Urdf, solids: dict[str, list[Solid]], stated: dict[str, float], estimates: Estimates
+    urdf: Urdf,
+    solids: dict[str, list[Solid]],
+    stated: dict[str, float],
+    bare: set[str],
+    estimates: Estimates,
 ) -> None:
-    """Give each moving body a possible inertia. `stated` masses, by joint, replace the URDF's."""
+    """Give each moving body a possible inertia.
+
+    `stated` masses, by joint, replace those of the joints' children. `bare` links are known to
+    lack a mass, whatever is fixed to them.
+    """
     for joint in urdf.tree.joints.values():
         if joint.kind == "fixed":
             continue
@@ -56,7 +66,7 @@ def fill_masses(
         total = sum(float(part.mass) for part in parts if part)
         if mass := stated.get(joint.name):
             set_inertial(link, body, mass)
-        elif total < LIGHTEST:
+        elif total < LIGHTEST or name in bare:
             mass = DENSITY * sum(solid.volume for solid in body)
             set_inertial(link, body, max(float(f"{mass:.3g}"), LIGHTEST))
             estimates.note(
@@ -67,8 +77,8 @@ def fill_masses(
             estimates.note("Inertias of {}, which were zero or impossible: from their size.", name)
 
 
-def _has_shape(link: parsed.Link) -> bool:
-    return bool(link.visuals or link.collisions)
+def _has_shape(link: Element) -> bool:
+    return bool(link.xpath("visual | collision"))
 
 
 def _is_possible(inertial: parsed.Inertial) -> bool:

@@ -47,6 +47,8 @@ class Section(BaseModel):
             known = keys.get(key) or keys.get(_fold(key))
             if known is None or known in matched:
                 cause = "given twice" if known else f"unknown key; {suggest(key, keys.values())}"
+                if value is None and str(key).isdigit():
+                    cause = "this looks like a decimal comma; write a point"
                 raise PydanticCustomError("key", "{cause}", {"cause": cause, "key": key})
             matched[known] = value
         return {key: value for key, value in matched.items() if value is not None}
@@ -80,7 +82,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
             content = file.read(limit + 1)
     except OSError as error:
         raise DescriptionError(f"{path}: {error.strerror}") from None
-    _check_size(str(path), len(content), limit)
+    check_size(str(path), len(content), limit)
     return content
 
 
@@ -96,7 +98,7 @@ def parse_document(
     text: str | bytes, schema: type[Schema], *, name: str, newest_format: int = 1
 ) -> Document[Schema]:
     """Validate YAML text, which errors will call `name`. Scalars reach `schema` as text."""
-    _check_size(name, len(text), MAX_BYTES)
+    check_size(name, len(text), MAX_BYTES)
     tree = parse_yaml(text, name)
     _check_format(tree, name, newest_format)
     try:
@@ -108,7 +110,8 @@ def parse_document(
     raise DescriptionError(f"{name}:{line}: {cause}")
 
 
-def _check_size(name: str, size: int, limit: int) -> None:
+def check_size(name: str, size: int, limit: int) -> None:
+    """Refuse a file of more than `limit` bytes."""
     if size > limit:
         raise DescriptionError(f"{name}: the file is larger than the limit of {limit / 1e6:g} MB")
 
@@ -159,7 +162,7 @@ def _explain(tree: Node, problem: ErrorDetails) -> tuple[int, int, str]:
     kind, path, context = problem["type"], problem["loc"], problem.get("ctx", {})
     node, found = _follow(tree, (*path, context["key"]) if kind == "key" else path)
     if kind == "missing" and isinstance(path[-1], int):
-        cause = f"{len(node.children)} values are too few"
+        cause = f"there are too few values: {len(node.children)}"
     elif kind == "missing":
         cause = f"'{path[-1]}' is missing"
     elif kind == "too_long":

@@ -5,6 +5,7 @@ import pinocchio as pin
 from lxml import etree
 
 from arm_description.elements import add_origin, update
+from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
 from arm_description.tree import motion
 
@@ -84,7 +85,10 @@ def _moving_bodies(model: ArmModel, payload: float) -> pin.Model:
         elif joint.kind == "continuous":
             element.set("type", "revolute")  # one coordinate, in place of a cosine and a sine
         update(element, "limit", effort=0, velocity=0)
-    bodies = pin.buildModelFromXML(etree.tostring(robot, encoding="unicode"))
+    try:
+        bodies = pin.buildModelFromXML(etree.tostring(robot, encoding="unicode"))
+    except ValueError as error:
+        raise DescriptionError(f"{model.name}: Pinocchio refuses the URDF: {error}") from None
 
     tip = bodies.frames[bodies.getFrameId(model.tip, pin.FrameType.BODY)]
     point = pin.Inertia(float(payload), np.array(model.payload_offset), np.zeros((3, 3)))

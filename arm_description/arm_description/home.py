@@ -27,12 +27,12 @@ def choose_home(tree: Tree, joints: list[Joint], tip: str, stated: list[float | 
 
 def _grid(joint: Joint) -> Array:
     """Round positions that leave room to move both ways."""
-    lower, upper = sampling_range(joint.lower, joint.upper)
+    lower, upper = map(float, sampling_range(joint.lower, joint.upper))
     if joint.kind != "prismatic":
         margin = 0.15 * min(upper - lower, math.pi) if np.isfinite(joint.lower) else 0.0
         first = max(lower + margin, min(-math.pi, upper - margin - 2 * math.pi))
         last = min(upper - margin, first + 4 * math.pi)
-        grid = STEP * np.arange(math.ceil(first / STEP), math.floor(last / STEP) + 1)
+        grid = STEP * np.arange(math.ceil(first / STEP), math.floor(last / STEP) + 1, dtype=float)
         if len(grid):
             return grid
     return np.array([(lower + upper) / 2])

@@ -81,6 +81,7 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
 
     joints = [urdf.tree.joints[name] for name in names]
     given = [stated[name] for name in names]
+    frames = source.dh_frames
     payload, payload_offset = None, np.zeros(3)
     if file and file.payload:
         payload, payload_offset = (
@@ -107,7 +108,7 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         max_payload=0.0,
         payload_offset=payload_offset,
         estimated_shapes=frozenset(estimated_shapes),
-        dh_frames=None if source.dh_frames is None else source.dh_frames[: len(names)],
+        dh_frames=None if frames is None or len(frames) < len(names) else frames[: len(names)],
     )
     # Sizing also checks that stated drives can hold the arm up, which the bundled ones do.
     if payload is None or not (source.bundled and all(each.drive.complete for each in given)):
@@ -125,13 +126,12 @@ def _fill_bodies(
     foot = urdf.tree.chain(end)[0].parent
     solids = sculpt(urdf.tree, foot, end, thickness)
     if source.packages:
-        drawn = bodies.fill_shapes(
-            urdf, solids, bodies.resolve_meshes(urdf, source.packages, estimates)
-        )
-    else:
-        bare = {link for link in solids if not urdf.links[link].visuals}
-        drawn = bodies.fill_shapes(urdf, solids, bare)
-    bodies.fill_masses(urdf, solids, {name: s.mass for name, s in stated.items()}, estimates)
+        bereft, bare = bodies.resolve_meshes(urdf, source.packages, estimates), set[str]()
+    else:  # a table gives bodies to its gripper alone
+        bereft = bare = {link for link in solids if not urdf.links[link].visuals}
+    drawn = bodies.fill_shapes(urdf, solids, bereft)
+    masses = {name: joint.mass for name, joint in stated.items()}
+    bodies.fill_masses(urdf, solids, masses, bare, estimates)
     etree.strip_elements(urdf.link_elements[urdf.tree.root], "inertial")  # KDL complains of one
     if thickness:
         return []
@@ -141,20 +141,24 @@ def _fill_bodies(
 
 
 def _speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> Array:
-    speeds = np.array([each.speed for each in given])
-    for index in np.flatnonzero(speeds < SLOWEST):
-        joint, drive = joints[index], given[index].drive
-        if joint.kind == "prismatic":
-            speeds[index] = min(joint.upper - joint.lower, 0.5)
-        else:
-            speeds[index] = math.radians(120 if index < 3 else 180)
-        # No faster than the joints that do state a speed, nor than its own motor.
-        alike = [s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind]
-        speeds[index] = min(speeds[index], max(alike) if max(alike) >= SLOWEST else math.inf)
-        if drive.gear:
-            speeds[index] = min(speeds[index], 0.9 * drive.rated_speed / drive.gear)
-        estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
-    return speeds
+    speeds = []
+    for index, (joint, stated) in enumerate(zip(joints, given, strict=True)):
+        speed, drive = stated.speed, stated.drive
+        motor = drive.rated_speed / drive.gear if drive.gear else math.inf
+        if speed < SLOWEST:
+            usual = math.radians(120 if index < 3 else 180)
+            if joint.kind == "prismatic":
+                usual = min(joint.upper - joint.lower, 0.5)
+            fastest = max(
+                s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind
+            )
+            speed = min(usual, 0.9 * motor, fastest if fastest >= SLOWEST else math.inf)
+            estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
+        elif speed > 1.001 * motor:
+            speed = 0.9 * motor
+            estimates.note("Speed limits of {}: lowered to what their motors reach.", joint.name)
+        speeds.append(speed)
+    return np.array(speeds)
 
 
 def _home(urdf: Urdf, joints: list[Joint], tip: str, given: list[Stated]) -> Array:

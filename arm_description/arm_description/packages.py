@@ -1,6 +1,7 @@
 """Finding ROS packages and their files, with or without ROS."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,7 @@ class Packages:
 
     def resolve(self, uri: str, *, guess: bool = True) -> Path | None:
         """The file that a path or URI names. `guess` also tries where it may have been moved to."""
+        uri = re.sub(r"^(?:file://)?\$\(find (\S+)\)", r"package://\1", uri.strip())
         for spelling in dict.fromkeys([uri, unquote(uri).replace("\\", "/")]):
             for path in self._places(spelling, guess):
                 if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises for too long a name)

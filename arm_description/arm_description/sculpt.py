@@ -42,11 +42,11 @@ class _Axis:
 
 
 def reach(tree: Tree, tip: str) -> float:
-    """The arm's size in metres: from joint to joint to the tip, with each slide's stroke."""
+    """The arm's size in metres: from joint to joint to the tip, with half of each stroke."""
     poses, chain = tree.poses(), tree.chain(tip)
     points = [poses[link][:3, 3] for link in (*(joint.child for joint in chain), tip)]
     strokes = sum(joint.upper - joint.lower for joint in chain if joint.kind == "prismatic")
-    return sum(math.dist(a, b) for a, b in pairwise(points)) + strokes or 0.1
+    return sum(math.dist(a, b) for a, b in pairwise(points)) + strokes / 2 or 0.1
 
 
 def sculpt(tree: Tree, foot: str, tip: str, thickness: float = 0.0) -> dict[str, list[Solid]]:
@@ -57,6 +57,7 @@ def sculpt(tree: Tree, foot: str, tip: str, thickness: float = 0.0) -> dict[str,
     radius = thickness / 2 or SLENDERNESS * reach(tree, tip)
     for index, axis in enumerate(axes):
         axis.radius = radius * TAPER**index
+    _make_room(axes)
 
     solids = {foot: _pedestal(floor, axes[0])}
     for axis, following in zip(axes, [*axes[1:], None], strict=True):
@@ -66,9 +67,14 @@ def sculpt(tree: Tree, foot: str, tip: str, thickness: float = 0.0) -> dict[str,
     for joint in tree.joints.values():
         if joint.kind != "fixed" and joint.child not in solids:
             solids[joint.child] = _offshoot(tree, joint, poses, axes[-1])
+    for joint in tree.branches(axes[-1].joint.child):
+        if joint.parent != axes[-1].joint.child:  # a palm, which is a link of its own
+            knuckle, radius = poses[joint.child][:3, 3], 0.3 * axes[-1].radius
+            solids.setdefault(joint.parent, []).extend(_tubes(end, knuckle, radius, GRAPHITE))
     return {
-        link: [solid.moved(np.linalg.inv(poses[link])) for solid in body]
+        link: [solid.seen_from(poses[link]) for solid in body]
         for link, body in solids.items()
+        if body
     }
 
 
@@ -98,6 +104,26 @@ def _spine(chain: list[Joint], poses: dict[str, Array], floor: Array, end: Array
     return axes
 
 
+def _make_room(axes: list[_Axis]) -> None:
+    """Thin and shift the parts that would otherwise share one place."""
+    if len(axes) >= 5 and axes[-1].run > 0:
+        for axis in axes[-2:]:  # a short wrist is a slim one, so that its flange stands clear
+            axis.radius = min(axis.radius, max(0.42 * axes[-1].run, 0.5 * axis.radius))
+    for axis, following in pairwise(axes):
+        if axis.joint.kind != "prismatic" or math.dist(axis.exit, following.entry) > axis.radius:
+            continue
+        sideways = np.cross(axis.direction, following.direction)
+        if np.linalg.norm(sideways) > 0.5:
+            if following.joint.kind == "prismatic":  # slides pass beside each other
+                shift = 2.2 * axis.radius * sideways
+                axis.entry, axis.exit = axis.entry + shift, axis.exit + shift
+        elif following.run < following.radius and following is not axes[-1]:
+            # A ram ends short of a wrist that turns on its axis.
+            middle = (axis.joint.lower + axis.joint.upper) / 2 - axis.joint.rest
+            outward = np.sign((axis.exit - axis.entry) @ axis.direction + middle) * axis.direction
+            axis.exit = following.entry = axis.exit - 3.5 * following.radius * outward
+
+
 def _tubes(start: Array, end: Array, radius: float, colour: str = PAINT) -> list[Solid]:
     """One tube, or none if it would be too short to see."""
     return [tube(start, end, radius, colour)] if math.dist(start, end) > 0.05 * radius else []
@@ -109,14 +135,15 @@ def _disc(centre: Array, normal: Array, radius: float, height: float, colour: st
 
 def _pedestal(floor: Array, first: _Axis) -> list[Solid]:
     radius, joint, up = first.radius, first.joint, np.array([0.0, 0.0, 1.0])
-    solids = [tube(floor, floor + 0.25 * radius * up, 1.7 * radius, GRAPHITE)]
     below = np.array([*first.entry[:2], floor[2]])
-    for start, end in pairwise([floor, below, first.entry, first.seat]):
+    solids = [tube(below, below + 0.25 * radius * up, 1.7 * radius, GRAPHITE)]
+    for start, end in pairwise([below, first.entry, first.seat]):
         solids += _tubes(start, end, 1.15 * radius, GRAPHITE)
     if joint.kind == "prismatic":
         ends = [first.exit + (q - joint.rest) * first.direction for q in (joint.lower, joint.upper)]
         far = max(ends, key=lambda point: math.dist(point, first.entry))
-        solids += _tubes(*ends, 0.6 * radius, STEEL) + _tubes(first.entry, far, 0.5 * radius, STEEL)
+        solids += _tubes(ends[0], ends[1], 0.6 * radius, STEEL)
+        solids += _tubes(first.entry, far, 0.5 * radius, STEEL)
     return solids
 
 
@@ -157,7 +184,7 @@ def _limb(axis: _Axis, following: _Axis) -> list[Solid]:
     radius, entry = following.radius, following.entry
     solids = _beam(axis, entry, radius)
     if following.joint.kind == "prismatic":
-        return [*solids, _disc(entry, following.direction, radius, 2.4 * radius, GRAPHITE)]
+        return [*solids, _disc(entry, following.direction, radius, 2.0 * radius, GRAPHITE)]
     if following.run >= radius:
         if solids:  # the corner, where the motor of a real arm sits
             solids.append(_disc(entry, following.direction, 1.15 * radius, 2.2 * radius, PAINT))
@@ -175,9 +202,12 @@ def _last_limb(axis: _Axis, end: Array) -> list[Solid]:
 
 
 def _offshoot(tree: Tree, joint: Joint, poses: dict[str, Array], last: _Axis) -> list[Solid]:
-    """A finger or the like: a rod to each joint that it carries, or else a knob."""
+    """A finger or the like: a rod to each joint that it carries, or else straight on."""
     start, radius = poses[joint.child][:3, 3], 0.25 * last.radius
     solids = [ball(start, 1.3 * radius, STEEL)]
     for branch in tree.children[joint.child]:
         solids += _tubes(start, poses[branch.child][:3, 3], radius, STEEL)
+    if len(solids) == 1 and last.run > 0:
+        outward = (last.exit - last.entry) / last.run
+        solids.append(tube(start, start + 6 * radius * outward, radius, STEEL))
     return solids

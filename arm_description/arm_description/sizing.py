@@ -64,7 +64,7 @@ def size_axes(
     note("Accelerations of {}: from their speeds and torques.", given == 0)
 
     moving = loads.moving(payload, acceleration) + rotor * acceleration
-    needed = MARGIN * np.maximum(loads.holding(payload), moving / PEAK_TO_RATED)
+    needed = MARGIN * np.maximum(loads.holding(payload), moving / PEAK_TO_RATED).clip(1e-4)
     turning = ~model.prismatic
     needed[turning] = np.maximum(needed[turning], SMALLEST_MOTOR * needed[turning].max(initial=0))
     rated = _either(rated, np.minimum(needed, ceiling))

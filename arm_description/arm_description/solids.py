@@ -28,9 +28,9 @@ class Solid:
     pose: Array
     colour: str = PAINT
 
-    def moved(self, by: Array) -> "Solid":
-        """The same solid, given in another frame."""
-        return replace(self, pose=by @ self.pose)
+    def seen_from(self, frame: Array) -> "Solid":
+        """The same solid, given in `frame`."""
+        return replace(self, pose=np.linalg.inv(frame) @ self.pose)
 
     @property
     def volume(self) -> float:

@@ -8,7 +8,13 @@ from pathlib import Path
 from arm_description import BUNDLED, urdf_reader, xacro_process
 from arm_description.arm_file import ArmFile, paths_to_pi
 from arm_description.dh import table_to_urdf
-from arm_description.documents import Document, parse_document, read_bytes, read_document
+from arm_description.documents import (
+    Document,
+    check_size,
+    parse_document,
+    read_bytes,
+    read_document,
+)
 from arm_description.errors import DescriptionError, suggest
 from arm_description.model import Array
 from arm_description.packages import Packages
@@ -70,7 +76,9 @@ def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
     robot = parse_xml(read_bytes(path, urdf_reader.MAX_BYTES), str(path))
     is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
     if is_xacro:
-        robot = parse_xml(xacro_process.expand(path, args), f"{path}, once expanded")
+        content = xacro_process.expand(path, args)
+        check_size(f"{path}, once expanded", len(content), urdf_reader.MAX_BYTES)
+        robot = parse_xml(content, f"{path}, once expanded")
     else:
         _refuse_args(str(path), args)
     robot.set("name", robot.get("name") or path.stem)

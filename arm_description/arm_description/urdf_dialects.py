@@ -33,7 +33,10 @@ TAGS = {
 
 def check_attributes(element: Element) -> None:
     """Raise ValueError for a number that is none, or for a name one slip away from URDF's."""
-    _check_spelling("tag", element.tag, TAGS.get(element.getparent().tag, ()))
+    parent = element.getparent()
+    _check_spelling("tag", element.tag, TAGS.get(parent.tag, ()))
+    if element.tag in ("origin", "axis", "limit") and len(parent.findall(element.tag)) > 1:
+        raise ValueError("it is given twice")
     known = ATTRIBUTES.get(element.tag, {})
     for name, value in element.items():
         _check_spelling("attribute", name, tuple(known), strict=element.tag == "origin")
@@ -42,14 +45,14 @@ def check_attributes(element: Element) -> None:
                 numbers = [float(word) for word in value.split()]
             except ValueError:
                 numbers = []
-            endless = (
-                name not in ("lower", "upper") or element.getparent().get("type") == "continuous"
-            )
+            endless = name not in ("lower", "upper") or parent.get("type") == "continuous"
             if element.tag == "limit" and endless and numbers in ([math.inf], [-math.inf]):
                 del element.attrib[name]  # no limit
             elif len(numbers) != count or not all(abs(number) < 1e30 for number in numbers):
                 wanted = "a finite number" if count == 1 else f"{count} finite numbers"
                 raise ValueError(f"{name} must be {wanted}, not {value[:60]!r}")
+            elif element.tag == "mass" and numbers[0] < 0:
+                raise ValueError(f"a mass cannot be negative: {value}")
             else:
                 element.set(name, " ".join(value.split()))
 
@@ -69,6 +72,8 @@ def to_version_1_0(element: Element) -> None:
         element.set("rpy", text(rpy_from_pose(pose_from_quaternion((0, 0, 0), xyzw))[1]))
     elif element.tag == "limit":
         element.attrib.update({key: element.get(key, "0") for key in ("effort", "velocity")})
+    elif element.tag == "inertial" and element.find("inertia") is None:
+        add(element, "inertia", **dict.fromkeys(_INERTIA, 0))
     elif element.tag == "capsule":
         _split_capsule(element)
 

@@ -24,6 +24,8 @@ from arm_description.urdf_dialects import check_attributes, to_version_1_0
 
 MAX_BYTES = 10_000_000
 MAX_LINKS = 500
+MAX_DEPTH = 100  # joints from the root to any link
+MAX_LENGTH = 100.0  # m; more than this is a slip of units
 KINDS = ("revolute", "continuous", "prismatic", "fixed")
 
 
@@ -62,6 +64,10 @@ class Urdf:
             count = len(self.link_elements)
             raise self.error(robot, f"{count} links; a URDF needs from 1 to {MAX_LINKS}")
         robot.attrib.pop("version", None)
+        materials: dict[str, Element] = {}
+        for material in robot.findall("material"):  # RViz's parser refuses a name twice
+            if materials.setdefault(material.get("name"), material) is not material:
+                robot.remove(material)
         self.links = {name: self._parse(urdf.Link, e) for name, e in self.link_elements.items()}
         self.read_joints()
 
@@ -117,6 +123,8 @@ class Urdf:
             if link not in self.links:
                 raise self.error(element, f"no link '{link}'; {suggest(link, self.links)}")
         origin = pose_from_rpy(parsed.origin.xyz, parsed.origin.rpy) if parsed.origin else np.eye(4)
+        if (length := np.abs(origin[:3, 3]).max()) > MAX_LENGTH:
+            raise self.error(element, f"it is {length:g} m from its parent; are the units right?")
         axis = np.array(parsed.axis or (1, 0, 0), dtype=float)
         if kind == "fixed":
             return Joint(parsed.name, kind, parsed.parent, parsed.child, origin, np.eye(3)[0])
@@ -130,6 +138,8 @@ class Urdf:
         lower, upper = (parsed.limit.lower, parsed.limit.upper) if parsed.limit else (0.0, 0.0)
         if lower > upper:
             raise self.error(element.find("limit"), f"lower {lower:g} is above upper {upper:g}")
+        if kind == "prismatic" and max(-lower, upper) > MAX_LENGTH:
+            raise self.error(element, f"it slides {upper - lower:g} m; are the units right?")
         # Exporters put a range of one whole turn, or of none, on joints that turn without end.
         if kind == "continuous" and (lower == upper or upper - lower > 2 * math.pi - 0.01):
             lower, upper = -math.inf, math.inf
@@ -176,4 +186,10 @@ class Urdf:
         if len(roots) > 1:
             cause = f"no joint connects it to '{roots[0]}'; a URDF has one root"
             raise self.error(self.link_elements[roots[1]], cause)
+        depths = {roots[0]: 0}
+        for joint in ordered:
+            depths[joint.child] = depths[joint.parent] + 1
+            if depths[joint.child] > MAX_DEPTH:
+                cause = f"the tree is deeper than the limit of {MAX_DEPTH} joints"
+                raise self.error(self.joint_elements[joint.name], cause)
         return Tree(roots[0], ordered)

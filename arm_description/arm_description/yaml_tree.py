@@ -114,21 +114,17 @@ class _Builder:
 
     def pairs(self, depth: int) -> dict[str, Node]:
         pairs: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
         for key in self.entries():
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.refuse(key, "a key must be plain text")
-            if key.value in pairs:
-                first = pairs[key.value].line
-                raise self.refuse(key, f"'{key.value}' is given twice, first on line {first}")
-            child = pairs[key.value] = self.node(next(self.events), depth)
+            child = self.node(next(self.events), depth)
             child.line = key.start_mark.line + 1
-            if key.value == "<<" and not all(isinstance(n.value, dict) for n in _merged(child)):
-                raise self.refuse(key, "<< takes `key: value` pairs, or a list of them")
-        if "<<" in pairs:
-            for source in _merged(pairs.pop("<<")):
-                pairs = source.children | pairs
-        return pairs
-
-
-def _merged(node: Node) -> list[Node]:
-    return list(node.children.values()) if isinstance(node.value, list) else [node]
+            if key.value == "<<" and not key.style:
+                for source in child.children.values() if isinstance(child.value, list) else [child]:
+                    if not isinstance(source.value, dict):
+                        raise self.refuse(key, "<< takes `key: value` pairs, or a list of them")
+                    merged = source.children | merged
+            elif (first := pairs.setdefault(key.value, child)) is not child:
+                raise self.refuse(key, f"'{key.value}' is given twice, first on line {first.line}")
+        return merged | pairs
