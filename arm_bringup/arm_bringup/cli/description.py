@@ -1,0 +1,112 @@
+"""`arm info` and `arm urdf`: what was understood of an arm."""
+
+import logging
+import math
+import textwrap
+from typing import TYPE_CHECKING
+
+import typer
+
+from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs, load
+from arm_bringup.cli.tables import columns, fixed
+
+if TYPE_CHECKING:
+    from arm_description import ArmModel
+
+commands = typer.Typer()
+PANEL = "Look at an arm"
+
+
+@commands.command(rich_help_panel=PANEL)
+def info(
+    arm: Arm = DEFAULT_ARM,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Show an arm's joints, drives and IK solver, and what had to be estimated."""
+    logging.disable(logging.WARNING)  # the estimates that it warns of follow below
+    try:
+        model = load(arm, base, tip, prefix, arg)
+    finally:
+        logging.disable(logging.NOTSET)
+    estimates = [
+        textwrap.fill(
+            text,
+            100,
+            initial_indent="- ",
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for text in model.estimates
+    ]
+    ending = "\n".join(["Estimated", *estimates]) if estimates else "Nothing was estimated."
+    print(_summary(model), _joints(model), _drives(model), ending, sep="\n\n")
+
+
+@commands.command(rich_help_panel=PANEL)
+def urdf(
+    arm: Arm = DEFAULT_ARM,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Write an arm's URDF, with estimates filled in, to standard output."""
+    typer.echo(load(arm, base, tip, prefix, arg).urdf.encode(), nl=False)
+
+
+def unit_of(model: "ArmModel", joint: str) -> tuple[str, float]:
+    """The unit in which people see a joint's position, and how many make a metre or a radian."""
+    return ("mm", 1000.0) if model.joint(joint).kind == "prismatic" else ("deg", math.degrees(1))
+
+
+def _short(value: float) -> str:
+    return f"{round(value, 2) + 0.0:g}"
+
+
+def _summary(model: "ArmModel") -> str:
+    from arm_kinematics import Kinematics
+
+    kinematics, hand = Kinematics(model), "none"
+    if gripper := model.gripper:
+        unit, scale = unit_of(model, gripper.joint)
+        opened, closed = _short(scale * gripper.open), _short(scale * gripper.closed)
+        hand = f"{gripper.joint}, open at {opened} {unit} and closed at {closed}"
+    at_home = ", ".join(fixed(1000 * kinematics.fk(model.home)[:3, 3], 1))
+    rows = [
+        ("Arm", model.name),
+        ("Base", model.base + (f", fixed to {model.root}" if model.base != model.root else "")),
+        ("Tip", f"{model.tip}, at ({at_home}) mm when home"),
+        ("Gripper", hand),
+        ("Payload", f"{model.max_payload:g} kg"),
+        ("Solver", str(kinematics.solver)),
+    ]
+    return columns(rows, "<<")
+
+
+def _joints(model: "ArmModel") -> str:
+    rows = [
+        ["Joint", "Type", "Unit", "Lower", "Upper", "Home", "Speed /s", "Accel /s2", "Jerk /s3"]
+    ]
+    figures = (
+        *(model.lower, model.upper, model.home),
+        *(model.max_velocity, model.max_acceleration, model.max_jerk),
+    )
+    for index, name in enumerate(model.joint_names):
+        unit, scale = unit_of(model, name)
+        numbers = [_short(scale * figure[index]) for figure in figures]
+        rows.append([name, model.joint(name).kind, unit, *numbers])
+    return columns(rows, "<<<")
+
+
+def _drives(model: "ArmModel") -> str:
+    rows = [["Motor of", "Gear", "Rated N m", "Peak N m", "rpm", "Rotor kg m2", "Counts/turn"]]
+    for name, drive, slides in zip(model.joint_names, model.drives, model.prismatic, strict=True):
+        gear = f"{2000 * math.pi / drive.gear:.3g} mm/turn" if slides else f"{drive.gear:g}"
+        torques = f"{drive.rated_torque:.3g}", f"{drive.peak_torque:.3g}"
+        rpm, rotor = f"{drive.rated_speed * 30 / math.pi:.0f}", f"{drive.rotor_inertia:.1e}"
+        rows.append([name, gear, *torques, rpm, rotor, str(drive.counts_per_turn)])
+    return columns(rows)

@@ -1,0 +1,206 @@
+"""`arm fk` and `arm ik`, in millimetres and degrees."""
+
+import math
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arm_bringup.cli.description import PANEL, unit_of
+from arm_bringup.cli.options import DEFAULT_ARM, Base, Prefix, Tip, XacroArgs, load
+from arm_bringup.cli.tables import columns, fixed
+from arm_description.errors import suggest
+
+if TYPE_CHECKING:
+    from arm_description.model import ArmModel, Array
+    from arm_kinematics import Kinematics
+
+commands = typer.Typer()
+
+# The parser would take -90 for an option, so it passes on all that it does not know.
+_NEGATIVE_NUMBERS = {"ignore_unknown_options": True}
+_ARM_HELP = f"A bundled arm or a file ({DEFAULT_ARM} if left out), then "
+
+
+@commands.command(rich_help_panel=PANEL, context_settings=_NEGATIVE_NUMBERS)
+def fk(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ARM] [JOINT]...",
+            help=_ARM_HELP + "each joint in degrees or mm (home if left out).",
+        ),
+    ] = None,
+    frames: Annotated[
+        bool, typer.Option("--frames", help="Show each joint's matrix and the running product.")
+    ] = False,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Give the tip's pose for joint positions: arm fk industrial6 0 0 0 0 -90 0."""
+    arm, typed = _arm_and_numbers(context, words or [])
+    model = load(arm, base, tip, prefix, arg)
+    q = _joint_positions(model, typed) if typed else model.home
+
+    from arm_kinematics import Kinematics
+
+    kinematics = Kinematics(model)
+    for name, position, lower, upper in zip(
+        model.joint_names, q, model.lower, model.upper, strict=True
+    ):
+        if not lower - 1e-9 <= position <= upper + 1e-9:
+            unit, scale = unit_of(model, name)
+            span = f"{scale * lower:.5g} to {scale * upper:.5g} {unit}"
+            typer.echo(f"warning: {name} is outside its range of {span}", err=True)
+    if frames:
+        print(*_products(kinematics, q), sep="\n\n", end="\n\n")
+    print(_describe_pose(kinematics, q))
+
+
+@commands.command(rich_help_panel=PANEL, context_settings=_NEGATIVE_NUMBERS)
+def ik(
+    context: typer.Context,
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[ARM] X Y Z [ROLL PITCH YAW]",
+            help=_ARM_HELP + "the pose in mm and degrees. A quaternion, X Y Z W, may replace the "
+            "angles. With neither, only the position is solved.",
+        ),
+    ],
+    seed: Annotated[
+        str | None,
+        typer.Option(metavar="Q1,Q2,...", help="Rank by nearness to these joints, not to home."),
+    ] = None,
+    avoid_collisions: Annotated[
+        bool, typer.Option("--avoid-collisions", help="Exclude hitting itself or the floor.")
+    ] = False,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Give every solution for a pose, best first: arm ik industrial6 400 -100 350 180 0 0."""
+    arm, typed = _arm_and_numbers(context, words)
+    pose = _pose(typed)
+    model = load(arm, base, tip, prefix, arg)
+    start = _joint_positions(model, _numbers([seed])) if seed else model.home
+
+    import arm_kinematics
+
+    kinematics = arm_kinematics.Kinematics(model)
+    position_only = len(typed) == 3 or kinematics.position_only
+    if position_only and len(typed) > 3:
+        typer.echo(f"warning: {model.name} has too few joints to choose its rotation", err=True)
+    world = arm_kinematics.Collisions(model) if avoid_collisions else None
+    branches = kinematics.branches(pose, start, position_only=position_only, collisions=world)
+
+    units = [unit_of(model, name) for name in model.joint_names]
+    rows = [["Branch", *model.joint_names, "Cost", ""], ["", *(unit for unit, _ in units), "", ""]]
+    for branch in branches:
+        q = [scale * position for (_, scale), position in zip(units, branch.q, strict=True)]
+        remark = f"excluded: {branch.excluded}" if branch.excluded else ""
+        rows.append([str(branch.configuration) or "-", *fixed([*q, branch.cost]), remark])
+    if branches:
+        print(columns(rows, "<" + ">" * (len(units) + 1) + "<"), flush=True)
+    if all(branch.excluded for branch in branches):
+        kinematics.ik(pose, start, position_only=position_only, collisions=world)  # says why
+
+
+def _arm_and_numbers(context: typer.Context, words: list[str]) -> tuple[str, list[float]]:
+    for word in words:
+        if word.startswith("--"):
+            options = [name for each in context.command.params for name in each.opts if "-" in name]
+            raise typer.BadParameter(f"no option {word}; {suggest(word, options)}")
+    if not words or re.fullmatch(r"[-+\u2212.,\d\s][-+\u2212.,\d\seE]*", words[0]):
+        return DEFAULT_ARM, _numbers(words)
+    return words[0], _numbers(words[1:])
+
+
+def _numbers(words: list[str]) -> list[float]:
+    """Numbers parted by spaces or commas. Textbooks print their minus as U+2212."""
+    numbers = []
+    for word in " ".join(words).replace(",", " ").replace("\u2212", "-").split():
+        try:
+            numbers.append(float(word))
+        except ValueError:
+            raise typer.BadParameter(f"{word!r} is not a number") from None
+        if not math.isfinite(numbers[-1]):
+            raise typer.BadParameter(f"{word!r} is not a finite number")
+    return numbers
+
+
+def _joint_positions(model: "ArmModel", typed: list[float]) -> "Array":
+    from arm_description.units import Units
+
+    if len(typed) != len(model.joint_names):
+        raise typer.BadParameter(
+            f"{model.name} takes {len(model.joint_names)} joint positions, not {len(typed)}: "
+            + ", ".join(model.joint_names)
+        )
+    return Units().joints(model.prismatic) * typed
+
+
+def _pose(typed: list[float]) -> "Array":
+    from arm_description.poses import pose_from_quaternion, pose_from_rpy
+
+    if len(typed) not in (3, 6, 7):
+        raise typer.BadParameter(
+            "a pose is X Y Z, then ROLL PITCH YAW or a quaternion if wanted: "
+            f"3, 6 or 7 numbers, not {len(typed)}"
+        )
+    xyz, rotation = [mm / 1000 for mm in typed[:3]], typed[3:]
+    if len(rotation) == 4:
+        return pose_from_quaternion(xyz, rotation)
+    return pose_from_rpy(xyz, [math.radians(angle) for angle in rotation or (0, 0, 0)])
+
+
+def _matrix(pose: "Array") -> list[list[str]]:
+    return [[*fixed(row[:3], 6), *fixed([1000 * row[3]])] for row in pose[:3]] + [[*"0001"]]
+
+
+def _describe_pose(kinematics: "Kinematics", q: "Array") -> str:
+    from arm_description.poses import quaternion_from_pose, rpy_from_pose
+
+    model, pose = kinematics.model, kinematics.fk(q)
+    xyz, rpy = rpy_from_pose(pose)
+    rows = [
+        ["xyz, mm", *fixed(1000 * xyz), ""],
+        ["rpy, deg", *fixed(map(math.degrees, rpy)), ""],
+        ["quaternion xyzw", *fixed(quaternion_from_pose(pose)[1], 6)],
+        *(["" if index else "matrix", *row] for index, row in enumerate(_matrix(pose))),
+    ]
+    lines = [f"{model.tip} in {model.base}", columns(rows)]
+    if branch := str(kinematics.configuration(q)):
+        lines.append(f"Branch: {branch}")
+    if (singularity := kinematics.singularity(q)).near:
+        lines.append(f"At or near a singularity: {singularity.kind}")
+    return "\n".join(lines)
+
+
+def _products(kinematics: "Kinematics", q: "Array") -> list[str]:
+    """Each frame in the one before, beside the product so far. A DH table has its own frames."""
+    import numpy as np
+
+    model, links = kinematics.model, kinematics.frames(q)
+    joints = [joint for joint in model.chain() if joint.kind != "fixed"]
+    steps = [(f"{joint.name}: ", joint.child, links[joint.child]) for joint in joints]
+    if model.dh_frames is not None:
+        steps = [("", "frame 0", links[f"{model.prefix}base"])] + [
+            (title, f"frame {index + 1}", pose @ model.dh_frames[index])
+            for index, (title, _, pose) in enumerate(steps)
+        ]
+    if steps[-1][1] != model.tip:
+        steps.append(("", model.tip, links[model.tip]))
+
+    blocks, previous, before = [], model.base, np.eye(4)
+    for title, name, pose in steps:
+        halves = zip(_matrix(np.linalg.inv(before) @ pose), _matrix(pose), strict=True)
+        lines = ["   |".join("".join(map("{:>11}".format, row)) for row in half) for half in halves]
+        heading = f"{title}{name} in {previous}".ljust(47) + f"|  {name} in {model.base}"
+        blocks.append("\n".join([heading, *lines]))
+        previous, before = name, pose
+    return blocks
