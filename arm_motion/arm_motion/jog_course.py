@@ -9,15 +9,15 @@ import numpy as np
 from arm_description.model import ArmModel, Array
 from arm_motion.curve import Curve, hermite
 from arm_motion.jog_commands import HOLD_TIME, STILL, Request
-from arm_motion.jog_tracking import DONE, RAMP_SHARE, Drive, Nodes, advance, track
-from arm_motion.newton import Workspace
+from arm_motion.jog_tracking import DONE, RAMP_SHARE, TOO_FAST, Drive, Nodes, advance, track
+from arm_motion.newton import Method, Workspace
 from arm_motion.planner import Planner
 from arm_motion.trajectory import LIMIT_SHARE, SETPOINT_PERIOD
 
 STEP_NODES = 500  # a slow step spreads its nodes out, so that it is as quick to plan as a fast one
 LONGEST_PERIOD = 0.1  # s
 SPARE_NODES = 10_000  # for a step that the joints' limits make slower than was asked
-FAINT_LEVER = 1e-4  # m: with four or five joints, the orientation yields to the position
+FAINT_LEVER = 1e-4  # m: with under six joints, the orientation yields to the position
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Course:
     @cached_property
     def times(self) -> Array:
         """Of the nodes."""
-        return self.period * np.arange(len(self.joints))
+        return self.period * np.arange(len(self.joints), dtype=float)
 
     @cached_property
     def path(self) -> Curve:
@@ -90,8 +90,10 @@ class Navigator:
         self._max_acceleration = np.array(planner.model.max_acceleration)
         self._top_speed = _top_speed(planner.model)
         self._ramp = RAMP_SHARE * self._max_acceleration
-        joints = len(self._ramp)
-        self._lever = 0.0 if joints <= 3 else FAINT_LEVER if joints < 6 else self._kinematics.reach
+        lever = self._kinematics.reach
+        if len(self._ramp) < 6:
+            lever = 0.0 if self._kinematics.position_only else FAINT_LEVER
+        self._method = Method(float(lever), angle_tolerance=math.inf, damping=1e-6, steps=6)
 
     def joint_course(self, request: Request, joints: Array, velocities: Array) -> Course:
         """Change evenly to the velocities asked for, or to as much of them as the limits allow."""
@@ -102,7 +104,7 @@ class Navigator:
             fastest = np.maximum(np.abs(wanted), np.abs(velocities))
             time = HOLD_TIME + (fastest / self._ramp).max() / 2
         else:
-            backwards = max(-request.gauge @ velocities, 0.0) * ramp * period
+            backwards = max(-float(request.gauge @ velocities), 0.0) * ramp * period
             time = ramp * period + (request.step + backwards) / speed
         count = min(math.ceil(time / period) + 2, _capacity(request, period))
         speeds = _change(velocities, wanted, ramp, count)
@@ -162,11 +164,16 @@ class Navigator:
             distance=math.inf if request.step is None else float(request.step),
             hold=hold if request.step is None else math.inf,
             period=period,
-            lever=float(self._lever),
+            method=self._method,
+            haste=1.0,
             top_speed=self._top_speed,
             max_acceleration=self._max_acceleration,
         )
-        count, ending = track(chain, drive, nodes, Workspace.for_joints(len(self._ramp)))
+        work = Workspace.for_joints(len(self._ramp))
+        for haste in (1.0, 0.5, 0.25, 0.1):
+            count, ending = track(chain, drive._replace(haste=haste), nodes, work)
+            if ending != TOO_FAST or request.step is None:  # the next held command goes on
+                break
         return Nodes(*(column[:count] for column in nodes)), ending
 
     def _period(self, request: Request, velocities: Array) -> float:

@@ -14,13 +14,13 @@ from arm_description.model import Array
 from arm_kinematics.differential import dimensionless, singular_values
 from arm_motion.checks import COLLISION_STEP, COLLISION_TRAVEL, amount
 from arm_motion.jog_course import Course
-from arm_motion.jog_tracking import DONE, NO_FREEDOM
+from arm_motion.jog_tracking import NO_FREEDOM, SINGULAR
 from arm_motion.planner import Planner
 
 RANGE_MARGIN = 0.002  # rad
 SLIDE_MARGIN = 0.0005  # m
 CLEARANCE = 0.002  # m
-SINGULAR = 0.02  # the Jacobian's least singular value, with lengths in units of the reach
+NEAR_SINGULAR = 0.01  # the Jacobian's least singular value, with lengths in units of the reach
 SINGULAR_STEP = 0.01  # rad of any joint between checks
 GRAZING = 0.01  # a slope so shallow may use the outer three quarters of a margin
 ROUNDING = 1e-9
@@ -65,7 +65,7 @@ class Guards:
     def barrier(self, course: Course, end: float) -> Barrier:
         """The first thing in the way before the time `end`; or else `end`, with nothing."""
         barrier = Barrier(min(end, course.times[-1]), None)
-        if end > barrier.time and course.ending != DONE:
+        if end > barrier.time and course.ending in (SINGULAR, NO_FREEDOM):
             barrier = Barrier(barrier.time, self._dead_end(course))
         for guard in (self._range, self._singularity, self._collision):
             if barrier.time > 0:
@@ -86,7 +86,7 @@ class Guards:
         node = outside[0]
         before, after = room[node - 1], room[node]
         share, joint = min(
-            (before[j] / (before[j] - after[j]), j) for j in np.flatnonzero(after < 0)
+            (before[j] / (before[j] - after[j]), j) for j in np.flatnonzero(after < 0).tolist()
         )
         name, high = model.joint_names[joint], joints[node, joint] > upper[joint]
         limit = amount(model, joint, (model.upper if high else model.lower)[joint])
@@ -100,8 +100,8 @@ class Guards:
         times, spacing = _spread(course, steps / SINGULAR_STEP, end)
         joints = course.path.values(times)
         nearness = self._least_singular_value(joints)
-        for row in np.flatnonzero(nearness[1:] < SINGULAR):
-            share = _share(nearness[row], nearness[row + 1], SINGULAR, spacing * SINGULAR_STEP)
+        for row in np.flatnonzero(nearness[1:] < NEAR_SINGULAR):
+            share = _share(nearness[row], nearness[row + 1], NEAR_SINGULAR, spacing * SINGULAR_STEP)
             if share is not None:
                 time = times[row] + share * (times[row + 1] - times[row])
                 return Barrier(time, self._singular(joints[row + 1]))
@@ -148,7 +148,7 @@ class Guards:
     def _dead_end(self, course: Course) -> Blocked:
         """Why the joints cannot carry the tool any further."""
         joints = course.joints[-1]
-        regular = self._least_singular_value(joints[None])[0] > SINGULAR
+        regular = self._least_singular_value(joints[None])[0] > NEAR_SINGULAR
         if course.ending == NO_FREEDOM and (regular or self._lacks_turning(course)):
             text = f"with {len(joints)} joints, the arm cannot move its tool that way"
             return Blocked("reach", self._model.name, text)
@@ -161,10 +161,10 @@ class Guards:
         kind = self._kinematics.singularity(joints).kind
         if kind == "elbow":
             return Blocked(
-                "reach", kind, "the arm is at the end of its reach; jog back, or a joint"
+                "reach", kind, "the arm is at the end of its reach; go back, or jog a joint"
             )
         name = "a singularity" if kind == "arm" else f"its {kind} singularity"
-        return Blocked("singularity", kind, f"the arm is at {name}; jog back, or a joint")
+        return Blocked("singularity", kind, f"the arm is at {name}; go back, or jog a joint")
 
 
 def _spread(course: Course, needed: Array, end: float) -> tuple[Array, float]:

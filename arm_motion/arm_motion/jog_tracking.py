@@ -10,20 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.chain import forward_with_jacobian
 from arm_kinematics.compiled import Record, Records, copy_into, entry, routine
 from arm_kinematics.spatial import Frame, Vector, add, cross, load, norm, rotate, scale, store
-from arm_motion.newton import Workspace, least_squares
+from arm_motion.newton import Method, Workspace, least_squares, linearise
 
 # Shares of each joint's acceleration limit.
 RAMP_SHARE = 0.35  # for changing speed
-CURVE_SHARE = 0.15  # for keeping the tool on its course; beyond it the tool slows
+CURVE_SHARE = 0.2  # for keeping the tool on its course; beyond it the tool slows
 MOST_SHARE = 0.45  # for both; beyond it the path ends
 
 SPEED_SHARE = 0.97  # of the top speed, which leaves time to slow when the joints' ratios change
-DAMPING = 1e-6  # m
 TOLERANCE = 1e-10  # m
-DONE, TOO_SHARP, NO_FREEDOM = range(3)  # why the nodes end
+SLOW = 0.1  # of the top speed: a bend that is too sharp even for this is a singularity
+DONE, TOO_FAST, SINGULAR, NO_FREEDOM = range(4)  # why the nodes end
 
 
 class Drive(NamedTuple):
@@ -35,7 +34,8 @@ class Drive(NamedTuple):
     distance: float  # to cover, or inf
     hold: float  # s to go on for, with room to brake after that; or inf
     period: float  # s between nodes
-    lever: float  # m of position that a radian of orientation counts as
+    method: Method
+    haste: float  # the share that is used of the speed that the joints would allow
     top_speed: Array
     max_acceleration: Array
 
@@ -67,7 +67,7 @@ def track(chains: Records, drive: Drive, nodes: Nodes, work: Workspace) -> tuple
         _to_base(drive.gauge, drive.in_tool, ahead, gauge)
         for j in range(len(q)):
             next_q[j] = q[j] + h * v[j]
-        _linearise(chain, drive, next_q, work)
+        linearise(chain, drive.method, next_q, work)
         _joint_speeds(drive, u, work, kept)
         _joint_speeds(drive, twist, work, wanted)
         if not _is_possible(drive, twist, gauge, wanted, work):
@@ -84,7 +84,7 @@ def track(chains: Records, drive: Drive, nodes: Nodes, work: Workspace) -> tuple
         settled = _settle(chain, drive, goal, next_q, work, nodes.poses[k + 1])
         _joint_speeds(drive, next_u, work, next_v)
         if not (settled and _is_gentle(drive, q, v, next_q, next_v)):
-            return k + 1, TOO_SHARP
+            return k + 1, TOO_FAST if _speed(drive, v) > SLOW else SINGULAR
 
         nodes.rates[k + 1] = _rate(drive, gauge, next_v, work)
         progress += h / 2 * (nodes.rates[k] + nodes.rates[k + 1])
@@ -131,19 +131,10 @@ def _to_base(twist: Array, in_tool: bool, tool: Frame, result: Array) -> None:
 
 
 @routine
-def _linearise(chain: Record, drive: Drive, q: Array, work: Workspace) -> Frame:
-    pose = forward_with_jacobian(chain, q, work.jacobian)
-    for row in range(3, 6):
-        for j in range(len(q)):
-            work.jacobian[row, j] *= drive.lever
-    return pose
-
-
-@routine
 def _joint_speeds(drive: Drive, twist: Array, work: Workspace, result: Array) -> None:
     for row in range(6):
-        work.error[row] = twist[row] * (drive.lever if row >= 3 else 1.0)
-    least_squares(DAMPING, work)
+        work.error[row] = twist[row] * (drive.method.lever if row >= 3 else 1.0)
+    least_squares(drive.method.damping, work)
     copy_into(result, work.step)
 
 
@@ -153,7 +144,7 @@ def _achieved(drive: Drive, row: int, speeds: Array, work: Workspace) -> float:
     total = 0.0
     for j in range(len(speeds)):
         total += work.jacobian[row, j] * speeds[j]
-    return total if row < 3 else total / max(drive.lever, 1e-100)
+    return total if row < 3 else total / max(drive.method.lever, 1e-100)
 
 
 @routine
@@ -177,17 +168,24 @@ def _is_possible(drive: Drive, twist: Array, gauge: Array, speeds: Array, work: 
 
 
 @routine
+def _speed(drive: Drive, speeds: Array) -> float:
+    """The greatest share of its top speed that any joint has."""
+    share = 0.0
+    for j in range(len(speeds)):
+        share = max(share, abs(speeds[j]) / drive.top_speed[j])
+    return share
+
+
+@routine
 def _speed_share(drive: Drive, v: Array, kept: Array, wanted: Array) -> float:
     """How much of the wanted twist the joints' speeds and the curve of their path allow."""
-    present = needed = curve = 0.0
+    curve = 0.0
     for j in range(len(v)):
-        present = max(present, abs(kept[j]) / drive.top_speed[j])
-        needed = max(needed, abs(wanted[j]) / drive.top_speed[j])
         curve = max(curve, abs(kept[j] - v[j]) / (drive.period * drive.max_acceleration[j]))
     allowed = SPEED_SHARE
     if curve > CURVE_SHARE / 100:  # that acceleration grows with the square of the speed
-        allowed = min(allowed, present * math.sqrt(CURVE_SHARE / curve))
-    return min(allowed / needed, 1.0)
+        allowed = min(allowed, _speed(drive, kept) * math.sqrt(CURVE_SHARE / curve))
+    return min(drive.haste * allowed / _speed(drive, wanted), 1.0)
 
 
 @routine
@@ -208,20 +206,20 @@ def _settle(
     chain: Record, drive: Drive, goal: Frame, q: Array, work: Workspace, pose: Array
 ) -> bool:
     """Newton steps to the goal, which becomes `pose`. With under six joints, to its point alone."""
-    for _ in range(6):
-        actual = _linearise(chain, drive, q, work)
+    for _ in range(drive.method.steps):
+        actual = linearise(chain, drive.method, q, work)
         if len(q) < 6:
             goal = Frame(actual.x, actual.y, actual.z, goal.origin)
         turn = add(add(cross(actual.x, goal.x), cross(actual.y, goal.y)), cross(actual.z, goal.z))
         error = 0.0
         for axis in range(3):
             work.error[axis] = goal.origin[axis] - actual.origin[axis]
-            work.error[3 + axis] = drive.lever * turn[axis] / 2
+            work.error[3 + axis] = drive.method.lever * turn[axis] / 2
             error += abs(work.error[axis]) + abs(work.error[3 + axis])
         if error < TOLERANCE:
             store(goal, pose)
             return True
-        least_squares(DAMPING, work)
+        least_squares(drive.method.damping, work)
         for j in range(len(q)):
             q[j] += work.step[j]
     return False

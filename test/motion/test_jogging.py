@@ -13,7 +13,7 @@ from arm_kinematics import Box
 from arm_motion import Planner
 from arm_motion.jog import HOLD_TIME, Jogger, JointJog, ToolJog
 from arm_motion.trajectory import SETPOINT_PERIOD
-from support.arms import arm
+from support.arms import arm, configurations
 from support.servo import assert_within_limits
 
 X, Y, Z = np.eye(3)
@@ -197,6 +197,52 @@ def test_a_speed_beyond_the_limits_is_scaled_down_on_the_same_line():
     velocities = stream.finish().velocities
     assert velocities[:, 0].max() > 0.98 * stream.model.max_velocity[0]
     assert velocities[:, 3] == pytest.approx(velocities[:, 0] / 2)
+
+
+@pytest.mark.parametrize("name", ["industrial6", "ur5", "franka_panda"])
+def test_a_step_at_any_speed_ends_short_only_if_something_is_in_its_way(name):
+    planner, rng = planner_of(name), np.random.default_rng(0)
+    jogger, whole = Jogger(planner), 0
+    for start in configurations(planner.model, 100):
+        direction = Rotation.random(random_state=rng).apply(X)
+        jog = jogger.plan(ToolJog(5 * direction, step=0.3), (start, 0 * start))
+        if jog.blocked is None:
+            whole += 1
+            poses = planner.kinematics.fk(np.array([start, jog.end]))
+            assert shift(poses) == pytest.approx(0.3 * direction, abs=1e-6)
+        elif jog.blocked.cause in ("singularity", "reach"):
+            assert np.linalg.svd(planner.kinematics.jacobian(jog.end))[1][5] < 0.03
+    assert whole > 10
+
+
+SCARA = "{a: 300}, {a: 250, alpha: 180, home: 90}, {type: prismatic, range: [0, 200], home: 50}, {}"
+PLANAR = "{a: 300}, {a: 250, home: 90}"
+
+
+def described(rows, folder):
+    path = folder / "arm.yaml"
+    table = f"{{convention: standard, rows: [{{type: fixed, d: 500}}, {rows}]}}"
+    path.write_text(f"units: {{length: mm, angle: deg}}\ndh: {table}")
+    return str(path)
+
+
+def test_a_scara_slides_turns_and_says_what_it_cannot_do(tmp_path):
+    stream = Stream(described(SCARA, tmp_path))
+    stream.send(ToolJog(0.1 * X, step=0.05), None)
+    stream.send(ToolJog(angular=Z, step=0.5), None)
+    assert stream.send(ToolJog(angular=X)).blocked.cause == "reach"
+    assert "lower limit of 0.0 mm" in str(stream.push(ToolJog(0.1 * Z)))
+    poses = stream.poses()
+    assert shift(poses) == pytest.approx([0.05, 0, 0.0495], abs=1e-5)
+    assert turn(poses) == pytest.approx(0.5 * Z, abs=1e-3)
+
+
+def test_a_planar_arm_stays_in_its_plane_and_stops_at_full_stretch(tmp_path):
+    stream = Stream(described(PLANAR, tmp_path))
+    assert stream.send(ToolJog(0.1 * Z)).blocked.cause == "reach"
+    assert stream.push(ToolJog(0.2 * X)).cause in ("reach", "singularity")
+    assert np.linalg.norm(stream.poses()[-1, :2, 3]) == pytest.approx(0.55, abs=0.002)
+    assert stream.send(ToolJog(-0.2 * X)).blocked is None
 
 
 @pytest.mark.parametrize("speed", [0.5, -10])

@@ -65,6 +65,12 @@ def test_replacing_a_step_rewrites_only_the_values_that_differ():
     assert Draft(TEXT).replace_step(3, repeat).text == TEXT.replace("times: 3", "times: 4")
 
 
+def test_a_key_that_was_typed_with_no_value_can_be_given_one():
+    text = "steps:\n- move_joint:\n    speed:\n    to: home\n"
+    draft = Draft(text).replace_step(1, {"move_joint": {"to": "home", "speed": 5}})
+    assert draft.text == text.replace("speed:", "speed: 5")
+
+
 def test_comments_inside_a_replaced_step_are_kept_above_it():
     draft = Draft(TEXT).replace_step("3.2", {"wait": 1})
     assert draft.program.step("3.2").data == {"wait": 1}

@@ -32,7 +32,10 @@ def update(text: str, address: Address, old: Any, new: Any) -> str:
     elif own and isinstance(old, dict) and isinstance(new, dict) and old.keys() & new.keys():
         parts = [key for key in new if key in old]
         for key in (key for key in new if key not in old):
-            text = insert(text, address, new[key], key=key)
+            if _child(span, key) is None:
+                text = insert(text, address, new[key], key=key)
+            else:  # it was typed with no value
+                text = _replace(text, (*address, key), new[key])
         for key in (key for key in old if key not in new):
             text = remove(text, (*address, key))
     else:

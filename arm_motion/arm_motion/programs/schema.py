@@ -55,7 +55,9 @@ class Point(Section):
     """Joints, or the tool's place in the frame. Joints beside a place fix its branch and turns."""
 
     xyz: Vector | None = None
-    rpy: Vector | None = Field(None, description="If left out, the tool keeps its orientation.")
+    rpy: Vector | None = Field(
+        default=None, description="If left out, the tool keeps its orientation."
+    )
     joints: Joints | None = None
 
     @model_validator(mode="after")

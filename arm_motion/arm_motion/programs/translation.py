@@ -22,6 +22,7 @@ from arm_motion.programs.step import Step
 from arm_motion.validation import MAX_DISTANCE
 
 HOME = "home"
+LEAD_IN_SHARE = 0.25  # of the speed limits, on the way to a replay that has no speed of its own
 AS_TAUGHT = 1e-5  # m or rad: a pose this near to that of its joints is theirs, but for rounding
 
 Setting = tuple[str | Placement | None, str | Placement | None]  # a tool and a frame, as written
@@ -111,8 +112,8 @@ class Translator:
             case schema.MoveSpline():
                 return (SplineMove([target(where) for where in move.points], **shared),)
             case schema.MoveCircle():
-                named = isinstance(move.centre, str)
-                point = self._point(move.centre) if named else schema.Point(xyz=move.centre)
+                at = move.centre
+                point = self._point(at) if isinstance(at, str) else schema.Point(xyz=at)
                 centre, angle = self._pose(point, setting)[:3, 3], move.angle * self._units.radians
                 turn = move.turn_tool
                 return (CircleMove(centre, move.axis, angle, turn_tool=turn, **shared),)
@@ -122,7 +123,7 @@ class Translator:
         rows = [self._joints(row) for row in move.joints]
         if move.relative:  # the recorded shape, from wherever the arm is
             return (ViaMove([row - rows[0] for row in rows], profile="bspline", **shared),)
-        lead_in = JointMove(rows[0], **shared | {"duration": None, "blend": 0.0})
+        lead_in = JointMove(rows[0], shared["speed"] if move.duration is None else LEAD_IN_SHARE)
         return lead_in, ViaMove(rows, profile="bspline", **shared)
 
     def _shared(self, move: schema.MoveSection, setting: Setting) -> dict[str, Any]:
