@@ -7,11 +7,13 @@ from arm_motion.errors import MoveError
 from arm_motion.moves import (
     ArcMove,
     CircleMove,
+    JointJog,
     JointMove,
     LineMove,
     Move,
     SplineMove,
     Target,
+    ToolJog,
     ViaMove,
 )
 from arm_motion.recording import smooth_recording
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ArcMove",
     "CircleMove",
+    "JointJog",
     "JointMove",
     "LineMove",
     "Move",
@@ -32,11 +35,12 @@ __all__ = [
     "Planner",
     "SplineMove",
     "Target",
+    "ToolJog",
     "ViaMove",
     "smooth_recording",
 ]
 
-# These load numba and Pinocchio, which a client that only sends moves does not need.
+# These load numba and Pinocchio, which a client that only sends moves and jogs does not need.
 _ON_DEMAND = {"Note": "plan", "Plan": "plan", "Planner": "planner"}
 
 

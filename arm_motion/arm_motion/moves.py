@@ -1,9 +1,10 @@
-"""The moves that can be asked for: plain data in metres, radians and seconds.
+"""The moves and jogs that can be asked for: plain data in metres, radians and seconds.
 
-Nothing is checked here. `Planner.plan` checks every move before it plans the first.
+Nothing is checked here. `Planner.plan` checks every move before it plans the first, and
+`Jogger.plan` each jog.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -136,3 +137,31 @@ class SplineMove(CartesianMove):
 
     points: Sequence[Target | ArrayLike]
     speed: float = DEFAULT_TOOL_SPEED
+
+
+@dataclass(frozen=True, eq=False)
+class JointJog:
+    """Move joints at these velocities: one for each joint, or by name for some of them.
+
+    With a `step`, the fastest of them covers that distance and stops.
+    """
+
+    velocities: ArrayLike | Mapping[str, float]
+    step: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ToolJog:
+    """Move the tool's point at a `linear` velocity, and turn the tool about that point.
+
+    Attributes:
+        frame: Whose axes the two velocities are along.
+        tool: A link fixed to the tip, or a (4, 4) offset from it. The tip itself if None.
+        step: Cover this distance and stop; or this angle, if `linear` is zero.
+    """
+
+    linear: ArrayLike = (0.0, 0.0, 0.0)
+    angular: ArrayLike = (0.0, 0.0, 0.0)
+    frame: Literal["base", "tool"] = "base"
+    tool: Placement = None
+    step: float | None = None

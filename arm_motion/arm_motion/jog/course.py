@@ -8,8 +8,8 @@ import numpy as np
 
 from arm_description.model import ArmModel, Array
 from arm_motion.curve import Curve, hermite
-from arm_motion.jog_commands import HOLD_TIME, STILL, Request
-from arm_motion.jog_tracking import DONE, RAMP_SHARE, TOO_FAST, Drive, Nodes, advance, track
+from arm_motion.jog.request import HOLD_TIME, STILL, Request
+from arm_motion.jog.tracking import DONE, RAMP_SHARE, TOO_FAST, Drive, Nodes, advance, track
 from arm_motion.newton import Method, Workspace
 from arm_motion.planner import Planner
 from arm_motion.trajectory import LIMIT_SHARE, SETPOINT_PERIOD

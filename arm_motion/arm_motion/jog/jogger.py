@@ -1,4 +1,4 @@
-"""Jogging: each command gives a trajectory that obeys it for a moment and then stops by itself."""
+"""The jogger: lay out a command's course, find what is in its way, and brake in time."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -9,15 +9,14 @@ from numpy.typing import ArrayLike
 from arm_description.model import Array
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints
-from arm_motion.jog_braking import Brakes, Braking
-from arm_motion.jog_commands import HOLD_TIME, STILL, JointJog, Request, ToolJog, checked
-from arm_motion.jog_course import Course, Navigator
-from arm_motion.jog_guards import Blocked, Guards
+from arm_motion.jog.braking import Brakes, Braking
+from arm_motion.jog.course import Course, Navigator
+from arm_motion.jog.guards import Blocked, Guards
+from arm_motion.jog.request import HOLD_TIME, STILL, Request, checked
+from arm_motion.moves import JointJog, ToolJog
 from arm_motion.planner import Planner
 from arm_motion.profiles import on_grid
 from arm_motion.trajectory import LIMIT_SHARE, SETPOINT_PERIOD
-
-__all__ = ["HOLD_TIME", "Blocked", "Jog", "Jogger", "JointJog", "ToolJog"]
 
 SAME_STATE = 1e-9  # rad or m, and per second
 

@@ -1,10 +1,9 @@
-"""What a jog can ask for: plain data in metres, radians and seconds, and its checked form."""
+"""A jog command, checked and turned into arrays."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,40 +12,12 @@ from arm_description.documents import suggest
 from arm_description.model import Array
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints, as_vector
-from arm_motion.moves import Placement
+from arm_motion.moves import JointJog, ToolJog
 from arm_motion.planner import Planner
 
 HOLD_TIME = 0.2  # s for which one command is obeyed
 LONGEST_STEP = 600.0  # s
 STILL = 1e-9  # rad/s or m/s
-
-
-@dataclass(frozen=True, eq=False)
-class JointJog:
-    """Move joints at these velocities: one for each joint, or by name for some of them.
-
-    With a `step`, the fastest of them covers that distance and stops.
-    """
-
-    velocities: ArrayLike | Mapping[str, float]
-    step: float | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class ToolJog:
-    """Move the tool's point at a `linear` velocity, and turn the tool about that point.
-
-    Attributes:
-        frame: Whose axes the two velocities are along.
-        tool: A link fixed to the tip, or a (4, 4) offset from it. The tip itself if None.
-        step: Cover this distance and stop; or this angle, if `linear` is zero.
-    """
-
-    linear: ArrayLike = (0.0, 0.0, 0.0)
-    angular: ArrayLike = (0.0, 0.0, 0.0)
-    frame: Literal["base", "tool"] = "base"
-    tool: Placement = None
-    step: float | None = None
 
 
 class Request(NamedTuple):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_motion.jog_course import Course
+from arm_motion.jog.course import Course
 
 # Of each joint's acceleration limit. However the acceleration jumps between two setpoints, that of
 # the DSP's cubic is at most 5/3 of its greatest value.
