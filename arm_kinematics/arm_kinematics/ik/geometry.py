@@ -4,6 +4,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, formula, record
+from arm_kinematics.ik.subproblems import Fit
 from arm_kinematics.ik.table import Table
 from arm_kinematics.spatial import Frame, compose, load
 from arm_kinematics.trig import Angle, from_radians, to_radians, wrap
@@ -16,6 +17,7 @@ GEOMETRY = np.dtype(
         ("branches", "i8"),
         ("deviation", "f8"),  # of the true arm, in metres or radians
         ("slack", "f8"),  # a margin nearer to zero than this calls for care
+        ("least_determinant", "f8"),  # and so does a smaller determinant
         ("base_inverse", "f8", (3, 4)),
         ("tool_inverse", "f8", (3, 4)),
         ("sense", "f8", (6,)),
@@ -30,7 +32,8 @@ GEOMETRY = np.dtype(
     ],
     align=True,
 )
-BRANCHES = np.dtype([("q", "f8", (6, 8)), ("margin", "f8", (8,))])  # a column for each
+# A column for each branch. A delicate one is too near a singularity to be taken on trust.
+BRANCHES = np.dtype([("q", "f8", (6, 8)), ("margin", "f8", (8,)), ("delicate", "i8", (8,))])
 
 
 def build_geometry(table: Table, centre: Array, lateral: float, deviation: float) -> Records:
@@ -44,7 +47,8 @@ def build_geometry(table: Table, centre: Array, lateral: float, deviation: float
         GEOMETRY,
         branches=8 if count == 6 else 4,
         deviation=deviation,
-        slack=1e-5 + (10 * deviation**0.5 if deviation < EXACT else 10 * deviation),
+        slack=1e-9 + 10 * deviation,
+        least_determinant=1e-8 + 2e6 * deviation,  # a joint errs by deviation / determinant
         base_inverse=np.linalg.inv(table.base)[:3],
         tool_inverse=np.linalg.inv(tool)[:3],
         sense=table.sense,
@@ -94,3 +98,10 @@ def sign_of(branch: int, bit: int) -> float:
 def put(arm: Record, out: Record, branch: int, joint: int, theta: Angle) -> None:
     """Store the joint position for the table's angle `theta`."""
     out.q[joint, branch] = wrap(arm.sense[joint] * (to_radians(theta) - arm.offset[joint]))
+
+
+@formula
+def put_fit(arm: Record, out: Record, branch: int, fit: Fit) -> None:
+    loose = (fit.margin < arm.slack) | (fit.determinant < arm.least_determinant)
+    out.margin[branch] = fit.margin
+    out.delicate[branch] = loose & (fit.margin > -arm.slack)

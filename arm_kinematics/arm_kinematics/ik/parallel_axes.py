@@ -7,8 +7,16 @@ axis 4 must be, and joints 2 and 3 reach for it.
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, routine
-from arm_kinematics.ik.geometry import angle, last_frame, put, seed_angle, sign_of, theta_of
-from arm_kinematics.ik.subproblems import elbow, into_next, shoulder, wrist
+from arm_kinematics.ik.geometry import (
+    angle,
+    last_frame,
+    put,
+    put_fit,
+    seed_angle,
+    sign_of,
+    theta_of,
+)
+from arm_kinematics.ik.subproblems import elbow, in_turn, into_next, shoulder, wrist
 from arm_kinematics.spatial import Frame
 from arm_kinematics.trig import Angle, from_radians, minus, plus
 
@@ -39,7 +47,4 @@ def solve_parallel_axes(arm: Record, goal: Frame, seed: Array, free: float, out:
         put(arm, out, branch, 3, minus(theta234, plus(theta2, theta3)))
         put(arm, out, branch, 4, theta5)
         put(arm, out, branch, 5, theta6)
-        # Near the wrist's singularity a slight turn of the tool swings axis 4 a long way round the
-        # centre, so a miss of the elbow counts for that much less.
-        reached = reached * abs(turned) if reached < 0.0 else reached
-        out.margin[branch] = min(faced, turned, reached)
+        put_fit(arm, out, branch, in_turn(in_turn(faced, turned), reached))

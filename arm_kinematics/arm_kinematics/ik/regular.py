@@ -16,12 +16,12 @@ UNFINISHED = -1  # in place of a count: a singularity is near, or the input is m
 
 
 @formula
-def fill_rows(arm: Record, branches: Record, rows: Array) -> bool:
-    """Copy each branch that exists, and NaN for the others. Are all the margins clear of zero?"""
+def fill_rows(branches: Record, rows: Array) -> bool:
+    """Copy each branch that exists, and NaN for the others. Return whether none is delicate."""
     clear = True
     for branch in range(len(rows)):
         margin = branches.margin[branch]
-        clear &= abs(margin) >= arm.constants.slack
+        clear &= not branches.delicate[branch]
         for joint in range(rows.shape[1]):
             rows[branch, joint] = branches.q[joint, branch] if margin > 0.0 else math.nan
     return clear
@@ -33,7 +33,7 @@ def solve_one(arms: Records, rules: Records, pose: Array, seed: Array, rows: Arr
     arm, branches = arms[0], np.empty(1, BRANCHES)[0]
     goal, valid = load_checked(pose)
     solve_branches(arm, goal, seed, FREE, branches)
-    if fill_rows(arm, branches, rows) and valid and is_finite(seed):
+    if fill_rows(branches, rows) and valid and is_finite(seed):
         return rank(arm.chain, rules[0], seed, rows)
     return UNFINISHED
 
@@ -45,4 +45,4 @@ def solve_many(arms: Records, poses: Array, seed: Array, rows: Array, unfinished
     for i in range(len(poses)):
         goal, valid = load_checked(poses[i])
         solve_branches(arm, goal, seed, FREE, branches)
-        unfinished[i] = not (fill_rows(arm, branches, rows[i]) and valid)
+        unfinished[i] = not (fill_rows(branches, rows[i]) and valid)

@@ -42,21 +42,22 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
     chain, q = arm.chain, np.empty(len(seed))
     branches, loose = np.empty(1, BRANCHES)[0], np.empty(1, BRANCHES)[0]
     solve_branches(arm, goal, seed, FREE, branches)
-    fill_rows(arm, branches, rows)
+    fill_rows(branches, rows)
     almost_free = _ALMOST_FREE + 100 * arm.constants.deviation
     solve_branches(arm, goal, seed, almost_free, loose)
     for branch in range(len(rows)):
-        if abs(branches.margin[branch]) >= arm.constants.slack:
+        if not branches.delicate[branch]:
             continue
         row = rows[branch]
         take(branches, branch, row)
         take(loose, branch, q)
+        free = abs(branches.margin[branch]) < FREE
         # Keep the seed's angle also where only rounding in another joint says that it is not free.
-        if separation(chain, q, row) > _SAME and _polish(chain, rules, goal, q, 1e-4):
+        if separation(chain, q, row) > _SAME and _polish(chain, rules, goal, q, np.True_, 1e-4):
             copy_into(row, q)
-        elif not _polish(chain, rules, goal, row, math.inf):
+        elif not _polish(chain, rules, goal, row, free, math.inf):
             erase(row)
-        if abs(branches.margin[branch]) < FREE:
+        if free:
             for joint in range(len(seed) - 3, -1, -3):  # joints 4 and 1 can be free
                 _share_turn(arm, rules, goal, seed, branch, joint, row)
 
@@ -73,14 +74,21 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
 
 
 @routine
-def _polish(chain: Record, rules: Record, goal: Frame, q: Array, leeway: float) -> bool:
-    """Whether `q` is an answer, or became one by moving less than `leeway`."""
-    if confirms(chain, goal, q, rules.position_only):
+def _polish(chain: Record, rules: Record, goal: Frame, q: Array, free: bool, leeway: float) -> bool:
+    """Move `q` by less than `leeway` to a better answer. Return whether it is one.
+
+    Descent would disturb a `free` angle, so such a `q` is left alone if it is good enough.
+    """
+    confirmed = confirms(chain, goal, q, rules.position_only)
+    if confirmed and free:
         return True
-    start = np.empty(len(q))
-    copy_into(start, q)
-    arrived = descend(chain, goal, q, rules.position_only, np.False_, 0.0)
-    return arrived and separation(chain, q, start) < leeway
+    moved = np.empty(len(q))
+    copy_into(moved, q)
+    arrived = descend(chain, goal, moved, rules.position_only, np.False_, 0.0)
+    if arrived and separation(chain, q, moved) < leeway:
+        copy_into(q, moved)
+        return True
+    return confirmed
 
 
 @routine
@@ -143,7 +151,7 @@ def _stay_with_seed(
         for joint in range(len(q)):
             gap = abs(difference(chain, joint, branches.q[joint, branch], q[joint]))
             distance += gap if joint < 3 else 1e-3 * gap
-        if distance < least and abs(branches.margin[branch]) < arm.constants.slack:
+        if distance < least and branches.delicate[branch]:
             own, least = branch, distance
     if own >= 0:
         copy_into(rows[own], q)

@@ -6,8 +6,8 @@ the tool. An arm of three joints is the first half alone.
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, formula, routine
-from arm_kinematics.ik.geometry import angle, last_frame, put, seed_angle, sign_of
-from arm_kinematics.ik.subproblems import elbow, into_next, shoulder, wrist
+from arm_kinematics.ik.geometry import angle, last_frame, put, put_fit, seed_angle, sign_of
+from arm_kinematics.ik.subproblems import Fit, elbow, in_turn, into_next, shoulder, wrist
 from arm_kinematics.spatial import Frame, Vector
 from arm_kinematics.trig import Angle, minus, plus
 
@@ -15,15 +15,15 @@ from arm_kinematics.trig import Angle, minus, plus
 @formula
 def place_centre(
     arm: Record, centre: Vector, branch: int, seed1: Angle, seed2: Angle, free: float
-) -> tuple[Angle, Angle, Angle, float]:
-    """Theta 1 to 3, and their margin: turn the arm's plane onto `centre`, then reach within it."""
+) -> tuple[Angle, Angle, Angle, Fit]:
+    """Theta 1 to 3, and their fit: turn the arm's plane onto `centre`, then reach within it."""
     alpha1 = angle(arm.alpha1)
     theta1, turned = shoulder(centre, alpha1, arm.lateral, sign_of(branch, 0), seed1, free)
     x, y, _ = into_next(centre, theta1, alpha1)
     theta2, bend, reached = elbow(
         x - arm.a1, y, arm.a2, arm.forearm, sign_of(branch, 1), seed2, free
     )
-    return theta1, theta2, minus(bend, angle(arm.forearm_angle)), min(turned, reached)
+    return theta1, theta2, minus(bend, angle(arm.forearm_angle)), in_turn(turned, reached)
 
 
 @routine
@@ -51,7 +51,7 @@ def solve_spherical_wrist(arm: Record, goal: Frame, seed: Array, free: float, ou
         put(arm, out, branch, 3, theta4)
         put(arm, out, branch, 4, theta5)
         put(arm, out, branch, 5, theta6)
-        out.margin[branch] = min(placed, turned)
+        put_fit(arm, out, branch, in_turn(placed, turned))
 
 
 @routine
@@ -63,4 +63,4 @@ def solve_three_joints(arm: Record, goal: Frame, seed: Array, free: float, out: 
         put(arm, out, branch, 0, theta1)
         put(arm, out, branch, 1, theta2)
         put(arm, out, branch, 2, theta3)
-        out.margin[branch] = placed
+        put_fit(arm, out, branch, placed)

@@ -1,18 +1,35 @@
 """The geometry that every closed form is made of: a shoulder, an elbow and a wrist.
 
 Frames are those of standard Denavit-Hartenberg, `Rz(theta) Tz(d) Tx(a) Rx(alpha)`. Each problem
-has two answers, and `sign` picks one. Each also returns a margin, in metres or radians: how far
-the target is inside what can be reached. At zero the two answers meet, which is a singularity.
-Below zero there is none, and the answer returned is the nearest miss.
+has two answers, and `sign` picks one. Where it has none, the nearest miss is returned.
 
 Where a target lies within `free` of a joint's axis, any angle will do, and the seed's is kept.
 """
 
 import math
+from typing import NamedTuple
 
 from arm_kinematics.compiled import formula
 from arm_kinematics.spatial import Vector
 from arm_kinematics.trig import Angle, minus
+
+
+class Fit(NamedTuple):
+    """How comfortably a problem was solved. Both numbers are zero on a singularity."""
+
+    margin: float  # m or rad: how far the target is inside what can be reached; negative outside
+    determinant: float  # this problem's factor of the Jacobian's determinant
+
+
+@formula
+def in_turn(first: Fit, second: Fit) -> Fit:
+    """The fit of two problems, of which the second uses the first's answer.
+
+    Near the first's singularity a slight change of the pose moves that answer far, so a miss of
+    the second counts for that much less.
+    """
+    margin = second.margin * first.determinant if second.margin < 0.0 else second.margin
+    return Fit(min(first.margin, margin), first.determinant * second.determinant)
 
 
 @formula
@@ -35,7 +52,7 @@ def turn_between(from_x: float, from_y: float, to_x: float, to_y: float) -> Angl
 @formula
 def shoulder(
     target: Vector, alpha: Angle, lateral: float, sign: float, seed: Angle, free: float
-) -> tuple[Angle, float]:
+) -> tuple[Angle, Fit]:
     """Turn about z until `target` has the coordinate `lateral` along the next axis.
 
     Seen from above, the target is then `side` to the left of the next frame's x axis, and
@@ -46,13 +63,13 @@ def shoulder(
     margin = radius - abs(side)
     ahead = sign * math.sqrt(max(margin, 0.0) * (radius + abs(side)))
     theta = turn_between(ahead, side, target.x, target.y)
-    return (seed if radius < free else theta), margin
+    return (seed if radius < free else theta), Fit(margin, abs(ahead))
 
 
 @formula
 def elbow(
     x: float, y: float, upper: float, fore: float, sign: float, seed: Angle, free: float
-) -> tuple[Angle, Angle, float]:
+) -> tuple[Angle, Angle, Fit]:
     """The two angles of a planar arm, with links `upper` and `fore`, whose end is at (x, y).
 
     The law of cosines gives the bend. Its sine comes from the distances to full stretch and to
@@ -68,21 +85,21 @@ def elbow(
         (r * r - upper * upper - fore * fore) * per_area, sign * math.sqrt(heron) * per_area
     )
     lift = turn_between(upper + fore * bend.cos, fore * bend.sin, x, y)
-    return (seed if distance < free else lift), bend, margin
+    return (seed if distance < free else lift), bend, Fit(margin, abs(bend.sin))
 
 
 @formula
 def wrist(
     x: Vector, z: Vector, alpha4: Angle, alpha5: Angle, sign: float, seed: Angle, free: float
-) -> tuple[Angle, Angle, Angle, float]:
+) -> tuple[Angle, Angle, Angle, Fit]:
     """Solve `Rz(theta4) Rx(alpha4) Rz(theta5) Rx(alpha5) Rz(theta6) = [x y z]`.
 
     In frame 4, z is `(sin alpha5 sin theta5, -sin alpha5 cos theta5, cos alpha5)`. Its last
     coordinate is fixed, so theta4 is the shoulder's problem again, and the other two give theta5.
     With right angles for the alphas, these are the Euler angles.
     """
-    theta4, margin = shoulder(z, alpha4, alpha5.cos, sign, seed, free)
+    theta4, fit = shoulder(z, alpha4, alpha5.cos, sign, seed, free)
     z_in_4 = into_next(z, theta4, alpha4)
     theta5 = turn_between(0.0, -alpha5.sin, z_in_4.x, z_in_4.y)
     x_in_5 = into_next(into_next(x, theta4, alpha4), theta5, alpha5)
-    return theta4, theta5, Angle(x_in_5.x, x_in_5.y), margin
+    return theta4, theta5, Angle(x_in_5.x, x_in_5.y), fit
