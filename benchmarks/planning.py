@@ -16,7 +16,8 @@ from rich.table import Table
 
 from arm_description import load_arm
 from arm_description.model import Array
-from arm_kinematics import Box, make_pose
+from arm_description.poses import pose_from_rpy
+from arm_kinematics import Box
 from arm_motion import ArcMove, JointMove, LineMove, Move, MoveError, Plan, Planner
 
 
@@ -32,7 +33,7 @@ def cost(job: Callable[[], object], runs: int) -> float:
 
 def down(x: float, y: float, z: float) -> Array:
     """A pose in millimetres, with the tool pointing down."""
-    return make_pose(np.array([x, y, z]) / 1000, rpy=[np.pi, 0, 0])
+    return pose_from_rpy(np.array([x, y, z]) / 1000, rpy=[np.pi, 0, 0])
 
 
 def program(steps: int, blend: float) -> list[Move]:
@@ -113,7 +114,7 @@ def durations(planner: Planner, table: Table) -> None:
 
 def main() -> None:
     """Print the table."""
-    bench = Box("table", np.array([0.6, 0.8, 0.02]), make_pose([0.55, 0, 0.1]))
+    bench = Box("table", np.array([0.6, 0.8, 0.02]), pose_from_rpy([0.55, 0, 0.1]))
     planner = Planner(load_arm("industrial6"), [bench])
     planner.warm_up()
     table = Table("industrial6 over a table", "Measured", "Target")

@@ -60,6 +60,16 @@ def audit(path: Curve, limits: Limits, grid: Grid, draft: Draft, force: float) -
     return passed
 
 
+@entry
+def widen_dips(grid: Grid, rates: Array, window: int) -> None:
+    """Make each dip in the unsmoothed `rates` last a whole window, or averaging would fill it."""
+    for dip in range(1, len(rates) - 1):
+        if rates[dip - 1] >= rates[dip] <= rates[dip + 1]:
+            first, last = _window_around(grid, grid.s[dip], grid.s[dip], rates[dip], window)
+            for node in range(first + 1, last + 1):
+                grid.ceiling[node] = min(grid.ceiling[node], rates[dip])
+
+
 @routine
 def _setpoint(path: Curve, piece: int, draft: Draft, k: int, out: Array) -> None:
     """Fill `out` with the joints' positions and, in place of the slopes, their velocities."""
@@ -98,12 +108,20 @@ def _slowest(grid: Grid, draft: Draft, k: int, first: int, last: int) -> float:
 
 @routine
 def _widen_valley(grid: Grid, draft: Draft, k: int, floor: float, excess: float) -> None:
-    """Averaging fills a narrow dip in speed. One that lasts a whole window keeps its depth."""
-    reach = 0.5 * floor * (draft.window + 2) * SETPOINT_PERIOD
-    first = find_piece(grid.s, draft.s[k - 1] - reach)
-    for node in range(first, find_piece(grid.s, draft.s[k] + reach) + 2):
+    """Slow a whole window around setpoint k towards `floor`, so that its average is as slow."""
+    first, last = _window_around(grid, draft.s[k - 1], draft.s[k], floor, draft.window)
+    for node in range(first, last + 2):
         rate = max(floor, draft.raw_rate[node] / excess**3) / CLEARANCE
         grid.ceiling[node] = min(grid.ceiling[node], rate)
+
+
+@routine
+def _window_around(
+    grid: Grid, begin: float, end: float, rate: float, window: int
+) -> tuple[int, int]:
+    """The cells that lie half a window before and after a stretch of s, at this s'."""
+    reach = 0.5 * rate * (window + 2) * SETPOINT_PERIOD
+    return find_piece(grid.s, begin - reach), find_piece(grid.s, end + reach)
 
 
 @routine

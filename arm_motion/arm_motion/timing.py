@@ -11,7 +11,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import entry
-from arm_motion.audit import Draft, audit
+from arm_motion.audit import Draft, audit, widen_dips
 from arm_motion.curve import Curve, hermite
 from arm_motion.errors import MoveError
 from arm_motion.fastest import Grid, Limits, fastest_rates, make_grid
@@ -19,10 +19,10 @@ from arm_motion.profiles import ticks
 from arm_motion.trajectory import SETPOINT_PERIOD
 
 MAX_DURATION = 24 * 3600.0  # s, from one rest to the next
-CELL_TIME = 0.008  # s that a cell may last where the speed changes
+CELL_TIME = 0.005  # s that a cell may last where the speed changes
+CELL_GAIN = 0.08  # share by which the speed may change in a cell
 GENTLE_DRAFTS = 10  # after which corrections grow with each draft
 MAX_DRAFTS = 60
-DRAFTS = []
 
 
 class Timing(NamedTuple):
@@ -42,11 +42,11 @@ def time_path(path: Curve, limits: Limits, ramp: float, duration: float = 0.0) -
     grid = _refined_grid(path, limits)
     ceiling = np.minimum(grid.ceiling, np.sqrt(np.append(grid.turning, np.inf)))
     window = max(ticks(ramp), 3)
+    widen_dips(grid, fastest_rates(grid), window)
     for attempt in range(MAX_DRAFTS):
         draft = _draft(grid, window, duration)
         force = 1.0 + 0.01 * max(attempt - GENTLE_DRAFTS, 0)
         if audit(path, limits, grid, draft, force):
-            DRAFTS.append(attempt)
             return Timing(_clock(draft), grid.s, ceiling, draft.raw_rate)
     raise MoveError("singularity", "no timing keeps the joints within their limits on this path")
 
@@ -101,7 +101,9 @@ def _split_cells(s: Array, rates: Array) -> Array:
         time = 2.0 * (s[i + 1] - s[i]) / (v0 + v1)
         parts = 1
         if abs(v1 - v0) > 0.005 * (v0 + v1) and s[i + 1] - s[i] > 1e-8:
-            parts = int(min(time / CELL_TIME + 1.0, 8.0))
+            # The audit slows whole cells, so those beside a slow corner must be short.
+            gains = abs(np.log(v1 / v0)) / CELL_GAIN if v0 * v1 > 0.0 else 0.0
+            parts = int(min(max(time / CELL_TIME, gains) + 1.0, 8.0))
         for part in range(parts):
             x = part / parts
             nodes[count] = s[i] + time * x * (v0 + 0.5 * x * (v1 - v0))

@@ -15,7 +15,9 @@ from arm_motion.curve import VALUE, Curve, evaluate, find_piece
 from arm_motion.newton import Method, Workspace, least_squares, linearise, settle
 
 LONGEST_STEP = 0.01  # m
-FIRST_STEP = 1e-4  # m
+FIRST_STEP = 8e-6  # m: so short that it needs no prediction
+SHORTEST_STEP = 1e-10  # m
+SHORTEST_GLIDE = 2e-4  # m: a path that needs shorter steps is not gliding
 PREDICTION_TOLERANCE = 1e-5  # m; the spline's error is several times smaller
 PREDICTION_SWING = 2e-3  # rad or m of any joint
 RANGE_PUSH = 20.0  # rad per metre of path, on a spare joint at the end of its range
@@ -23,7 +25,7 @@ MAX_KNOTS = 1_000_000
 
 # A path that misses the wrist singularity by less than the tolerance goes straight through it,
 # where the exact answer would swing the wrist half a turn.
-GLIDING = Method(lever=0.02, angle_tolerance=1e-4, damping=1e-4, steps=8)
+GLIDING = Method(lever=0.02, angle_tolerance=1e-4, damping=1e-3, steps=8)
 EXACT = Method(lever=0.02, angle_tolerance=1e-4, damping=1e-6, steps=50)
 # With under six joints the position comes first, and the orientation is as near as it can be.
 POSITION_FIRST = Method(lever=1e-4, angle_tolerance=np.inf, damping=1e-6, steps=50)
@@ -47,9 +49,11 @@ class Tracker:
         self._work = Workspace.for_joints(len(tool.model.joint_names))
         self._redundant = len(tool.model.joint_names) > 6
         if len(tool.model.joint_names) >= 6:
-            self._attempts = [(GLIDING, 2e-4), (EXACT, 1e-10)]
+            self._attempts = [(GLIDING, SHORTEST_GLIDE), (EXACT, SHORTEST_STEP)]
         else:
-            self._attempts = [(POSITION_ONLY if tool.position_only else POSITION_FIRST, 1e-10)]
+            self._attempts = [
+                (POSITION_ONLY if tool.position_only else POSITION_FIRST, SHORTEST_STEP)
+            ]
 
     def follow(self, shape: Curve, start: Array, goal: Array | None) -> tuple[Array, Array]:
         """Knots and their joints, from `start` for as far along the shape as the arm can go."""
@@ -97,14 +101,12 @@ def _march(
             _steer_spare_joints(chain, method, course, start, q, step, 1.0 / steps_left, work)
         evaluate(course.shape, find_piece(course.shape.knots, s), s, point)
         miss = _miss(guess, q, work) if settle(chain, method, point[VALUE], q, work) else np.inf
-        if len(knots) == 1:  # there was nothing to predict from
-            miss /= 10.0
         if miss <= 1.0:
             knots.append(s)
             for j in range(n):
                 joints.append(q[j])
-            step = min(step * min(0.85 / miss ** (1 / 3), 2.0), LONGEST_STEP, length / 8)
-        elif step < course.shortest_step:
+            step = min(step * min(0.85 / miss ** (1 / 3), 3.0), LONGEST_STEP, length / 8)
+        elif step < min(course.shortest_step, SHORTEST_STEP + 0.01 * knots[-1]):
             break
         else:
             step *= 0.5
@@ -167,6 +169,6 @@ def _steer_spare_joints(
         for row in range(6):
             work.error[row] += work.jacobian[row, j] * (q[j] - before[j] - wish)
         q[j] = before[j] + wish
-    least_squares(method.damping, work)
+    least_squares(EXACT.damping, work)
     for j in range(len(q)):
         q[j] += work.step[j]
