@@ -1,0 +1,64 @@
+"""The fuzzy position loop."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from arm_controller.dsp.loops.interface import PositionLoop
+from arm_controller.dsp.loops.mamdani import default_table
+from arm_controller.link.layout import Records, struct
+from arm_description.model import Array, ArmModel
+from arm_kinematics.jit import kernel
+
+_SCALES = struct(error_scale="f8", knee="f8", rate_scale="f8", output_scale="f8")
+
+
+class FuzzyLoop(PositionLoop):
+    """Scales the error and its rate into [-1, 1] and looks the correction up in `table`.
+
+    The error is shaped like a square root, which is how a joint brakes in the least time, and
+    straightens below `knee` so that the gain at zero is finite.
+    """
+
+    def __init__(self, gains: Mapping[str, Array], period: float) -> None:
+        super().__init__(gains, period)
+        self._table = np.ascontiguousarray(gains["table"])
+        self._scales = np.zeros(len(gains["knee"]), _SCALES)
+        for name in _SCALES.names or ():
+            self._scales[name] = gains[name]
+
+    @classmethod
+    def default_gains(cls, model: ArmModel) -> dict[str, Array]:
+        speed, braking = model.max_velocity, 2 * model.max_acceleration
+        gain = np.array([2 * np.pi * drive.bandwidth / 3 for drive in model.drives])
+        return {
+            "error_scale": speed**2 / (2 * braking),
+            "knee": 1.125 * braking / gain**2,
+            "rate_scale": 5 * speed,
+            "output_scale": speed,
+            "table": default_table(),
+        }
+
+    def correct(self, error: Array, error_rate: Array, correction: Array) -> None:
+        _correct(self._table, self._scales, error, error_rate, correction)
+
+
+@kernel
+def _correct(table: Array, scales: Records, error: Array, rate: Array, correction: Array) -> None:
+    for j, scale in enumerate(scales):
+        size = math.sqrt(abs(error[j]) + scale.knee) - math.sqrt(scale.knee)
+        x = math.copysign(size, error[j]) / math.sqrt(scale.error_scale)
+        correction[j] = scale.output_scale * _look_up(table, x, rate[j] / scale.rate_scale)
+
+
+@kernel
+def _look_up(table: Array, x: float, y: float) -> float:
+    """Bilinear interpolation in a square table over [-1, 1], held constant outside it."""
+    cells = len(table) - 1
+    row, column = (min(max(x, -1.0), 1.0) + 1) / 2 * cells, (min(max(y, -1.0), 1.0) + 1) / 2 * cells
+    i, j = min(int(row), cells - 1), min(int(column), cells - 1)
+    u, v = row - i, column - j
+    near = (1 - v) * table[i, j] + v * table[i, j + 1]
+    far = (1 - v) * table[i + 1, j] + v * table[i + 1, j + 1]
+    return (1 - u) * near + u * far

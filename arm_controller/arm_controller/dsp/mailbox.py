@@ -1,0 +1,190 @@
+"""The host's commands: each is checked, carried out or refused, and answered."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from arm_controller.dsp.path import Path
+from arm_controller.dsp.regulator import Regulator
+from arm_controller.dsp.sequencer import Sequencer
+from arm_controller.hardware.interface import Hardware
+from arm_controller.link.codes import Command, Disturbance, Fault, Phase, Result
+from arm_controller.link.layout import DIGITAL_LINES, REPLY, Records
+from arm_controller.link.ram import DualPortRam, unpack_gains
+from arm_controller.link.ring import WRAP, Ring, words
+from arm_description.errors import ArmError
+
+
+class Mailbox:
+    """There is one method for each `Command`, under its name."""
+
+    def __init__(
+        self,
+        ram: DualPortRam,
+        hardware: Hardware,
+        path: Path,
+        regulator: Regulator,
+        sequencer: Sequencer,
+    ) -> None:
+        self._ram, self._hardware = ram, hardware
+        self._path, self._regulator, self._sequencer = path, regulator, sequencer
+        self._handlers = {code: getattr(self, f"_on_{code.name.lower()}") for code in Command}
+        self._next = ram.commands.tail
+        self._in_doubt = False
+        self.rate = 1.0  # of the path clock, as the host wants it
+        self.shutting_down = False
+
+    def serve(self, tick: int) -> None:
+        """Answer every command that is waiting."""
+        commands = self._ram.commands
+        while self._next != commands.head:
+            refusal = None
+            try:
+                result = self._obey(self._read(commands, self._next, 1)[0])
+            except _BadFrame as bad:
+                # A weakly ordered CPU may show the new head before the frame: look once more.
+                self._in_doubt = not self._in_doubt
+                if self._in_doubt:
+                    return
+                self._sequencer.trip(bad.fault, -1, bad.sequence)
+                result = Result.FAULT
+            except Exception as error:
+                result, refusal = Result.UNSUPPORTED, error.with_traceback(None)
+            reply(self._ram, result, self._next, tick, refusal)
+            self._next, self._in_doubt = (self._next + 1) & WRAP, False
+            commands.release(self._next)
+
+    def _obey(self, command: Any) -> Result:
+        handler = self._handlers.get(int(command["code"]))
+        return handler(command) if handler else Result.UNSUPPORTED
+
+    def _read(self, ring: Ring, first: int, count: int) -> Records:
+        frames, faults = ring.look(first, count)
+        if faults.any():
+            i = int(np.flatnonzero(faults)[0])
+            raise _BadFrame(Fault(faults[i]), (first + i) & WRAP)
+        return frames
+
+    def _on_enable(self, command: Any) -> Result:
+        sequencer = self._sequencer
+        if sequencer.fault:
+            return Result.FAULT
+        if sequencer.phase in (Phase.HALTING, Phase.CLAMPING) or self.shutting_down:
+            return Result.WRONG_STATE
+        if sequencer.phase is Phase.OFF:
+            if not self._regulator.has_loop:
+                return Result.WRONG_STATE
+            if not self._regulator.reference():
+                return Result.NOT_REFERENCED
+            self._regulator.restart()
+            sequencer.enable()
+        return Result.OK
+
+    def _on_disable(self, command: Any) -> Result:
+        self._sequencer.disable()
+        return Result.OK
+
+    def _on_stop(self, command: Any) -> Result:
+        self._sequencer.stop()
+        return Result.OK
+
+    def _on_emergency_stop(self, command: Any) -> Result:
+        self._sequencer.trip(Fault.EMERGENCY_STOP)
+        return Result.OK
+
+    def _on_reset(self, command: Any) -> Result:
+        if self._sequencer.fault:
+            if self._sequencer.phase is not Phase.OFF:
+                return Result.WRONG_STATE
+            self._hardware.reset()
+            self._hardware.read()
+            self._regulator.reference()
+            self._sequencer.clear()
+        return Result.OK
+
+    def _on_set_rate(self, command: Any) -> Result:
+        if not 0.0 <= command["value"] <= 1.0:
+            return Result.BAD_VALUE
+        self.rate = float(command["value"])
+        return Result.OK
+
+    def _on_path(self, command: Any) -> Result:
+        """All of the setpoints are accepted, or none, so the old path is there to stop on."""
+        ring, path = self._ram.setpoints, self._path
+        epoch, after, first, count = (int(command[f]) for f in ("epoch", "after", "first", "count"))
+        if count > len(ring.frames):
+            return Result.BAD_VALUE
+        setpoints = self._read(ring, first, count)
+        ring.release(first + count)
+        if self._sequencer.phase is not Phase.ON:
+            return Result.WRONG_STATE
+        if not path.can_replace(epoch, after):
+            return Result.TOO_LATE
+        if not path.has_room(after + count):
+            return Result.BAD_VALUE
+        trip = path.check(after, setpoints)
+        if trip[0]:
+            self._sequencer.trip(*trip)
+            return Result.FAULT
+        path.replace(after, setpoints)
+        return Result.OK
+
+    def _on_load_loop(self, command: Any) -> Result:
+        page = self._read(self._ram.gains, int(command["first"]), 1)
+        self._ram.gains.release(int(command["first"]) + 1)
+        self._regulator.load(*unpack_gains(page))
+        return Result.OK
+
+    def _on_grip(self, command: Any) -> Result:
+        gripper, target = self._hardware.model.gripper, command["value"]
+        if gripper is None:
+            return Result.UNSUPPORTED
+        if not self._sequencer.loop_closed:
+            return Result.WRONG_STATE
+        lower, upper = sorted((gripper.open, gripper.closed))
+        if not (lower <= target <= upper and 0.0 < command["second_value"] <= gripper.max_effort):
+            return Result.BAD_VALUE
+        self._hardware.tool["gripper_target"] = target
+        self._hardware.tool["gripper_max_effort"] = command["second_value"]
+        return Result.OK
+
+    def _on_set_output(self, command: Any) -> Result:
+        line, outputs = int(command["index"]), self._hardware.tool["outputs"]
+        if line >= DIGITAL_LINES:
+            return Result.BAD_VALUE
+        outputs[0] = outputs.item() & ~(1 << line) | bool(command["value"]) << line
+        return Result.OK
+
+    def _on_set_payload(self, command: Any) -> Result:
+        if not 0.0 <= command["value"] < math.inf:
+            return Result.BAD_VALUE
+        self._hardware.set_payload(float(command["value"]))
+        return Result.OK
+
+    def _on_inject(self, command: Any) -> Result:
+        value, duration = float(command["value"]), float(command["second_value"])
+        if not (math.isfinite(value) and duration > 0.0):
+            return Result.BAD_VALUE
+        self._hardware.inject(Disturbance(command["count"]), int(command["index"]), value, duration)
+        return Result.OK
+
+    def _on_shut_down(self, command: Any) -> Result:
+        self.shutting_down = True
+        self._sequencer.disable()
+        return Result.OK
+
+
+class _BadFrame(Exception):
+    def __init__(self, fault: Fault, sequence: int) -> None:
+        self.fault, self.sequence = fault, sequence
+
+
+def reply(
+    ram: DualPortRam, result: Result, command: int = 0, tick: int = 0, error: Exception | None = None
+) -> None:
+    """Answer command number `command`, with the text of `error` if that is what went wrong."""
+    text = ""
+    if error is not None:
+        text = str(error) if isinstance(error, ArmError) else f"{type(error).__name__}: {error}"
+    ram.replies.put(words(np.array([(0, command, tick, result, text.encode(), 0, 0)], REPLY)))

@@ -1,0 +1,133 @@
+"""The signal path of every joint: counts in, position loop, drive commands out."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+from arm_controller.dsp.loops import BUILT_IN, PositionLoop, find_loop
+from arm_controller.hardware.interface import Hardware
+from arm_controller.link.layout import Records
+from arm_description.model import Array
+from arm_kinematics.jit import kernel
+
+_OUTPUT_LIMIT = 1.15  # times the speed limit, so that the loop can catch up at full speed
+_HANDOVER_TIME = 0.05  # s over which one loop's last correction fades into the next one's
+
+
+class Regulator:
+    """Makes each joint's `position` follow its `command`."""
+
+    def __init__(self, hardware: Hardware, axes: Records, joints: Records) -> None:
+        self._hardware, self._axes, self._joints = hardware, axes, joints
+        self._drives, self._period = hardware.axes, hardware.period
+        self._error, self._error_rate, self._correction = np.zeros((3, len(axes)))
+        self._make_loop: Callable[[], PositionLoop] | None = None
+        self._loop: PositionLoop | None = None
+        self._loop_is_new = False
+
+    @property
+    def has_loop(self) -> bool:
+        return self._make_loop is not None
+
+    def load(self, loop: str, gains: Mapping[str, Array]) -> None:
+        """Change the loop or its gains, at rest or in motion. If it fails, the old one stays."""
+        make = partial(find_loop(loop), gains, self._period)
+        make().correct(*np.zeros((3, len(self._axes))))
+        self._make_loop = make
+        self.restart()
+
+    def warm_up(self) -> None:
+        """Run each built-in loop once, so that switching to it in motion costs no time."""
+        for name in BUILT_IN:
+            self.load(name, find_loop(name).default_gains(self._hardware.model))
+        self.follow()
+        self.stand_by()
+
+    def restart(self) -> None:
+        """Clear whatever the loop has accumulated. Position-mode drives have no use for it."""
+        if self._make_loop and self._hardware.mode == "velocity":
+            self._loop, self._loop_is_new = self._make_loop(), True
+
+    def reference(self) -> bool:
+        """Count from where the hardware says that the joints are, if it knows."""
+        self._axes["counter"], self._axes["jump"] = self._drives["counter"], 0.0
+        positions = self._hardware.locate()
+        if positions is not None:
+            self._axes["origin"] = self._joints["position"] = positions
+            self._axes["counts"] = 0
+            self.stand_by()
+        return positions is not None
+
+    def measure(self) -> None:
+        _measure(self._axes, self._joints, self._drives, self._hardware.counter_bits, self._period)
+
+    def follow(self) -> None:
+        """Run the position loop."""
+        if self._loop:
+            _compare(self._joints, self._error, self._error_rate, self._period)
+            self._loop.correct(self._error, self._error_rate, self._correction)
+        new, self._loop_is_new = self._loop_is_new, False
+        if not _command(self._axes, self._joints, self._drives, self._correction, new, self._period):
+            raise ArithmeticError(f"its correction was {self._correction}")
+
+    def stand_by(self) -> None:
+        _stand_by(self._axes, self._joints, self._drives, self._error)
+
+
+@kernel
+def _measure(axes: Records, joints: Records, drives: Records, bits: int, period: float) -> None:
+    """Turn counters of `bits` bits into positions and velocities."""
+    for j, axis in enumerate(axes):
+        joint, drive = joints[j], drives[j]
+        # Sign-extending the difference undoes the counter's wrap.
+        step = (drive.counter - axis.counter) << (64 - bits) >> (64 - bits)
+        axis.counter, axis.jump = drive.counter, 0.0
+        if abs(step) * axis.resolution > axis.jump_limit:
+            axis.jump, step = step * axis.resolution, 0
+        axis.counts += step
+        joint.position = axis.origin + axis.counts * axis.resolution
+        joint.velocity = step * axis.resolution / period
+        joint.torque = drive.torque
+        axis.load += ((drive.torque / axis.rated_torque) ** 2 - axis.load) * axis.heating
+
+
+@kernel
+def _compare(joints: Records, error: Array, error_rate: Array, period: float) -> None:
+    """The position loop's inputs. `error` holds the last tick's on entry."""
+    for j, joint in enumerate(joints):
+        error_rate[j] = (joint.command - joint.position - error[j]) / period
+        error[j] = joint.command - joint.position
+
+
+@kernel
+def _command(
+    axes: Records, joints: Records, drives: Records, correction: Array, new: bool, period: float
+) -> bool:
+    """Feed-forward plus correction. A `new` loop starts from the old one's output, with no bump."""
+    for value in correction:
+        if not math.isfinite(value):
+            return False
+    for j, axis in enumerate(axes):
+        if new:
+            axis.handover = axis.correction - correction[j]
+        elif axis.handover != 0.0:
+            axis.handover *= math.exp(-period / _HANDOVER_TIME)
+        axis.correction = correction[j] + axis.handover
+        limit = _OUTPUT_LIMIT * axis.max_velocity
+        joints[j].output = min(max(axis.feed_forward + axis.correction, -limit), limit)
+        drives[j].velocity = joints[j].output
+        drives[j].position = joints[j].command
+    return True
+
+
+@kernel
+def _stand_by(axes: Records, joints: Records, drives: Records, error: Array) -> None:
+    """With the loop open, the command tracks the joint, so that closing it causes no jump."""
+    for j, joint in enumerate(joints):
+        joint.command = joint.position
+        joint.command_velocity = joint.output = drives[j].velocity = error[j] = 0.0
+        axes[j].feed_forward = axes[j].correction = axes[j].handover = 0.0
+        if not drives[j].power:
+            drives[j].position = joint.position

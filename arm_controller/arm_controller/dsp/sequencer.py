@@ -1,0 +1,84 @@
+"""The order in which drives and brakes come on and go off, and the fault latch."""
+
+from arm_controller.dsp.path import Path
+from arm_controller.hardware.interface import Hardware
+from arm_controller.link.codes import Fault, Phase
+from arm_controller.link.layout import Records
+
+_POWER_TIMEOUT = 5.0  # s for the drives to come on
+_SETTLING_TIME = 0.2  # s for the loop to take up the load once the brakes are open
+_CLAMPING_TIMEOUT = 1.0  # s, after which the drives go off whatever the encoders say
+
+_LOOP_CLOSED = (Phase.RELEASING, Phase.ON, Phase.STOPPING, Phase.HALTING)
+
+
+class Sequencer:
+    """Drives come on before the brakes open, and go off only after the brakes have closed."""
+
+    def __init__(self, hardware: Hardware, path: Path, sample: Records, joints: Records) -> None:
+        self._hardware, self._path, self._sample, self._joints = hardware, path, sample, joints
+        self.fault = Fault.NONE
+        self._enter(Phase.OFF)
+
+    def step(self) -> None:
+        """Move on to the next phase, if the present one has done its job."""
+        if self.steady:
+            return
+        hardware, phase = self._hardware, self.phase
+        self._elapsed += hardware.period
+        if phase is Phase.POWERING:
+            powered = hardware.axes["powered"]
+            if powered.all():
+                self._enter(Phase.RELEASING)
+            elif self._elapsed > _POWER_TIMEOUT:
+                self.trip(Fault.DRIVE_ALARM, int(powered.argmin()))
+        elif phase is Phase.RELEASING:
+            if self._elapsed >= hardware.brake_time + _SETTLING_TIME:
+                self._enter(Phase.ON)
+        elif phase is Phase.CLAMPING:
+            still = self._elapsed >= hardware.brake_time and not self._joints["velocity"].any()
+            if still or self._elapsed >= hardware.brake_time + _CLAMPING_TIMEOUT:
+                self._enter(Phase.OFF)
+        elif self._path.at_rest:
+            self._enter(Phase.ON if phase is Phase.STOPPING else Phase.CLAMPING)
+
+    def enable(self) -> None:
+        self._enter(Phase.POWERING)
+
+    def stop(self) -> None:
+        if self.phase is Phase.ON:
+            self._enter(Phase.STOPPING)
+
+    def disable(self) -> None:
+        if self.phase in (Phase.ON, Phase.STOPPING):
+            self._enter(Phase.HALTING)
+        elif self.phase in (Phase.POWERING, Phase.RELEASING):
+            self._enter(Phase.CLAMPING)
+
+    def trip(self, fault: int, joint: int = -1, value: float = 0.0, limit: float = 0.0) -> None:
+        """Latch `fault` if it is the first, and stop the arm in the way that it calls for."""
+        if not self.fault:
+            self._latch(Fault(fault), joint, value, limit)
+        if fault >= Fault.SETPOINT_RANGE:
+            self.disable()
+        elif self.phase not in (Phase.OFF, Phase.CLAMPING):
+            self._enter(Phase.CLAMPING)
+
+    def clear(self) -> None:
+        self._latch(Fault.NONE, -1, 0.0, 0.0)
+
+    def _latch(self, fault: Fault, joint: int, value: float, limit: float) -> None:
+        self.fault = fault
+        self._sample[["fault", "fault_joint", "fault_value", "fault_limit"]] = (
+            fault, joint, value, limit
+        )  # fmt: skip
+
+    def _enter(self, phase: Phase) -> None:
+        self._sample["phase"] = self.phase = phase
+        self._elapsed = 0.0
+        self.loop_closed = phase in _LOOP_CLOSED
+        self.steady = phase in (Phase.ON, Phase.OFF)
+        self._hardware.axes["power"] = phase is not Phase.OFF
+        self._hardware.axes["brake"] = not self.loop_closed
+        if phase in (Phase.RELEASING, Phase.ON, Phase.CLAMPING):
+            self._path.drop()

@@ -1,0 +1,109 @@
+"""One tick of the DSP. It has no clock: a process calls it every period, or a test in lockstep."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from arm_controller.dsp import axes, safety
+from arm_controller.dsp.mailbox import Mailbox, reply
+from arm_controller.dsp.path import Path
+from arm_controller.dsp.regulator import Regulator
+from arm_controller.dsp.sequencer import Sequencer
+from arm_controller.dsp.settings import SafetyLimits
+from arm_controller.hardware.interface import Hardware
+from arm_controller.link.codes import Fault, Phase, Result
+from arm_controller.link.layout import SAMPLE, SETPOINT, Records
+from arm_controller.link.ram import DualPortRam
+from arm_controller.link.ring import WRAP, Words, words
+from arm_kinematics.jit import kernel
+
+
+class Dsp:
+    """The motion card. Its signals live in one sample, which is also the telemetry frame."""
+
+    def __init__(self, ram: DualPortRam, hardware: Hardware, limits: SafetyLimits) -> None:
+        self.ram, self.hardware, self.limits = ram, hardware, limits
+        self.axes = axes.make_axes(hardware, limits)
+        self.sample = np.zeros(1, SAMPLE)
+        self.joints = self.sample["joints"][0, : len(self.axes)]
+        self.path = Path(hardware, self.axes, self.sample, self.joints)
+        self.regulator = Regulator(hardware, self.axes, self.joints)
+        self.sequencer = Sequencer(hardware, self.path, self.sample, self.joints)
+        self.mailbox = Mailbox(ram, hardware, self.path, self.regulator, self.sequencer)
+        self.ticks = 0
+        self._host_heartbeat = self._last_heard = 0
+        self._frame = words(self.sample)
+        ram.period[0], ram.resolution[: len(self.axes)] = hardware.period, hardware.resolution
+        hardware.read()
+        self.regulator.reference()
+
+    def tick(self, lateness: float = 0.0) -> None:
+        """Read, compute and write once. `lateness` is how long after its deadline this starts."""
+        hardware, sequencer = self.hardware, self.sequencer
+        self.ticks += 1
+
+        self._attempt(hardware.read, Fault.DRIVER)
+        self.regulator.measure()
+        self.mailbox.serve(self.ticks)
+
+        if sequencer.loop_closed:
+            self.path.advance(self.mailbox.rate if sequencer.phase is Phase.ON else 0.0)
+        self._supervise(lateness)
+        sequencer.step()
+
+        if sequencer.loop_closed:
+            self._attempt(self.regulator.follow, Fault.LOOP)
+        if not sequencer.loop_closed:
+            self.regulator.stand_by()
+
+        self._attempt(hardware.write, Fault.DRIVER)
+        _stamp(self.sample, hardware.tool, self.ram.dsp_heartbeat, self.ticks, lateness)
+        self.ram.telemetry.put(self._frame)
+
+    def warm_up(self) -> None:
+        """Run what an idle tick does not, as a compiled function's first call takes many ticks."""
+        self.ram.commands.look(0, 1)
+        self.path.check(0, np.zeros(0, SETPOINT))
+        self.path.advance(1.0)
+        self.regulator.warm_up()
+
+    def _supervise(self, lateness: float) -> None:
+        hardware, sequencer, limits = self.hardware, self.sequencer, self.limits
+        closed = sequencer.loop_closed
+        trip = safety.check_servo(self.axes, self.joints, hardware.axes, closed, hardware.delay)
+        if trip[0]:
+            sequencer.trip(*trip)
+
+        heartbeat = self.ram.host_heartbeat.item()
+        if heartbeat != self._host_heartbeat or not closed:
+            self._host_heartbeat, self._last_heard = heartbeat, self.ticks
+        silence = self.ticks - self._last_heard
+        if silence >= limits.host_silence:
+            patience = limits.host_silence if self.path.pending else limits.idle_host_silence
+            if silence >= patience:
+                sequencer.trip(Fault.HOST_SILENT, -1, silence, patience)
+
+        if sequencer.phase is Phase.ON and (underrun := self.path.underrun()):
+            sequencer.trip(*underrun)
+        if lateness > limits.lateness and closed and not hardware.simulated:
+            sequencer.trip(Fault.LATE, -1, lateness, limits.lateness)
+
+    def _attempt(self, action: Callable[[], None], fault: Fault) -> None:
+        """Run a driver's or a loop's code. Whatever it raises, the DSP lives to stop the arm."""
+        try:
+            action()
+        except Exception as error:
+            if not self.sequencer.fault:
+                reply(self.ram, Result.NOTICE, tick=self.ticks, error=error)
+            self.sequencer.trip(fault)
+
+
+@kernel
+def _stamp(sample: Records, tool: Records, heartbeat: Words, tick: int, lateness: float) -> None:
+    now = sample[0]
+    now.tick, now.lateness = tick, lateness
+    now.gripper_position = tool[0].gripper_position
+    now.gripper_velocity = tool[0].gripper_velocity
+    now.gripper_effort = tool[0].gripper_effort
+    now.inputs, now.outputs = tool[0].inputs, tool[0].outputs
+    heartbeat[0] = tick & WRAP

@@ -1,0 +1,29 @@
+"""The thresholds at which the DSP trips."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arm_description.model import ArmModel
+
+
+@dataclass(frozen=True)
+class SafetyLimits:
+    """Distances are in radians. A prismatic joint takes `PRISMATIC_SCALE` metres for each."""
+
+    following_error: float = 0.05  # between the command and the encoder
+    overtravel: float = 0.02  # past the end of a joint's range
+    overspeed: float = 1.3  # times the speed limit
+    overload: float = 1.2  # times the rated torque, as an RMS over `thermal_time`
+    thermal_time: float = 10.0  # s
+    host_silence: int = 250  # ticks without a heartbeat, while there is a path to follow
+    idle_host_silence: int = 10_000  # the same at rest, where a pause of the host harms nothing
+    lateness: float = 0.02  # s that a tick may start late, on real hardware
+
+
+PRISMATIC_SCALE = 0.2
+
+
+def braking_reserve(model: ArmModel) -> float:
+    """Seconds of path that the DSP must hold to stop on it: twice what a straight move needs."""
+    return min(float(np.max(model.max_velocity / model.max_acceleration)) + 0.05, 6.0)
