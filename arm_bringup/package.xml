@@ -14,9 +14,11 @@
   <exec_depend>arm_description</exec_depend>
   <exec_depend>arm_kinematics</exec_depend>
   <exec_depend>arm_motion</exec_depend>
+  <exec_depend>arm_moveit_config</exec_depend>
   <exec_depend>joint_state_publisher_gui</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>moveit_configs_utils</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>

@@ -10,7 +10,7 @@ from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroAr
 from arm_description.errors import ArmError
 
 commands = typer.Typer()
-_PANEL = "Run on ROS 2"
+PANEL = "Run on ROS 2"
 
 
 def _absolute_namespace(text: str) -> str:
@@ -20,7 +20,7 @@ def _absolute_namespace(text: str) -> str:
     return namespace
 
 
-@commands.command(rich_help_panel=_PANEL)
+@commands.command(rich_help_panel=PANEL)
 def up(
     arm: Arm = DEFAULT_ARM,
     namespace: Annotated[
@@ -64,7 +64,7 @@ def _given(options: dict[str, str | None]) -> dict[str, str]:
 
 @commands.command(
     "exec",
-    rich_help_panel=_PANEL,
+    rich_help_panel=PANEL,
     context_settings={"allow_interspersed_args": False},
     no_args_is_help=True,
 )

@@ -1,0 +1,62 @@
+"""What every generated `moveit.launch.py` starts."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from ament_index_python import get_package_share_path
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    SetLaunchConfiguration,
+)
+from launch.conditions import IfCondition
+from launch.logging import launch_config
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import PushRosNamespace
+from moveit_configs_utils import MoveItConfigs
+from moveit_configs_utils.launches import generate_move_group_launch, generate_moveit_rviz_launch
+
+__all__ = ["moveit_launch"]
+
+
+def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescription:
+    """`arm.launch.py` with the arguments `arm`, which cannot be changed, then move_group and RViz."""
+    # Without a URDF of its own, move_group reads the topic: the one that the controller has.
+    config = replace(config, robot_description={})
+    arguments = [
+        DeclareLaunchArgument(name, default_value=value, choices=[value], description="Fixed")
+        for name, value in arm.items()
+    ]
+    stack = get_package_share_path("arm_bringup") / "launch" / "arm.launch.py"
+    rviz = [OpaqueFunction(function=_aim_panel, args=[config]), generate_moveit_rviz_launch(config)]
+    moveit = [
+        PushRosNamespace(LaunchConfiguration("namespace")),
+        generate_move_group_launch(config),
+        GroupAction(rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
+    ]
+    return LaunchDescription(
+        [
+            *arguments,
+            DeclareLaunchArgument("namespace", default_value="", description="That of every node"),
+            DeclareLaunchArgument("rviz", default_value="true", description="Whether to start it"),
+            GroupAction(
+                [IncludeLaunchDescription(str(stack), launch_arguments=[("rviz", "false")])]
+            ),
+            GroupAction(moveit),
+        ]
+    )
+
+
+def _aim_panel(context: LaunchContext, config: MoveItConfigs) -> list[Action]:
+    """The planning panel ignores its node's namespace, and reads one from RViz's file."""
+    namespace = context.launch_configurations["namespace"].strip("/")
+    if not namespace or "rviz_config" in context.launch_configurations:
+        return []
+    key, text = "Move Group Namespace: ", (config.package_path / "config/moveit.rviz").read_text()
+    path = Path(launch_config.log_dir, f"{namespace.replace('/', '_')}.rviz")
+    path.write_text(text.replace(f'{key}""', key + json.dumps(f"/{namespace}")))
+    return [SetLaunchConfiguration("rviz_config", str(path))]

@@ -1,0 +1,76 @@
+"""The pairs of links that MoveIt need not, or must not, check against each other."""
+
+from dataclasses import replace
+from itertools import combinations
+
+from lxml import etree
+
+from arm_description.model import ArmModel, Array
+from arm_kinematics import Collisions, Kinematics
+from arm_kinematics.chain import spread
+
+SAMPLES = 10_000  # with the gripper open, and again with it closed
+# Of the arm's reach. A collision that no sample hits still has near misses around it.
+MARGIN = 0.02
+
+Pair = frozenset[str]
+
+
+def disabled_pairs(model: ArmModel) -> list[tuple[str, str, str]]:
+    """Two links and the reason, in the words of MoveIt's Setup Assistant, from base to tip."""
+    kinematics = Kinematics(model)
+    samples, margin = _samples(kinematics), MARGIN * kinematics.reach
+    worlds = [Collisions(each, floor=False) for each in _open_and_closed(model)]
+    ignored = {pair for world in worlds for pair in world.ignored}
+    at_home = {
+        frozenset((contact.first, contact.second))
+        for world in worlds
+        for contact in world.clearances(model.home, within=0.0)
+    }
+    near = {pair for world in worlds for pair in _ever_near(world, samples, margin)}
+
+    def reason(first: str, second: str) -> str | None:
+        pair = frozenset((first, second))
+        if _axes_between(model, first, second) <= 1:
+            return "Adjacent"
+        if pair & model.estimated_shapes:
+            return "User"  # a guessed shape must not refuse a move
+        if pair in ignored:
+            return "Always"
+        if pair in at_home:
+            return "Default"
+        return None if pair in near else "Never"
+
+    shaped = etree.fromstring(model.urdf).xpath("link[collision]/@name")
+    pairs = combinations([link for link in model.links if link in shaped], 2)
+    return [(*pair, why) for pair in pairs if (why := reason(*pair))]
+
+
+def _samples(kinematics: Kinematics) -> Array:
+    """A third of the positions are at a limit: some links meet only with several joints there."""
+    inside = spread(kinematics.chain, SAMPLES)
+    stretched = inside + 0.5 * (inside - inside.mean(axis=0))
+    return stretched.clip(kinematics.model.lower, kinematics.model.upper)
+
+
+def _open_and_closed(model: ArmModel) -> list[ArmModel]:
+    """`Collisions` holds a gripper open, so the second model's opens to the closed position."""
+    if model.gripper is None:
+        return [model]
+    return [model, replace(model, gripper=replace(model.gripper, open=model.gripper.closed))]
+
+
+def _ever_near(world: Collisions, samples: Array, margin: float) -> set[Pair]:
+    near: set[Pair] = set()
+    for q in samples:
+        if contacts := world.clearances(q, within=margin):
+            near.update(frozenset((contact.first, contact.second)) for contact in contacts)
+            # Measuring between meshes is slow, and once is enough for each pair.
+            world.ignored |= near
+            world = world.with_boxes(())
+    return near
+
+
+def _axes_between(model: ArmModel, first: str, second: str) -> int:
+    between = {*model.chain(first)} ^ {*model.chain(second)}
+    return sum((j.mimic.leader if j.mimic else j.name) in model.joint_names for j in between)
