@@ -30,6 +30,11 @@ def pose_at(shape: Curve, s: float) -> Array:
     return pose
 
 
+def as_point(pose: Array) -> Array:
+    """A (4, 4) pose as a point of a shape."""
+    return np.append(pose[:3, 3], mat2quat(pose[:3, :3]))
+
+
 def line(start: Array, end: Array) -> Curve | None:
     """From one pose to another, turning evenly and the short way."""
     step = end[:3, 3] - start[:3, 3]
@@ -64,9 +69,9 @@ def circle(start: Array, centre: Array, axis: Array, angle: float, turn_tool: bo
 
 def through(poses: Sequence[Array]) -> Curve | None:
     """The natural cubic spline through poses, with knots as far apart as they are."""
-    points = [np.append(poses[0][:3, 3], mat2quat(poses[0][:3, :3]))]
+    points = [as_point(poses[0])]
     for number, pose in enumerate(poses[1:], 1):
-        point = np.append(pose[:3, 3], mat2quat(pose[:3, :3]))
+        point = as_point(pose)
         point[WXYZ] *= math.copysign(1, point[WXYZ] @ points[-1][WXYZ])  # the short way
         if math.dist(point[XYZ], points[-1][XYZ]) > 1e-6:
             points.append(point)

@@ -10,14 +10,12 @@ from arm_kinematics import Kinematics
 from arm_kinematics.errors import IKError, OutOfReach
 from arm_motion import shapes
 from arm_motion.checks import amount, check_range
-from arm_motion.curve import SLOPE, Curve, fit
+from arm_motion.curve import Curve, fit
 from arm_motion.errors import MoveError
-from arm_motion.joint_paths import through_joints
 from arm_motion.moves import (
     ArcMove,
     CartesianMove,
     CircleMove,
-    JointMove,
     LineMove,
     Move,
     SplineMove,
@@ -26,6 +24,7 @@ from arm_motion.moves import (
 from arm_motion.placements import Setting
 from arm_motion.plan import Note
 from arm_motion.segment import Segment, tool_rates, tool_steps
+from arm_motion.self_motion import self_motion
 from arm_motion.tracking import Tracker
 
 ARRIVED = 0.01  # rad or m from the taught joints
@@ -55,11 +54,11 @@ def remarks(index: int, move: Move, segments: Sequence[Segment]) -> Iterator[Not
     """What a user should know of the segments that were laid out for a move."""
     for segment in segments:
         if segment.move is not move:
-            joint = int(np.abs(segment.path.coefficients[0, SLOPE]).argmax())
-            model = segment.tool.model
-            name, turn = model.joint_names[joint], segment.end - segment.path.values(0.0)[0]
+            model, turn = segment.tool.model, np.abs(segment.end - segment.path.values(0.0)[0])
+            joint = int(turn.argmax())
+            name = model.joint_names[joint]
             text = (
-                f"at a singularity, {name} turns by {amount(model, joint, abs(turn[joint]))} "
+                f"at a singularity, {name} turns by {amount(model, joint, turn[joint])} "
                 "while the tool stays put"
             )
             yield Note(index, "singularity", text, name)
@@ -109,11 +108,10 @@ def _depart(setting: Setting, shape: Curve, taught: Array | None) -> list[Segmen
     ahead = shapes.pose_at(shape, LOOK_AHEAD)
     for joints in setting.tool.ik_all(ahead, setting.start):
         turned = Tracker(setting.tool).settle(shape.values(0.0), joints[None])
-        if turned is None or not _tool_stays(setting.tool, setting.start, turned[0]):
+        if turned is None or not (turn := self_motion(setting, setting.start, turned[0])):
             continue
         try:
-            onward = _follow(setting, shape, turned[0], taught)
-            return [_turn_in_place(setting, setting.start, turned[0]), onward]
+            return [turn, _follow(setting, shape, turned[0], taught)]
         except MoveError as error:
             refusal = max(refusal, error, key=lambda e: e.fraction or 0.0)
     raise refusal
@@ -151,8 +149,8 @@ def _why_stuck(tool: Kinematics, shape: Curve, s: float, joints: Array) -> MoveE
 
 
 def _arrive(setting: Setting, end: Array, taught: Array) -> Segment:
-    if _tool_stays(setting.tool, end, taught):
-        return _turn_in_place(setting, end, taught)
+    if turn := self_motion(setting, end, taught):
+        return turn
     joint = int(np.abs(end - taught).argmax())
     model = setting.model
     reason = (
@@ -161,17 +159,6 @@ def _arrive(setting: Setting, end: Array, taught: Array) -> Segment:
         "branch or turns"
     )
     raise MoveError("branch", reason, 1.0)
-
-
-def _tool_stays(tool: Kinematics, start: Array, end: Array) -> bool:
-    """Whether the tool stays put on the straight way between two sets of joints."""
-    drift = np.abs(tool.fk(np.linspace(start, end, 12)) - tool.fk(start)).max(axis=0)
-    return drift[:3, 3].max() < 5e-6 and (tool.position_only or drift[:3, :3].max() < 5e-4)
-
-
-def _turn_in_place(setting: Setting, start: Array, end: Array) -> Segment:
-    move = JointMove(end, speed=0.25, acceleration=setting.move.acceleration)
-    return through_joints(move, setting.tool, np.array([start, end]))
 
 
 def _turns_partly(tool: Kinematics) -> bool:

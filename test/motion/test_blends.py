@@ -89,16 +89,13 @@ def test_a_blend_shrinks_to_clear_an_obstacle_inside_the_corner(planner):
     corners = [pose([300, -200, 300]), pose([500, -200, 300]), pose([500, 0, 300])]
     moves = [LineMove(corners[1], blend=0.1), LineMove(corners[2])]
     start = planner.kinematics.ik(corners[0])
-    free = planner.plan(start, moves)
-    fingers = planner.kinematics.frames(free.sample(free.starts[1:])[0][0])["finger_left"]
-    for lower in np.arange(0, 0.1, 0.005):  # a pin that only the wide corner touches
-        pin = Box("pin", [0.002] * 3, pose(1000 * (fingers[:3, 3] - [0, 0, lower])))
-        blocked = planner.with_obstacles([pin])
-        if blocked.collisions.contact(free.sample(free.starts[1:])[0][0]):
-            last = blocked
-    plan = last.plan(start, moves)
+    # The gripper passes this pin on both lines, and hits it only in a wide corner.
+    pinned = planner.with_obstacles([Box("pin", [0.002] * 3, pose([455, -155, 260]))])
+    wide = planner.plan(start, moves)
+    assert pinned.collisions.first_contact(wide.sample(np.arange(0, wide.duration, 0.02))[0])
+    plan = pinned.plan(start, moves)
     assert any(note.kind == "blend" and "would hit pin" in note.text for note in plan.notes)
-    assert last.collisions.first_contact(plan.sample(np.arange(0, plan.duration, 0.02))[0]) is None
+    assert not pinned.collisions.first_contact(plan.sample(np.arange(0, plan.duration, 0.02))[0])
 
 
 def test_a_blend_into_the_way_back_turns_round_on_the_line(planner, at_a):

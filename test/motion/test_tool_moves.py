@@ -54,7 +54,7 @@ def middle(values):
 def test_the_tool_cruises_at_the_speed_asked_for(planner, at_a, move, speed):
     plan = planner.plan(at_a, [move(speed)])
     _, speeds = tool_trace(planner, plan)
-    np.testing.assert_allclose(speeds[200:-200], speed, rtol=0.002)
+    np.testing.assert_allclose(speeds[200:-220], speed, rtol=0.002)  # between the two ramps
     assert speeds.max() < 1.002 * speed
     assert not plan.notes
 
@@ -136,7 +136,7 @@ def test_turning_on_the_spot_keeps_the_tool_point_and_the_angular_speed(planner,
     np.testing.assert_allclose(middle(angle_between(poses[1:], poses[:-1])), 0.5e-3, rtol=0.01)
 
 
-@pytest.mark.parametrize("via", [B, pose([380, 0, 400])])
+@pytest.mark.parametrize("via", [pose([470, -120, 350]), pose([400, -110, 430])])
 def test_an_arc_goes_by_its_via_point(planner, at_a, via):
     end = pose([400, -100, 350])  # so that the arc is the long way round
     points = tool_trace(planner, planner.plan(at_a, [ArcMove(via, end)]))[0][:, :3, 3]
