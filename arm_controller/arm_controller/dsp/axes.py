@@ -33,8 +33,7 @@ AXIS = struct(
 
 def make_axes(hardware: Hardware, limits: SafetyLimits) -> Records:
     model = hardware.model
-    kinds = {joint.name: joint.kind for joint in model.joints}
-    scale = np.where([kinds[name] == "prismatic" for name in model.joint_names], PRISMATIC_SCALE, 1)
+    scale = np.where(model.prismatic, PRISMATIC_SCALE, 1.0)
     axes = np.zeros(len(scale), AXIS)
     axes["lower"], axes["upper"] = model.lower, model.upper
     axes["max_velocity"], axes["max_acceleration"] = model.max_velocity, model.max_acceleration

@@ -115,6 +115,7 @@ class Mailbox:
         epoch, after, first, count = (int(command[f]) for f in ("epoch", "after", "first", "count"))
         if count > len(ring.frames):
             return Result.BAD_VALUE
+        ring.release(first)  # with any batch before it that was refused
         setpoints = self._read(ring, first, count)
         ring.release(first + count)
         if self._sequencer.phase is not Phase.ON:
@@ -181,7 +182,11 @@ class _BadFrame(Exception):
 
 
 def reply(
-    ram: DualPortRam, result: Result, command: int = 0, tick: int = 0, error: Exception | None = None
+    ram: DualPortRam,
+    result: Result,
+    command: int = 0,
+    tick: int = 0,
+    error: Exception | None = None,
 ) -> None:
     """Answer command number `command`, with the text of `error` if that is what went wrong."""
     text = ""

@@ -1,6 +1,6 @@
 """The DSP as a process of its own, ticking in real time.
 
-It reads a pickled `Boot` from standard input. From then on the dual-port RAM, an inherited file
+It reads its `Firmware` from standard input. From then on the dual-port RAM, an inherited file
 descriptor with no name, is its only tie to the host.
 """
 
@@ -11,32 +11,20 @@ import pickle
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
 
 from arm_controller.dsp.mailbox import reply
 from arm_controller.dsp.servo import Dsp
-from arm_controller.dsp.settings import SafetyLimits
-from arm_controller.hardware import find_hardware
+from arm_controller.dsp.settings import Firmware
+from arm_controller.hardware import open_hardware
 from arm_controller.link.codes import Phase, Result
 from arm_controller.link.ram import SIZE, DualPortRam
-from arm_description.model import ArmModel
 
 _PRIORITY = 50
 # Simulated hardware makes up for this much lost time. Any more, as after a suspend, is let go:
 # running through it at once would outpace the host.
 _MAX_BACKLOG = 0.1
-
-
-@dataclass(frozen=True)
-class Boot:
-    """What a real card would have in its firmware."""
-
-    model: ArmModel
-    hardware: str
-    limits: SafetyLimits
-    ram_descriptor: int
-    host_pid: int
 
 
 def run(dsp: Dsp, host_pid: int) -> None:
@@ -57,13 +45,13 @@ def run(dsp: Dsp, host_pid: int) -> None:
             dsp.sequencer.disable()
 
 
-def main() -> None:
-    boot: Boot = pickle.load(sys.stdin.buffer)
-    ram = DualPortRam(mmap.mmap(boot.ram_descriptor, SIZE))
+def main(ram_descriptor: int, host_pid: int, booted: Callable[[], None]) -> None:
+    firmware: Firmware = pickle.load(sys.stdin.buffer)
+    ram = DualPortRam(mmap.mmap(ram_descriptor, SIZE))
     with ExitStack() as stack:
         try:
-            hardware = stack.enter_context(closing(find_hardware(boot.hardware)(boot.model)))
-            dsp = Dsp(ram, hardware, boot.limits)
+            hardware = open_hardware(firmware.hardware, firmware.model, firmware.hardware_settings)
+            dsp = Dsp(ram, stack.enter_context(closing(hardware)), firmware.limits)
             dsp.warm_up()
         except Exception as error:
             reply(ram, Result.NOTICE, error=error)
@@ -75,4 +63,5 @@ def main() -> None:
         # Not on macOS, and on Linux only with an rtprio limit.
         with suppress(AttributeError, PermissionError):
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
-        run(dsp, boot.host_pid)
+        booted()
+        run(dsp, host_pid)

@@ -69,7 +69,9 @@ class Regulator:
             _compare(self._joints, self._error, self._error_rate, self._period)
             self._loop.correct(self._error, self._error_rate, self._correction)
         new, self._loop_is_new = self._loop_is_new, False
-        if not _command(self._axes, self._joints, self._drives, self._correction, new, self._period):
+        if not _command(
+            self._axes, self._joints, self._drives, self._correction, new, self._period
+        ):
             raise ArithmeticError(f"its correction was {self._correction}")
 
     def stand_by(self) -> None:

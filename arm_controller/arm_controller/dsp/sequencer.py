@@ -82,3 +82,7 @@ class Sequencer:
         self._hardware.axes["brake"] = not self.loop_closed
         if phase in (Phase.RELEASING, Phase.ON, Phase.CLAMPING):
             self._path.drop()
+        tool = self._hardware.tool
+        # Fingers that are on their way stop. Fingers that hold something keep hold of it.
+        if phase is Phase.CLAMPING and tool["gripper_velocity"].item():
+            tool["gripper_target"] = tool["gripper_position"]

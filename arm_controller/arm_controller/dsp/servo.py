@@ -35,6 +35,7 @@ class Dsp:
         self._frame = words(self.sample)
         ram.period[0], ram.resolution[: len(self.axes)] = hardware.period, hardware.resolution
         hardware.read()
+        hardware.tool["gripper_target"] = hardware.tool["gripper_position"]
         self.regulator.reference()
 
     def tick(self, lateness: float = 0.0) -> None:

@@ -1,6 +1,7 @@
-"""The thresholds at which the DSP trips."""
+"""What the DSP is told once, at its start."""
 
 from dataclasses import dataclass
+from os import PathLike
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from arm_description.model import ArmModel
 
 @dataclass(frozen=True)
 class SafetyLimits:
-    """Distances are in radians. A prismatic joint takes `PRISMATIC_SCALE` metres for each."""
+    """When the DSP trips. Distances are in radians; a prismatic joint takes 0.2 m for each."""
 
     following_error: float = 0.05  # between the command and the encoder
     overtravel: float = 0.02  # past the end of a joint's range
@@ -22,6 +23,16 @@ class SafetyLimits:
 
 
 PRISMATIC_SCALE = 0.2
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """What a real card would have built in."""
+
+    model: ArmModel
+    hardware: str
+    hardware_settings: str | PathLike[str] | None
+    limits: SafetyLimits
 
 
 def braking_reserve(model: ArmModel) -> float:

@@ -10,7 +10,7 @@ from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import DIGITAL_LINES, Records
 from arm_description.dynamics import Dynamics
-from arm_description.model import Array, ArmModel
+from arm_description.model import ArmModel, Array
 
 
 class FakeHardware(Hardware):

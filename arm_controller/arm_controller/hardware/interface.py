@@ -8,7 +8,7 @@ import numpy as np
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import Records, struct
 from arm_description.errors import ArmError
-from arm_description.model import Array, ArmModel
+from arm_description.model import ArmModel, Array
 
 # One for each joint. Positions, speeds and torques are the joint's, not the motor's.
 AXIS = struct(

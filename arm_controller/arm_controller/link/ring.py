@@ -68,7 +68,7 @@ def words(frames: Records) -> Words:
     return np.ndarray((len(frames), frames.itemsize // 4), np.uint32, frames.data)
 
 
-def _crc_tables() -> Words:
+def _crc_tables() -> NDArray[np.int64]:
     """CRC-32 (IEEE 802.3) of each byte followed by 0 to 3 zero bytes, to take a word at a time."""
     crc: NDArray[Any] = np.arange(256, dtype=np.uint32)
     tables = []
@@ -76,17 +76,17 @@ def _crc_tables() -> Words:
         for _ in range(8):
             crc = (crc >> 1) ^ (crc & 1) * np.uint32(0xEDB88320)
         tables.append(crc)
-    return np.array(tables, np.uint32)
+    return np.array(tables, np.int64)
 
 
 _CRC = _crc_tables()
 
 
 @kernel
-def _crc(frame: Words) -> int:
-    crc = WRAP
+def _crc(frame: Words) -> np.int64:
+    crc = np.int64(WRAP)
     for i in range(len(frame) - 1):
-        crc ^= frame[i]
+        crc ^= np.int64(frame[i])
         low = _CRC[3, crc & 255] ^ _CRC[2, (crc >> 8) & 255]
         crc = low ^ _CRC[1, (crc >> 16) & 255] ^ _CRC[0, (crc >> 24) & 255]
     return crc ^ WRAP

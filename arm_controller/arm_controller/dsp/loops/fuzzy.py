@@ -8,7 +8,7 @@ import numpy as np
 from arm_controller.dsp.loops.interface import PositionLoop
 from arm_controller.dsp.loops.mamdani import default_table
 from arm_controller.link.layout import Records, struct
-from arm_description.model import Array, ArmModel
+from arm_description.model import ArmModel, Array
 from arm_kinematics.jit import kernel
 
 _SCALES = struct(error_scale="f8", knee="f8", rate_scale="f8", output_scale="f8")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
-from arm_description.model import Array, ArmModel
+from arm_description.model import ArmModel, Array
 
 
 class PositionLoop(ABC):

@@ -1,0 +1,310 @@
+"""The one class that commands an arm: in lockstep, in real time, or over ROS."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import ArrayLike
+
+from arm_controller.backend import Backend
+from arm_controller.errors import RefusedError
+from arm_controller.job import Job
+from arm_controller.status import Status
+from arm_controller.telemetry import Sink
+from arm_description.model import ArmModel, Array
+from arm_motion import moves
+from arm_motion.moves import JointJog, Move, Target, ToolJog
+
+if TYPE_CHECKING:
+    from arm_controller.dsp.settings import SafetyLimits
+    from arm_controller.gains import GainsSource
+    from arm_kinematics import Box, Kinematics
+    from arm_motion.programs import Program
+
+Place = Target | ArrayLike  # joints, a (4, 4) pose, or a `Target`
+File = str | PathLike[str]
+
+
+class Arm:
+    """An arm and its controller. Make one with `simulated` or `connect`, in a `with` statement.
+
+    Units are metres, radians and seconds. Motions return their `Job` once it is done, or at once
+    with `wait=False`. One source at a time owns motion, and a second is refused.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.model = backend.model
+
+    @classmethod
+    def simulated(
+        cls,
+        arm: ArmModel | File = "industrial6",
+        *,
+        realtime: bool = False,
+        loop: str = "fuzzy",
+        gains: "GainsSource | None" = None,
+        hardware: str = "fake",
+        hardware_settings: File | None = None,
+        limits: "SafetyLimits | None" = None,
+    ) -> "Arm":
+        """A controller of this process's own, with no ROS. Fake hardware starts enabled, at home.
+
+        Args:
+            arm: A model, a bundled arm's name, or an arm's file.
+            realtime: Run the DSP in a process of its own, by the clock. Otherwise time passes only
+                while a call waits, as fast as it can, and every run is the same.
+            gains: A file from `arm tune`, or the gains that differ under each loop's name.
+            limits: The thresholds at which the DSP trips.
+        """
+        from arm_controller.ipc import start_host
+
+        return cls(
+            start_host(
+                arm,
+                realtime=realtime,
+                loop=loop,
+                gains=gains,
+                hardware=hardware,
+                hardware_settings=hardware_settings,
+                limits=limits,
+            )
+        )
+
+    @classmethod
+    def connect(cls, namespace: str = "", *, timeout: float = 10.0) -> "Arm":
+        """The controller that `arm up` or `arm.launch.py` runs in a ROS namespace."""
+        from arm_controller.ros.client import connect
+
+        return cls(connect(namespace, timeout))
+
+    def close(self) -> None:
+        """Stop any motion that this object began, and let go of the controller."""
+        self._backend.close()
+
+    def __enter__(self) -> "Arm":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Looking
+
+    @property
+    def status(self) -> Status:
+        """The state, any fault, what is running, and every reading."""
+        return self._backend.status()
+
+    @property
+    def joints(self) -> Array:
+        """The joint positions, from the encoders."""
+        return self.status.position
+
+    @property
+    def pose(self) -> Array:
+        """The (4, 4) pose of the tip in the base, from the encoders."""
+        return self.kinematics.fk(self.joints)
+
+    @cached_property
+    def kinematics(self) -> "Kinematics":
+        from arm_kinematics import Kinematics
+
+        return Kinematics(self.model)
+
+    def watch(self, sink: Sink) -> Callable[[], None]:
+        """Give `sink` each batch of `Telemetry` until the function returned is called."""
+        return self._backend.watch(sink)
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass on the arm's clock."""
+        self._backend.sleep(seconds)
+
+    # Moving. `options` are those of the move's class in arm_motion.
+
+    def move(self, *sequence: Move, wait: bool = True) -> Job:
+        """Check and plan all of these moves, then make them, blending where they ask for it."""
+        return _waited(self._backend.move(sequence), wait)
+
+    def move_joint(
+        self, to: Place, speed: float = 1.0, *, wait: bool = True, **options: Any
+    ) -> Job:
+        """Go straight in joint space, at a share of the joints' speed limits."""
+        return self.move(moves.JointMove(to, speed, **options), wait=wait)
+
+    def move_via(
+        self, points: Sequence[Place], speed: float = 1.0, *, wait: bool = True, **options: Any
+    ) -> Job:
+        """Follow a curve in joint space, at a share of the joints' speed limits."""
+        return self.move(moves.ViaMove(points, speed, **options), wait=wait)
+
+    def move_line(
+        self, to: Place, speed: float = 0.25, *, wait: bool = True, **options: Any
+    ) -> Job:
+        """Take the tool along a straight line, at `speed` m/s."""
+        return self.move(moves.LineMove(to, speed, **options), wait=wait)
+
+    def move_arc(
+        self, via: Place, to: Place, speed: float = 0.25, *, wait: bool = True, **options: Any
+    ) -> Job:
+        """Take the tool along the circular arc through `via`."""
+        return self.move(moves.ArcMove(via, to, speed, **options), wait=wait)
+
+    def move_circle(
+        self,
+        centre: ArrayLike,
+        axis: ArrayLike,
+        angle: float,
+        speed: float = 0.25,
+        *,
+        wait: bool = True,
+        **options: Any,
+    ) -> Job:
+        """Take the tool round the `axis` through `centre`, by any `angle`."""
+        return self.move(moves.CircleMove(centre, axis, angle, speed, **options), wait=wait)
+
+    def move_spline(
+        self, points: Sequence[Place], speed: float = 0.25, *, wait: bool = True, **options: Any
+    ) -> Job:
+        """Take the tool along a smooth curve through `points`."""
+        return self.move(moves.SplineMove(points, speed, **options), wait=wait)
+
+    def run(
+        self,
+        program: "Program | File",
+        *,
+        first_step: str | int | None = None,
+        cycles: int = 1,
+        single_step: bool = False,
+        approach: bool = True,
+        wait: bool = True,
+    ) -> Job:
+        """Check a whole program from where the arm is, then play it.
+
+        Args:
+            cycles: How often. With 0 it goes on until it is stopped.
+            single_step: Pause after each step, until `resume`. It needs `wait=False`.
+            approach: Make the first move slowly, unless the arm stands at its home.
+        """
+        from arm_motion.programs import Program, load_program
+
+        if single_step and wait:
+            raise RefusedError("a single-stepped program waits for `resume`, so give wait=False")
+        job = self._backend.run(
+            program if isinstance(program, Program) else load_program(program),
+            first_step=None if first_step is None else str(first_step),
+            cycles=cycles,
+            single_step=single_step,
+            approach=approach,
+        )
+        return _waited(job, wait)
+
+    def jog(self, command: JointJog | ToolJog | None) -> Job:
+        """Obey `command` for 0.2 s, or for its step. Repeat it to keep going; None lets go.
+
+        It returns at once. The job ends when the arm is at rest. The override does not slow a jog.
+        """
+        return self._backend.jog(command)
+
+    def grip(
+        self,
+        to: float | Literal["open", "close"],
+        effort: float | None = None,
+        *,
+        wait: bool = True,
+    ) -> Job:
+        """Drive the gripper's joint until it arrives, or stalls on an object."""
+        gripper = self.model.gripper
+        if gripper is None:
+            raise RefusedError(f"{self.model.name} has no gripper")
+        if isinstance(to, str):
+            if to not in ("open", "close"):
+                raise RefusedError(f"the gripper takes 'open', 'close' or a position, not {to!r}")
+            to = gripper.open if to == "open" else gripper.closed
+        return _waited(self._backend.grip(to, effort), wait)
+
+    # The state machine. Each returns once it has taken full effect.
+
+    def enable(self) -> None:
+        """Switch the drives on where the arm stands, and open the brakes."""
+        self._backend.order("enable").wait()
+
+    def disable(self) -> None:
+        """Stop on the path, close the brakes and switch the drives off."""
+        self._backend.order("disable").wait()
+
+    def stop(self) -> None:
+        """Stop on the path, and end whatever was moving the arm."""
+        self._backend.order("stop").wait()
+
+    def pause(self) -> None:
+        """Stop on the path, to `resume` later. With nothing running it does nothing."""
+        self._backend.order("pause").wait()
+
+    def resume(self) -> None:
+        self._backend.order("resume").wait()
+
+    def estop(self) -> None:
+        """Stop the drives at once, off the path if need be, and close the brakes. It latches."""
+        self._backend.order("estop").wait()
+
+    def reset(self) -> None:
+        """Clear a fault or an emergency stop. The arm stays disabled until `enable`."""
+        self._backend.order("reset").wait()
+
+    # Settings
+
+    def set_override(self, share: float) -> None:
+        """Run moves, programs and trajectories at this share of their speed, from 0 to 1."""
+        self._backend.set_override(share).wait()
+
+    def set_output(self, line: int, value: bool) -> None:
+        """Switch one of the digital outputs, 0 to 31."""
+        self._backend.set_output(line, value).wait()
+
+    def set_payload(self, mass: float) -> None:
+        """Say that the tool now carries `mass` kg."""
+        self._backend.set_payload(mass).wait()
+
+    @property
+    def obstacles(self) -> tuple["Box", ...]:
+        return self._backend.obstacles()
+
+    def set_obstacles(self, boxes: Iterable["Box"]) -> None:
+        """Replace the boxes that later moves, programs and jogs keep out of."""
+        self._backend.set_obstacles(tuple(boxes)).wait()
+
+    @property
+    def gains(self) -> dict[str, Array]:
+        """Those of the position loop that is running."""
+        return self._backend.gains(self.status.loop)
+
+    def set_loop(self, loop: str, gains: Mapping[str, ArrayLike] | None = None) -> None:
+        """Change the position loop or some of its gains, with no bump, even in motion."""
+        self._backend.set_loop(loop, gains or {}).wait()
+
+    def inject(
+        self,
+        kind: str,
+        target: str | int = "",
+        value: float | None = None,
+        duration: float | None = None,
+    ) -> None:
+        """Disturb the fake hardware or the link, for `duration` seconds or until `reset`.
+
+        The kinds, with their target and value:
+
+        - "block", "drive_alarm", "encoder_loss": a joint's name
+        - "push": a joint's name, and a torque; by default more than its drive can hold
+        - "encoder_jump": a joint's name, and the false step
+        - "dropped_frame", "repeated_frame", "corrupt_frame"; "stalled_host", by default for 1 s
+        - "object": the gripper position at which the fingers meet it, as the value
+        - "input": a digital line's number, and 0 or 1
+        """
+        self._backend.inject(kind, str(target), value, duration).wait()
+
+
+def _waited(job: Job, wait: bool) -> Job:
+    if wait or job.done:
+        job.wait()
+    return job

@@ -1,0 +1,68 @@
+"""What `Arm` needs of a controller, whether that is in this process or across ROS."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from numpy.typing import ArrayLike
+
+from arm_controller.job import Job
+from arm_controller.status import Status
+from arm_controller.telemetry import Sink
+from arm_description.model import ArmModel, Array
+from arm_motion import JointJog, Move, ToolJog
+
+if TYPE_CHECKING:
+    from arm_kinematics import Box
+    from arm_motion.programs import Program
+
+Order = Literal["enable", "disable", "stop", "pause", "resume", "estop", "reset"]
+
+
+class Backend(Protocol):
+    """Any thread may call these. `Arm` documents them. A refusal may be raised or be the job's."""
+
+    model: ArmModel
+
+    def status(self) -> Status: ...
+
+    def order(self, order: Order) -> Job: ...
+
+    def move(self, moves: Sequence[Move]) -> Job: ...
+
+    def run(
+        self,
+        program: "Program",
+        *,
+        first_step: str | None,
+        cycles: int,
+        single_step: bool,
+        approach: bool,
+    ) -> Job: ...
+
+    def jog(self, command: JointJog | ToolJog | None) -> Job: ...
+
+    def grip(self, position: float, effort: float | None) -> Job: ...
+
+    def set_override(self, share: float) -> Job: ...
+
+    def set_output(self, line: int, value: bool) -> Job: ...
+
+    def set_payload(self, mass: float) -> Job: ...
+
+    def obstacles(self) -> tuple["Box", ...]: ...
+
+    def set_obstacles(self, boxes: Sequence["Box"]) -> Job: ...
+
+    def gains(self, loop: str) -> dict[str, Array]: ...
+
+    def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job: ...
+
+    def inject(
+        self, kind: str, target: str, value: float | None, duration: float | None
+    ) -> Job: ...
+
+    def watch(self, sink: Sink) -> Callable[[], None]: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+    def close(self) -> None: ...

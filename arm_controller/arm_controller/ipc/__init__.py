@@ -1,0 +1,47 @@
+"""The host, or industrial PC: it checks, plans, owns the state machine and feeds the DSP.
+
+`executive.Executive.step` is one cycle of it, and the place to start reading.
+"""
+
+from os import PathLike
+
+from arm_controller.dsp.settings import Firmware, SafetyLimits
+from arm_controller.gains import GainsSource, default_gains, load_gains
+from arm_controller.ipc.host import Host
+from arm_controller.ipc.live import Live
+from arm_controller.ipc.lockstep import Lockstep
+from arm_description.model import ArmModel
+
+__all__ = ["Host", "start_host"]
+
+
+def start_host(
+    arm: ArmModel | str | PathLike[str],
+    *,
+    realtime: bool,
+    loop: str = "fuzzy",
+    gains: GainsSource | None = None,
+    hardware: str = "fake",
+    hardware_settings: str | PathLike[str] | None = None,
+    limits: SafetyLimits | None = None,
+) -> Host:
+    """A host with its DSP running. Fake hardware starts enabled, and a driver disabled."""
+    from arm_description import load_arm
+
+    model = arm if isinstance(arm, ArmModel) else load_arm(arm)
+    known_gains = load_gains(model, gains or {})
+    if loop not in known_gains:
+        known_gains[loop] = default_gains(model, loop)
+    firmware = Firmware(model, hardware, hardware_settings, limits or SafetyLimits())
+    runner = Live(firmware) if realtime else Lockstep(firmware)
+    try:
+        host = Host(model, runner, known_gains)
+        host.set_loop(loop, {}).wait()
+        if hardware == "fake":
+            host.order("enable").wait()
+        if realtime:
+            host.warm_up()
+    except BaseException:
+        runner.close()
+        raise
+    return host

@@ -1,0 +1,255 @@
+"""The host's cycle. It runs each job's script a step at a time, and says which one owns motion.
+
+A script is a generator: it yields to wait for the next step, and returns the job's outcome.
+"""
+
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from threading import RLock
+from typing import Any
+
+from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.ipc.card import Card, Ticket
+from arm_controller.ipc.feeder import Feeder
+from arm_controller.ipc.monitor import Monitor
+from arm_controller.ipc.runner import Runner, Value
+from arm_controller.job import Job, Outcome
+from arm_controller.link.codes import Command, Phase, Result
+from arm_controller.status import Activity, State
+from arm_description.model import ArmModel
+
+Waiting = Generator[None, None, Value]
+Script = Waiting[Outcome | None]
+
+
+@dataclass(eq=False)
+class Task:
+    script: Script
+    job: Job
+
+
+class Executive:
+    """Whoever calls a method holds `lock`, except for `cycle` and `cancel`, which take it."""
+
+    def __init__(self, model: ArmModel, runner: Runner) -> None:
+        self.model, self.runner = model, runner
+        self.card = Card(runner.ram, len(model.joint_names))
+        self.feeder = Feeder(self.card, model)
+        self.monitor = Monitor(self.card, model)
+        self.lock = RLock()
+        self.activity: Activity | None = None
+        self.owner: Task | None = None
+        self.paused = False
+        self.override = 1.0
+        self.closing = False
+        self.stalled_until = 0  # the DSP's heartbeat at which an injected stall ends
+        self._tasks: list[Task] = []
+        self._stopping: list[tuple[Job, Exception]] = []  # these end once the arm is at rest
+        self._rate = 1.0
+        self._state = State.DISABLED
+        self._stepping = False
+
+    @property
+    def powered(self) -> bool:
+        """Whether the drives are on and the brakes open."""
+        return self.card.phase in (Phase.ON, Phase.STOPPING)
+
+    @property
+    def state(self) -> State:
+        if fault := self.monitor.fault:
+            return State.EMERGENCY_STOP if fault.code == "emergency_stop" else State.FAULT
+        if not self.powered:
+            return State.DISABLED
+        if self.owner:
+            return State.MOVING if self._rate else State.PAUSED
+        return State.MOVING if self._stopping else State.READY
+
+    def cycle(self) -> None:
+        """The periodic step."""
+        with self.lock:
+            self.monitor.check_pulse(self.runner.dsp_has_ended() and not self.closing)
+            self.step()
+
+    def step(self) -> None:
+        """Read the DSP, let each job act, and feed the DSP. A request also runs it, at once."""
+        if self._stepping or self._stalled():
+            return
+        self._stepping = True  # a sink or a job's callback may itself make a request
+        try:
+            self.monitor.look()
+            self.feeder.listen()
+            if self.owner and (self.monitor.fault or not self.powered):
+                self.halt(self._why_not_ready(StoppedError))
+            for task in tuple(self._tasks):
+                self._advance(task)
+            self._set_rate()
+            self._feed()
+            self._end_stopped_jobs()
+            if (state := self.state) is not self._state:
+                self._state = state
+                self.monitor.note("state", state.value)
+            self.monitor.publish()
+        finally:
+            self._stepping = False
+
+    # Starting and ending jobs
+
+    def spawn(self, script: Script) -> Task:
+        """Run a script that does not move the arm's joints."""
+        task: Task = Task(script, Job(lambda: self.cancel(task), self.runner.wait))
+        self._tasks.append(task)
+        return task
+
+    def nothing(self) -> Job:
+        """The job of a request that is done as soon as it is made."""
+        job = Job(lambda: None, self.runner.wait)
+        job.future.set_result(Outcome())
+        return job
+
+    def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Task:
+        """Give motion to a script. If it `replaces`, it takes over in flight from its own kind."""
+        self.require_ready()
+        if self.owner and self.activity:
+            source = self.activity.source
+            if not (replaces and source == activity.source):
+                raise RefusedError(f"the arm is busy with a {source}; stop it, or wait for its end")
+            self.finish(self.owner, StoppedError(f"replaced by a new {source}"), keep_pause=True)
+        self.owner, self.activity = self.spawn(script), activity
+        self.monitor.note("start", f"{activity.source} {activity.name}".strip())
+        return self.owner
+
+    def halt(self, error: Exception) -> None:
+        """Stop on the path. The job that owned motion ends with `error`, once at rest."""
+        if task := self.owner:
+            self._remove(task)
+            self._stopping.append((task.job, error))
+            self.feeder.stop()
+
+    def cancel(self, task: Task) -> None:
+        with self.lock:
+            if task is self.owner:
+                self.halt(StoppedError("cancelled"))
+            elif task in self._tasks:
+                self.finish(task, StoppedError("cancelled"))
+            self.step()
+
+    def finish(self, task: Task, end: Outcome | Exception, *, keep_pause: bool = False) -> None:
+        """End a job at once."""
+        if task is self.owner:
+            self.monitor.note("end", str(end) if isinstance(end, Exception) else "done")
+        self._remove(task, keep_pause)
+        if isinstance(end, Exception):
+            task.job.future.set_exception(end)
+        else:
+            task.job.future.set_result(end)
+
+    def abandon(self, error: Exception) -> None:
+        """End every job, as the DSP is gone."""
+        for task in tuple(self._tasks):
+            self.finish(task, error)
+        self._end_stopped_jobs(at_rest=True)
+        self.monitor.look()
+        self.monitor.publish()
+
+    # For scripts
+
+    def require_ready(self) -> None:
+        if self.monitor.fault or not self.powered:
+            raise self._why_not_ready(RefusedError)
+
+    def report(self, **changes: Any) -> None:
+        """Update the `Activity`."""
+        if self.activity:
+            if changes.get("step", self.activity.step) != self.activity.step:
+                self.monitor.note("step", changes["step"])
+            self.activity = replace(self.activity, **changes)
+
+    def until(self, condition: Callable[[], object]) -> Waiting[None]:
+        """Wait for something that needs the DSP to be alive."""
+        while not condition():
+            if self.monitor.dsp_silent and self.monitor.fault:
+                raise FaultError(self.monitor.fault)
+            yield
+
+    def answer(self, ticket: Ticket) -> Waiting[None]:
+        """Wait for the DSP to accept a command."""
+        yield from self.until(lambda: ticket.result is not None)
+        if ticket.result is Result.NOT_REFERENCED:
+            raise RefusedError("the joints are not referenced; home the arm first")
+        if ticket.result in (Result.FAULT, Result.WRONG_STATE):
+            raise self._why_not_ready(RefusedError)
+        if ticket.result is not Result.OK:
+            raise RefusedError(ticket.text or "the DSP refused the command's values")
+
+    def ask(self, code: Command, **fields: float) -> Waiting[None]:
+        yield from self.answer(self.card.send(code, **fields))
+
+    def compute(self, work: Callable[[], Value]) -> Waiting[Value]:
+        """Wait for long work, which is done outside the cycle."""
+        future: Future[Value] = self.runner.compute(work)
+        try:
+            while not future.done():
+                yield
+        finally:
+            future.cancel()
+        return future.result()
+
+    def _stalled(self) -> bool:
+        if self.stalled_until and not self.monitor.dsp_silent:
+            behind = (self.stalled_until - self.card.heartbeat) % 2**32
+            if 0 < behind < 2**31:
+                return True
+        self.stalled_until = 0
+        return False
+
+    def _advance(self, task: Task) -> None:
+        if task not in self._tasks:
+            return
+        try:
+            next(task.script)
+        except StopIteration as stop:
+            self.finish(task, stop.value or Outcome())
+        except Exception as error:
+            if task is self.owner and not self.feeder.finished:
+                self.halt(error)
+            else:
+                self.finish(task, error)
+
+    def _set_rate(self) -> None:
+        rate = 0.0 if self.paused else self.override
+        if self.activity and self.activity.source == "jog":
+            rate = 1.0  # or it would go on for more than its time after the commands cease
+        if rate != self._rate:
+            self._rate = rate
+            self.card.send(Command.SET_RATE, value=rate)
+
+    def _feed(self) -> None:
+        try:
+            self.feeder.step()
+        except Exception as error:
+            self.halt(error)
+
+    def _end_stopped_jobs(self, at_rest: bool = False) -> None:
+        if self._stopping and (at_rest or self.monitor.dsp_silent or self.feeder.stopped):
+            stopping, self._stopping = self._stopping, []
+            for job, error in stopping:
+                self.monitor.note("end", str(error))
+                job.future.set_exception(error)
+
+    def _remove(self, task: Task, keep_pause: bool = False) -> None:
+        self._tasks.remove(task)
+        with suppress(ValueError):  # a script may end its own job
+            task.script.close()
+        if task is self.owner:
+            self.owner = self.activity = None
+            self.paused &= keep_pause
+
+    def _why_not_ready(self, kind: type[RefusedError | StoppedError]) -> Exception:
+        fault = self.monitor.fault
+        if kind is StoppedError:
+            return FaultError(fault) if fault else StoppedError("the arm was disabled")
+        return kind(
+            f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
+        )

@@ -1,0 +1,104 @@
+"""Puts a fault into words, with what to do about it."""
+
+import math
+
+from arm_controller.link.codes import Fault
+from arm_controller.status import FaultReport
+from arm_description.model import ArmModel
+
+_RESET = "reset and enable."
+_BAD_SETPOINT = f"The arm stopped on its old path. Check what sent the new one, then {_RESET}"
+_BAD_FRAME = f"The arm stopped on its path, and the frame was not used. Just {_RESET}"
+
+# {value} and {limit} are in the joint's degrees or millimetres. {number} and {bound} are as sent.
+_WORDS = {
+    Fault.EMERGENCY_STOP: ("the emergency stop was pressed", f"When all is clear, {_RESET}"),
+    Fault.FOLLOWING_ERROR: (
+        "{joint} is {size} from its command, and the limit is {limit}",
+        f"Something blocks or pushes the joint, or the load is too great. Free it, then {_RESET}",
+    ),
+    Fault.RANGE: (
+        "{joint} is at {value}, past the end of its range at {limit}",
+        "Reset and enable, then jog the joint back in.",
+    ),
+    Fault.SPEED: (
+        "{joint} ran at {size}/s, and the limit is {limit}/s",
+        f"The joint was driven, or its loop is unstable. Check the load and gains, then {_RESET}",
+    ),
+    Fault.DRIVE_ALARM: (
+        "the drive of {joint} has an alarm or no power (code {code:#x})",
+        f"Look the code up in the drive's manual, then {_RESET}",
+    ),
+    Fault.ENCODER_LOST: (
+        "the encoder of {joint} gives no signal",
+        f"Check its cable, then {_RESET}",
+    ),
+    Fault.ENCODER_JUMP: (
+        "the encoder of {joint} jumped {size} in one tick, and the limit is {limit}",
+        f"Check its cable and shielding, then {_RESET}",
+    ),
+    Fault.OVERLOAD: (
+        "the motor of {joint} averaged {number:.2f} times its rated torque, "
+        "and the limit is {bound:.2f}",
+        f"Lighten the load or slow down, let the motor cool, then {_RESET}",
+    ),
+    Fault.DRIVER: ("the hardware driver failed", f"Mend the cause, then {_RESET}"),
+    Fault.LOOP: ("the position loop failed", f"Choose another loop or other gains, then {_RESET}"),
+    Fault.LATE: (
+        "a servo tick began {number:.4f} s late, and the limit is {bound:.4f} s",
+        f"Give the DSP real-time priority or a quieter machine, then {_RESET}",
+    ),
+    Fault.SETPOINT_RANGE: (
+        "a setpoint put {joint} at {value}, past the end of its range at {limit}",
+        _BAD_SETPOINT,
+    ),
+    Fault.SETPOINT_SPEED: (
+        "a setpoint asked {size}/s of {joint}, and the limit is {limit}/s",
+        _BAD_SETPOINT,
+    ),
+    Fault.SETPOINT_STEP: (
+        "a step in the setpoints asked {size}/s² of {joint}, and the limit is {limit}/s²",
+        _BAD_SETPOINT,
+    ),
+    Fault.UNDERRUN: (
+        "only {number:.3f} s of setpoints were left, and a stop needs {bound:.3f} s",
+        f"The host fell behind. Give it a quieter machine, then {_RESET}",
+    ),
+    Fault.CORRUPT_FRAME: ("frame {code} on the link failed its CRC", _BAD_FRAME),
+    Fault.DROPPED_FRAME: ("frame {code} on the link is missing", _BAD_FRAME),
+    Fault.REPEATED_FRAME: ("an old frame came again on the link, in place of {code}", _BAD_FRAME),
+    Fault.HOST_SILENT: (
+        "the host was silent for {number:.0f} ticks, and the limit is {bound:.0f}",
+        f"The DSP stopped the arm alone. Give the host a quieter machine, then {_RESET}",
+    ),
+    Fault.DSP_SILENT: (
+        "the DSP has stopped ticking",
+        "The arm's position is unknown. If a reset does not help, restart the controller.",
+    ),
+}
+
+
+def describe(
+    model: ArmModel,
+    fault: Fault,
+    joint: int = -1,
+    value: float = 0.0,
+    limit: float = 0.0,
+    detail: str = "",
+) -> FaultReport:
+    """`joint` is an index, or -1. `detail` is the text of the error that caused the fault."""
+    name = model.joint_names[joint] if joint >= 0 else None
+    scale, unit = (1000, " mm") if name and model.prismatic[joint] else (180 / math.pi, "°")
+    template, remedy = _WORDS[fault]
+    message = template.format(
+        joint=name,
+        value=f"{value * scale:.2f}{unit}",
+        size=f"{abs(value) * scale:.2f}{unit}",
+        limit=f"{limit * scale:.2f}{unit}",
+        number=value,
+        bound=limit,
+        code=int(value) if math.isfinite(value) else 0,
+    )
+    if detail and fault in (Fault.DRIVER, Fault.LOOP):
+        message += f": {detail}"
+    return FaultReport(fault.name.lower(), name, value, limit, message, remedy)

@@ -1,0 +1,201 @@
+"""The requests that the host takes, from any thread. `Arm` documents them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Integral
+
+from numpy.typing import ArrayLike
+
+from arm_controller.backend import Order
+from arm_controller.errors import RefusedError, StoppedError
+from arm_controller.gains import Gains, changed_gains, default_gains, for_the_dsp
+from arm_controller.ipc.executive import Executive, Script
+from arm_controller.ipc.injection import inject
+from arm_controller.ipc.jogging import Jogging
+from arm_controller.ipc.monitor import Timing
+from arm_controller.ipc.orders import ORDERS
+from arm_controller.ipc.playback import ProgramRun, play_moves
+from arm_controller.ipc.runner import Runner
+from arm_controller.ipc.tool import Tool, require_between
+from arm_controller.job import Job
+from arm_controller.status import Activity, Status
+from arm_controller.telemetry import Sink
+from arm_description.model import ArmModel
+from arm_kinematics import Box
+from arm_motion import JointJog, Move, Planner, ToolJog
+from arm_motion.programs import Program
+
+
+class Host:
+    """A `Backend` in this process."""
+
+    def __init__(self, model: ArmModel, runner: Runner, gains: dict[str, Gains]) -> None:
+        self.model, self.runner = model, runner
+        self.planner = Planner(model)
+        self._gains, self._loop, self._loading_loop = gains, "", False
+        self._closed = False
+        runner.await_dsp()
+        self.executive = Executive(model, runner)
+        self._tool = Tool(self.executive)
+        self._jogging = Jogging(self.executive, self.planner)
+        self.executive.cycle()
+        runner.start(self.executive.cycle)
+
+    def warm_up(self) -> None:
+        """Load the planner's compiled code in the background."""
+        self._jogging.warm_up()
+        self.runner.compute(self.planner.warm_up)
+
+    @contextmanager
+    def request(self) -> Iterator[Executive]:
+        """Hold the cycle off while a job is started, then give that job its first step."""
+        with self.executive.lock:
+            if self._closed:
+                raise RefusedError("the controller is closed")
+            yield self.executive
+            self.executive.step()
+
+    def status(self) -> Status:
+        host, card = self.executive, self.executive.card
+        with host.lock:
+            sample, joints = card.sample, card.joints
+            return Status(
+                time=card.time,
+                state=host.state,
+                fault=host.monitor.fault,
+                activity=host.activity,
+                position=joints["position"].copy(),
+                velocity=host.monitor.velocity(),
+                torque=joints["torque"].copy(),
+                command=joints["command"].copy(),
+                command_velocity=joints["command_velocity"].copy(),
+                gripper_position=float(sample["gripper_position"]),
+                gripper_velocity=float(sample["gripper_velocity"]),
+                gripper_effort=float(sample["gripper_effort"]),
+                inputs=self._tool.inputs,
+                outputs=self._tool.outputs,
+                override=host.override,
+                loop=self._loop,
+                payload=self._tool.payload,
+                jog_blocked=self._jogging.blocked,
+            )
+
+    def timing(self) -> Timing:
+        with self.executive.lock:
+            return self.executive.monitor.timing()
+
+    def order(self, order: Order) -> Job:
+        with self.request() as host:
+            return host.spawn(ORDERS[order](host)).job
+
+    def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Job:
+        """Give motion to a script. A jog that was let go makes way for it."""
+        with self.request() as host:
+            if self._jogging.active and self._jogging.released:
+                host.halt(StoppedError(f"replaced by a {activity.source}"))
+            job = host.own(activity, script, replaces=replaces).job
+            self._jogging.blocked = ""
+            return job
+
+    def move(self, moves: Sequence[Move]) -> Job:
+        return self.own(Activity("move"), play_moves(self.executive, self.planner, moves))
+
+    def run(
+        self,
+        program: Program,
+        *,
+        first_step: str | None,
+        cycles: int,
+        single_step: bool,
+        approach: bool,
+    ) -> Job:
+        if not (isinstance(cycles, Integral) and cycles >= 0):
+            raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
+        options = first_step, cycles, single_step, approach
+        run = ProgramRun(self.executive, self._tool, self.planner, program, *options)
+        return self.own(Activity("program", program.name), run.script())
+
+    def jog(self, command: JointJog | ToolJog | None) -> Job:
+        with self.request():
+            return self._jogging.command(command)
+
+    def grip(self, position: float, effort: float | None) -> Job:
+        with self.request() as host:
+            return host.spawn(self._tool.grip(position, effort)).job
+
+    def set_override(self, share: float) -> Job:
+        require_between("the override", share, 0.0, 1.0)
+        with self.request() as host:
+            if share != host.override:
+                host.override = float(share)
+                host.monitor.note("override", f"{share:g}")
+            return host.nothing()
+
+    def set_output(self, line: int, value: bool) -> Job:
+        with self.request() as host:
+            return host.spawn(self._tool.set_output(line, value)).job
+
+    def set_payload(self, mass: float) -> Job:
+        with self.request() as host:
+            return host.spawn(self._tool.set_payload(mass)).job
+
+    def obstacles(self) -> tuple[Box, ...]:
+        return tuple(self.planner.collisions.boxes)
+
+    def set_obstacles(self, boxes: Sequence[Box]) -> Job:
+        planner = self.planner.with_obstacles(boxes)
+        with self.request() as host:
+            self.planner = planner
+            self._jogging.use(planner)
+            return host.nothing()
+
+    def gains(self, loop: str) -> Gains:
+        gains = self._gains.get(loop) or default_gains(self.model, loop)
+        return {name: value.copy() for name, value in gains.items()}
+
+    def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:
+        wanted = changed_gains(self.gains(loop), gains)
+        script = self._load_loop(loop, wanted, for_the_dsp(loop, wanted))
+        with self.request() as host:
+            return host.spawn(script).job
+
+    def inject(self, kind: str, target: str, value: float | None, duration: float | None) -> Job:
+        with self.request() as host:
+            return host.spawn(inject(host, kind, target, value, duration)).job
+
+    def watch(self, sink: Sink) -> Callable[[], None]:
+        monitor = self.executive.monitor
+
+        def unwatch() -> None:
+            with self.executive.lock:
+                monitor.sinks = tuple(other for other in monitor.sinks if other is not sink)
+
+        with self.executive.lock:
+            monitor.sinks += (sink,)
+        return unwatch
+
+    def sleep(self, seconds: float) -> None:
+        require_between("the time to sleep", seconds, 0.0, 1e9)
+        self.runner.sleep(seconds)
+
+    def close(self) -> None:
+        with self.executive.lock:
+            if self._closed:
+                return
+            self._closed = self.executive.closing = True
+            self.executive.halt(StoppedError("the controller was closed"))
+        self.runner.close()
+        with self.executive.lock:
+            self.executive.abandon(StoppedError("the controller was closed"))
+
+    def _load_loop(self, loop: str, gains: Gains, sent: Gains) -> Script:
+        host = self.executive
+        yield from host.until(lambda: not self._loading_loop)
+        self._loading_loop = True
+        try:
+            yield from host.answer(host.card.send_gains(loop, sent))
+        finally:
+            self._loading_loop = False
+        self._loop, self._gains[loop] = loop, gains
+        host.monitor.note("loop", loop)
+        return None

@@ -1,0 +1,75 @@
+"""Turns a stream of jog commands into one job, each command splicing a new course in."""
+
+from concurrent.futures import Future
+from functools import partial
+from typing import Any
+
+from arm_controller.errors import RefusedError
+from arm_controller.ipc.executive import Executive, Script, Task
+from arm_controller.ipc.feeder import Start
+from arm_controller.job import Job, Outcome
+from arm_controller.status import Activity
+from arm_motion import JointJog, Planner, ToolJog
+from arm_motion.jog import Jog, Jogger
+from arm_motion.jog.request import checked
+
+Command = JointJog | ToolJog | None
+
+
+class Jogging:
+    def __init__(self, host: Executive, planner: Planner) -> None:
+        self._host = host
+        self._task: Task | None = None
+        self._commands: list[Command] = []
+        self._warm: Future[Any] | None = None
+        self.released = False
+        self.blocked = ""
+        self.use(planner)
+
+    @property
+    def active(self) -> bool:
+        return self._task is not None and self._task is self._host.owner
+
+    def use(self, planner: Planner) -> None:
+        """Keep out of this planner's obstacles from now on."""
+        self._planner, self._jogger = planner, Jogger(planner)
+
+    def warm_up(self) -> None:
+        """Jogs are planned inside the cycle, which cannot wait for a compiler."""
+        self._warm = self._host.runner.compute(self._jogger.warm_up)
+
+    def command(self, command: Command) -> Job:
+        if command is not None and checked(command, self._planner) is None:
+            command = None
+        if not self.active:
+            if command is None:
+                return self._host.nothing()
+            if self._warm and not self._warm.done():
+                # Kept for later, it would move the arm when nobody expects it.
+                raise RefusedError("the controller is still loading its planner; try again")
+            self._commands.clear()
+            self._task = self._host.own(Activity("jog"), self._script())
+        assert self._task
+        # Steps add up, so each one counts. Of held commands, only the last does.
+        stepping = command is not None and command.step is not None
+        waiting = [each for each in self._commands if stepping and each and each.step is not None]
+        self._commands[:] = [*waiting, command]
+        self.released = command is None
+        return self._task.job
+
+    def _script(self) -> Script:
+        feeder, began = self._host.feeder, self._host.card.time
+        while self._commands or not feeder.finished:
+            if self._commands and not feeder.splicing and feeder.stopped:
+                feeder.follow(partial(self._plan, self._commands.pop(0)))
+            elif not feeder.stopped:
+                self._commands.clear()  # by the end of a stop they are stale
+            yield
+        return Outcome(self._host.card.time - began, (self.blocked,) if self.blocked else ())
+
+    def _plan(self, command: Command, start: Start) -> Jog:
+        previous = start.previous if isinstance(start.previous, Jog) else None
+        jog = self._jogger.plan(command, (start.position, start.velocity), previous, start.at)
+        if command is not None:
+            self.blocked = str(jog.blocked or "")
+        return jog

@@ -1,0 +1,73 @@
+"""What the controller says of itself. All of it is in SI units."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from arm_description.model import Array
+
+Source = Literal["move", "program", "trajectory", "jog"]
+
+
+class State(str, Enum):
+    """Each compares equal to its text."""
+
+    DISABLED = "disabled"
+    READY = "ready"
+    MOVING = "moving"
+    PAUSED = "paused"
+    FAULT = "fault"
+    EMERGENCY_STOP = "emergency stop"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class FaultReport:
+    """A latched fault. `message` and `remedy` are for people, in degrees and millimetres."""
+
+    code: str  # such as "following_error"; docs/control.md lists them
+    joint: str | None
+    value: float
+    limit: float
+    message: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What owns the arm's motion."""
+
+    source: Source
+    name: str = ""  # of a program
+    step: str = ""  # the number of the step or move that is under way, from "1"
+    cycle: int = 1  # which pass through a program this is
+    progress: float = 0.0  # of this pass, from 0 to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Status:
+    """One moment. Positions and velocities come from the encoders."""
+
+    time: float  # seconds on the DSP's clock
+    state: State
+    fault: FaultReport | None
+    activity: Activity | None
+    position: Array
+    velocity: Array
+    torque: Array
+    command: Array
+    command_velocity: Array
+    gripper_position: float
+    gripper_velocity: float
+    gripper_effort: float
+    inputs: tuple[bool, ...]
+    outputs: tuple[bool, ...]
+    override: float
+    loop: str
+    payload: float
+    jog_blocked: str  # what stopped the last jog short, until the arm next moves freely

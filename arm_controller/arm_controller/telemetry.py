@@ -1,0 +1,62 @@
+"""Every tick of the servo, and what happened meanwhile."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import numpy as np
+
+from arm_description.model import Array
+
+EventKind = Literal["start", "step", "note", "end", "state", "fault", "loop", "payload", "override"]
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened at `time`.
+
+    Each motion has a "start", whose text is its source and then any name, and an "end", whose text
+    is "done" or else the reason why not.
+    """
+
+    time: float
+    kind: EventKind
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Telemetry:
+    """Consecutive ticks: each array has a row for each, and most a column for each joint."""
+
+    time: Array  # seconds on the DSP's clock
+    command: Array
+    command_velocity: Array
+    position: Array
+    velocity: Array  # over one tick, so in steps of one encoder count
+    torque: Array
+    gripper: Array  # the position of its joint
+    lost: int = 0  # ticks that are missing, since the batch before
+    events: tuple[Event, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @property
+    def error(self) -> Array:
+        """The following error: command minus position."""
+        return self.command - self.position
+
+    @classmethod
+    def join(cls, batches: Sequence["Telemetry"]) -> "Telemetry":
+        """One batch from one or more."""
+        arrays: dict[str, Any] = {
+            field.name: np.concatenate([getattr(batch, field.name) for batch in batches])
+            for field in fields(cls)
+            if field.type is Array
+        }
+        events = tuple(event for batch in batches for event in batch.events)
+        return cls(**arrays, lost=sum(batch.lost for batch in batches), events=events)
+
+
+#: Is given each batch, about 100 times a second, on the controller's thread. It must not block.
+Sink = Callable[[Telemetry], object]
