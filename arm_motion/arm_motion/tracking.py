@@ -58,11 +58,14 @@ class Tracker:
     def follow(self, shape: Curve, start: Array, goal: Array | None) -> tuple[Array, Array]:
         """Knots and their joints, from `start` for as far along the shape as the arm can go."""
         drift = np.empty(0) if goal is None else goal.copy()
+        paths = []
         for method, shortest in self._attempts:
             course = Course(shape, shortest, self._redundant, drift)
-            s, joints = _march(self._tool.chain, method, course, start.copy(), self._work)
-            if s[-1] == shape.length:
-                break
+            paths.append(_march(self._tool.chain, method, course, start.copy(), self._work))
+        # Near a singularity the exact path may swing and the gliding one may ripple. Both cost
+        # knots, and would cost time.
+        whole = [path for path in paths if path[0][-1] == shape.length]
+        s, joints = min(whole, key=lambda path: len(path[0]), default=paths[-1])
         return np.array(s), np.array(joints).reshape(len(s), -1)
 
     def settle(self, goals: Array, seeds: Array) -> Array | None:

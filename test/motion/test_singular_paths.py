@@ -65,6 +65,19 @@ def test_leaving_the_wrist_singularity_sideways_first_turns_the_wrist_in_place(p
     assert plan.notes[0].kind == "singularity"
 
 
+@pytest.mark.parametrize("name", ["desktop6", "abb_irb2400", "parol6", "ur5"])
+def test_other_wrists_leave_their_singularity_sideways_and_come_back_to_it(name):
+    planner = planner_for(name)
+    singular = planner.model.home * [1, 1, 1, 1, 0, 1]
+    kinds = set()
+    for offset in 0.03 * np.eye(3):
+        away, _ = follow(planner, singular, shifted(planner, singular, offset))
+        back, _ = follow(planner, away.end, Target(joints=singular))
+        np.testing.assert_allclose(back.end, singular, atol=0.01)
+        kinds |= {note.kind for note in away.notes}
+    assert "singularity" in kinds
+
+
 def test_a_line_into_the_wrist_singularity_ends_with_the_wrist_as_taught(planner):
     start = planner.kinematics.ik(shifted(planner, np.zeros(6), [0, 0.08, 0.02]), np.zeros(6))
     plan, _ = follow(planner, start, Target(joints=np.zeros(6)))

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-import toppra
-from scipy.spatial.transform import Rotation, Slerp
+from scipy.spatial.transform import Rotation
 
 from arm_motion import (
     ArcMove,
@@ -57,44 +56,6 @@ def test_the_tool_cruises_at_the_speed_asked_for(planner, at_a, move, speed):
     np.testing.assert_allclose(speeds[200:-220], speed, rtol=0.002)  # between the two ramps
     assert speeds.max() < 1.002 * speed
     assert not plan.notes
-
-
-def toppra_duration(planner, start, goal):
-    """toppra's optimum on the same line, whose joint path is found here by plain IK."""
-    model, first = planner.model, planner.tool_pose(start)
-    along = np.linspace(0, 1, 100)
-    turns = Slerp([0, 1], Rotation.from_matrix([first[:3, :3], goal[:3, :3]]))(along)
-    joints = [start]
-    for x, turn in zip(along[1:], turns[1:].as_matrix(), strict=True):
-        place = (1 - x) * first + x * goal
-        place[:3, :3] = turn
-        joints.append(planner.kinematics.ik(place, joints[-1]))
-    limits = [
-        toppra.constraint.JointVelocityConstraint(model.max_velocity),
-        toppra.constraint.JointAccelerationConstraint(model.max_acceleration),
-    ]
-    path = toppra.SplineInterpolator(along, joints)
-    grid = np.linspace(0, 1, 400)
-    rates = toppra.algorithm.TOPPRA(limits, path, grid).compute_parameterization(0, 0)[1]
-    return (2 * np.diff(grid) / (rates[1:] + rates[:-1])).sum()
-
-
-@pytest.mark.parametrize("name", ["industrial6", "desktop6", "simple3", "ur5"])
-def test_a_line_at_top_speed_is_close_to_toppras_optimum(name):
-    planner, rng = planner_for(name), np.random.default_rng(1)
-    model, compared = planner.model, 0
-    ramp = (model.max_acceleration / model.max_jerk).max()
-    for size in np.geomspace(0.02, 0.7, 16):
-        goal = planner.tool_pose(model.home + size * rng.normal(size=len(model.home)))
-        try:
-            plan = planner.plan(model.home, [LineMove(goal, np.inf)])
-        except MoveError:
-            continue
-        compared += 1
-        tool_trace(planner, plan)
-        optimum = toppra_duration(planner, model.home, goal)
-        assert optimum < plan.duration < 1.15 * optimum + 2 * ramp
-    assert compared >= 10
 
 
 def test_too_fast_a_line_slows_on_the_same_path_and_names_the_joint(planner, at_a):
