@@ -10,6 +10,7 @@
   <buildtool_depend>ament_cmake_python</buildtool_depend>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>arm_analysis</exec_depend>
   <exec_depend>arm_controller</exec_depend>
   <exec_depend>arm_description</exec_depend>
   <exec_depend>arm_kinematics</exec_depend>
