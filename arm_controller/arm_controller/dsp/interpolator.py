@@ -4,8 +4,8 @@ With path time s, ds/dt = r, a joint's acceleration is  q''(s) r^2 + q'(s) dr/dt
 override all change r, and only as fast as that sum allows, so the tool stays on its path.
 """
 
+from arm_controller.jit import kernel
 from arm_controller.link.layout import SETPOINT_PERIOD, Records
-from arm_kinematics.jit import kernel
 
 _MAX_SLEW = 10.0  # of the rate, per second, so that slow moves too stop gently
 _BISECTIONS = 16

@@ -8,9 +8,9 @@ import numpy as np
 
 from arm_controller.dsp.loops import BUILT_IN, PositionLoop, find_loop
 from arm_controller.hardware.interface import Hardware
+from arm_controller.jit import kernel
 from arm_controller.link.layout import Records
 from arm_description.model import Array
-from arm_kinematics.jit import kernel
 
 _OUTPUT_LIMIT = 1.15  # times the speed limit, so that the loop can catch up at full speed
 _HANDOVER_TIME = 0.05  # s over which one loop's last correction fades into the next one's

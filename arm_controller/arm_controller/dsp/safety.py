@@ -6,9 +6,9 @@ Each returns a `Trip`. Comparisons are written so that a NaN fails them.
 import math
 
 from arm_controller.dsp.interpolator import cubic
+from arm_controller.jit import kernel
 from arm_controller.link.codes import Fault
 from arm_controller.link.layout import Records
-from arm_kinematics.jit import kernel
 
 Trip = tuple[int, int, float, float]  # the fault, the joint or -1, the value and the limit
 

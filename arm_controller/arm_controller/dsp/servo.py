@@ -11,11 +11,11 @@ from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.dsp.settings import SafetyLimits
 from arm_controller.hardware.interface import Hardware
+from arm_controller.jit import kernel
 from arm_controller.link.codes import Fault, Phase, Result
 from arm_controller.link.layout import SAMPLE, SETPOINT, Records
 from arm_controller.link.ram import DualPortRam
 from arm_controller.link.ring import WRAP, Words, words
-from arm_kinematics.jit import kernel
 
 
 class Dsp:

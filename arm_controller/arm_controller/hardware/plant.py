@@ -10,15 +10,16 @@ import math
 
 import numpy as np
 
+from arm_controller.jit import kernel
 from arm_controller.link.layout import Records, struct
 from arm_description.model import Array
-from arm_kinematics.jit import kernel
 
 SUBSTEPS = 4
 TORQUE_LAG = 0.0005  # s, of the current loop
 BRAKE_TRAVEL = 0.03  # s from fully open to fully closed
 COUNTER_BITS = 16
 _SWEEPS = 8  # of Gauss-Seidel; warm-started, and the rotors make the mass matrix near diagonal
+_STILL = 1e-12  # rad/s or m/s
 
 MOTOR = struct(
     rotor_inertia="f8",
@@ -54,9 +55,11 @@ def advance(
     """Move `motors` on by `period`, then exchange commands and readings with `axes`.
 
     Sets `q` and `v` to the state expected in the middle of the next tick. With `mass` and `bias`
-    evaluated there, the integration is of second order and does not pump energy.
+    evaluated there, the integration is of second order and does not pump energy. `mass` is
+    overwritten.
     """
-    mobility = _mobility(motors, mass)
+    _invert(mass, motors)
+    mobility = mass
     for j in range(len(motors)):
         v[j] = motors[j].velocity
     for _ in range(SUBSTEPS):
@@ -96,13 +99,17 @@ def _move(motors: Records, mobility: Array, bias: Array, dt: float) -> None:
         torque = motor.torque + motor.push - bias[j] - motor.viscous_friction * motor.velocity
         _strike(motors, mobility, j, torque * dt + motor.impulse)
     for _ in range(_SWEEPS):
+        settled = True
         for j, motor in enumerate(motors):
             grip = motor.dry_friction + motor.clamping * motor.brake_torque
             bound = np.inf if motor.blocked else grip * dt
             impulse = min(max(motor.impulse - motor.velocity / mobility[j, j], -bound), bound)
             if impulse != motor.impulse:
                 _strike(motors, mobility, j, impulse - motor.impulse)
+                settled &= abs(impulse - motor.impulse) * mobility[j, j] < _STILL
                 motor.impulse = impulse
+        if settled:
+            break
     for motor in motors:
         motor.position += motor.velocity * dt / 2
 
@@ -114,13 +121,10 @@ def _strike(motors: Records, mobility: Array, joint: int, impulse: float) -> Non
 
 
 @kernel
-def _mobility(motors: Records, mass: Array) -> Array:
-    """The inverse of the mass matrix with rotors, by Gauss-Jordan: LAPACK costs more to call."""
-    n = len(motors)
-    inverse = np.empty((n, n))
+def _invert(mass: Array, motors: Records) -> None:
+    """Add the rotors and invert in place, by Gauss-Jordan: LAPACK costs more to call."""
+    n, inverse = len(motors), mass
     for i in range(n):
-        for j in range(n):
-            inverse[i, j] = mass[i, j]
         inverse[i, i] += motors[i].rotor_inertia
     for k in range(n):
         pivot, inverse[k, k] = 1 / inverse[k, k], 1.0
@@ -131,7 +135,6 @@ def _mobility(motors: Records, mass: Array) -> Array:
                 factor, inverse[i, k] = inverse[i, k], 0.0
                 for j in range(n):
                     inverse[i, j] -= factor * inverse[k, j]
-    return inverse
 
 
 @kernel

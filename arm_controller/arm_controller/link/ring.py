@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arm_controller.jit import kernel
 from arm_controller.link.codes import Fault
 from arm_controller.link.layout import Records
-from arm_kinematics.jit import kernel
 
 Words = NDArray[np.uint32]
 
