@@ -6,7 +6,7 @@ A script is a generator: it yields to wait for the next step, and returns the jo
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from threading import RLock
 from typing import Any
 
@@ -17,7 +17,7 @@ from arm_controller.ipc.monitor import Monitor
 from arm_controller.ipc.runner import Runner, Value
 from arm_controller.job import Job, Outcome
 from arm_controller.link.codes import Command, Phase, Result
-from arm_controller.status import Activity, State
+from arm_controller.status import Activity, Source, State
 from arm_description.model import ArmModel
 
 Waiting = Generator[None, None, Value]
@@ -39,7 +39,8 @@ class Executive:
         self.feeder = Feeder(self.card, model)
         self.monitor = Monitor(self.card, model)
         self.lock = RLock()
-        self.activity: Activity | None = None
+        self.source: Source | None = None  # what kind of job `owner` is
+        self._activity: dict[str, Any] = {}
         self.owner: Task | None = None
         self.paused = False
         self.override = 1.0
@@ -55,6 +56,10 @@ class Executive:
     def powered(self) -> bool:
         """Whether the drives are on and the brakes open."""
         return self.card.phase in (Phase.ON, Phase.STOPPING)
+
+    @property
+    def activity(self) -> Activity | None:
+        return Activity(**self._activity) if self.owner else None
 
     @property
     def state(self) -> State:
@@ -111,12 +116,13 @@ class Executive:
     def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Task:
         """Give motion to a script. If it `replaces`, it takes over in flight from its own kind."""
         self.require_ready()
-        if self.owner and self.activity:
-            source = self.activity.source
+        if self.owner:
+            source = self.source
             if not (replaces and source == activity.source):
                 raise RefusedError(f"the arm is busy with a {source}; stop it, or wait for its end")
             self.finish(self.owner, StoppedError(f"replaced by a new {source}"), keep_pause=True)
-        self.owner, self.activity = self.spawn(script), activity
+        self.owner, self.source = self.spawn(script), activity.source
+        self._activity = asdict(activity)
         self.monitor.note("start", f"{activity.source} {activity.name}".strip())
         return self.owner
 
@@ -161,10 +167,9 @@ class Executive:
 
     def report(self, **changes: Any) -> None:
         """Update the `Activity`."""
-        if self.activity:
-            if changes.get("step", self.activity.step) != self.activity.step:
-                self.monitor.note("step", changes["step"])
-            self.activity = replace(self.activity, **changes)
+        if "step" in changes and changes["step"] != self._activity["step"]:
+            self.monitor.note("step", changes["step"])
+        self._activity.update(changes)
 
     def until(self, condition: Callable[[], object]) -> Waiting[None]:
         """Wait for something that needs the DSP to be alive."""
@@ -219,7 +224,7 @@ class Executive:
 
     def _set_rate(self) -> None:
         rate = 0.0 if self.paused else self.override
-        if self.activity and self.activity.source == "jog":
+        if self.source == "jog":
             rate = 1.0  # or it would go on for more than its time after the commands cease
         if rate != self._rate:
             self._rate = rate
@@ -243,7 +248,7 @@ class Executive:
         with suppress(ValueError):  # a script may end its own job
             task.script.close()
         if task is self.owner:
-            self.owner = self.activity = None
+            self.owner = self.source = None
             self.paused &= keep_pause
 
     def _why_not_ready(self, kind: type[RefusedError | StoppedError]) -> Exception:

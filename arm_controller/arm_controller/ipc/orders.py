@@ -34,7 +34,7 @@ def stop(host: Executive) -> Waiting[None]:
 
 
 def pause(host: Executive) -> Waiting[None]:
-    if host.activity and host.activity.source == "jog":
+    if host.source == "jog":
         return stop(host)
     host.paused = host.owner is not None
     return _come_to_rest(host)

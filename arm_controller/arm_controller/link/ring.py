@@ -58,14 +58,14 @@ class Ring:
         count = min(unread, len(self.frames))
         frames, faults = self.look((tail + unread - count) & WRAP, count)
         self.release(tail + unread)
-        if faults.any():
+        if np.count_nonzero(faults):
             frames = frames[faults == Fault.NONE]
         return frames, unread - len(frames)
 
 
 def words(frames: Records) -> Words:
     """`frames` as rows of 32-bit words, sharing their memory."""
-    return np.ndarray((len(frames), frames.itemsize // 4), np.uint32, frames.data)
+    return frames.view(np.uint32).reshape(len(frames), frames.itemsize // 4)
 
 
 def _crc_tables() -> NDArray[np.int64]:
