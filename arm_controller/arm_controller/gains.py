@@ -46,4 +46,4 @@ def load_gains(model: ArmModel, source: GainsSource) -> dict[str, Gains]:
 
 def for_the_dsp(loop: str, gains: Gains) -> Gains:
     """What is sent over the link, and given to the loop's constructor."""
-    return gains
+    return find_loop(loop).prepare(gains)

@@ -41,7 +41,8 @@ class Regulator:
     def warm_up(self) -> None:
         """Run each built-in loop once, so that switching to it in motion costs no time."""
         for name in BUILT_IN:
-            self.load(name, find_loop(name).default_gains(self._hardware.model))
+            loop = find_loop(name)
+            self.load(name, loop.prepare(loop.default_gains(self._hardware.model)))
         self.follow()
         self.stand_by()
 

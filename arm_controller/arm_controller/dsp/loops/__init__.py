@@ -1,11 +1,14 @@
 """Position loops: from each joint's error to a correction of its velocity command."""
 
-from arm_controller.dsp.loops.interface import PositionLoop
+from arm_controller.dsp.loops.interface import GainError, PositionLoop
 from arm_controller.plugins import load_plugin
 
-__all__ = ["BUILT_IN", "PositionLoop", "find_loop"]
+__all__ = ["BUILT_IN", "GainError", "PositionLoop", "find_loop"]
 
-BUILT_IN = {"fuzzy": "arm_controller.dsp.loops.fuzzy:FuzzyLoop"}
+BUILT_IN = {
+    "fuzzy": "arm_controller.dsp.loops.fuzzy:FuzzyLoop",
+    "pid": "arm_controller.dsp.loops.pid:PidLoop",
+}
 
 
 def find_loop(name: str) -> type[PositionLoop]:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from types import MappingProxyType
 
 import numpy as np
 
-from arm_controller.dsp.loops.interface import PositionLoop
-from arm_controller.dsp.loops.mamdani import default_table
+from arm_controller.dsp.loops.interface import PositionLoop, by_joint
+from arm_controller.dsp.loops.mamdani import SETS, compile_table, default_rule_base
 from arm_controller.link.layout import Records, struct
 from arm_description.model import ArmModel, Array
 from arm_kinematics.jit import kernel
@@ -21,12 +22,13 @@ class FuzzyLoop(PositionLoop):
     straightens below `knee` so that the gain at zero is finite.
     """
 
+    positive = tunable = in_joint_units = ("error_scale", "knee", "rate_scale", "output_scale")
+    words = MappingProxyType({"rules": SETS})
+
     def __init__(self, gains: Mapping[str, Array], period: float) -> None:
         super().__init__(gains, period)
         self._table = np.ascontiguousarray(gains["table"])
-        self._scales = np.zeros(len(gains["knee"]), _SCALES)
-        for name in _SCALES.names or ():
-            self._scales[name] = gains[name]
+        self._scales = by_joint(gains, _SCALES)
 
     @classmethod
     def default_gains(cls, model: ArmModel) -> dict[str, Array]:
@@ -36,9 +38,13 @@ class FuzzyLoop(PositionLoop):
             "error_scale": speed**2 / (2 * braking),
             "knee": 1.125 * braking / gain**2,
             "rate_scale": 5 * speed,
-            "output_scale": speed,
-            "table": default_table(),
+            "output_scale": speed.copy(),
+            **default_rule_base(),
         }
+
+    @classmethod
+    def prepare(cls, gains: Mapping[str, Array]) -> dict[str, Array]:
+        return {name: gains[name] for name in cls.tunable} | {"table": compile_table(gains)}
 
     def correct(self, error: Array, error_rate: Array, correction: Array) -> None:
         _correct(self._table, self._scales, error, error_rate, correction)
