@@ -33,6 +33,7 @@
   <exec_depend>moveit_simple_controller_manager</exec_depend>
   <exec_depend>pilz_industrial_motion_planner</exec_depend>
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-lxml</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

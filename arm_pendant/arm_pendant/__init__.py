@@ -1,0 +1,1 @@
+"""The teach pendant, in a browser."""

@@ -1,0 +1,1 @@
+"""The pendant as a ROS 2 node."""

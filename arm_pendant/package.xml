@@ -1,0 +1,25 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>arm_pendant</name>
+  <version>0.1.0</version>
+  <description>A teach pendant in the browser.</description>
+  <maintainer email="maintainers@arm-stack.invalid">Arm Stack maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>ament_cmake</buildtool_depend>
+  <buildtool_depend>ament_cmake_python</buildtool_depend>
+
+  <exec_depend>arm_analysis</exec_depend>
+  <exec_depend>arm_controller</exec_depend>
+  <exec_depend>arm_description</exec_depend>
+  <exec_depend>arm_kinematics</exec_depend>
+  <exec_depend>arm_motion</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-lxml</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>
