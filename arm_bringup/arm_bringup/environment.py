@@ -3,29 +3,34 @@
 import importlib.util
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from arm_bringup.interfaces import build_missing_interfaces
 from arm_description.errors import ArmError
 
-__all__ = ["ros_environment", "use_ros"]
+__all__ = ["installed_prefixes", "ros_environment", "use_ros"]
 
 
-def ros_environment() -> dict[str, str]:
-    """This process's environment, completed for ROS. Builds missing interfaces on first use."""
+def installed_prefixes() -> list[Path]:
+    """Where ROS packages are installed: what was sourced, then this venv's wheels."""
     if importlib.util.find_spec("rclpy") is None:
         raise ArmError(
             "ROS 2 was not found. Source your ROS install or, on Linux without one, install this "
             "package with its ros extra: pip install '.[ros]' in its folder"
         )
-    env = dict(os.environ)
+    wheels = [sys.prefix] if Path(sys.prefix, "share", "ament_index").is_dir() else []
+    return [Path(path) for path in [*_split(os.environ, "AMENT_PREFIX_PATH"), *wheels]]
+
+
+def ros_environment() -> dict[str, str]:
+    """This process's environment, completed for ROS. Builds missing interfaces on first use."""
+    installed = installed_prefixes()
+    env = {**os.environ, "AMENT_PREFIX_PATH": _joined(installed)}
     # DDS would otherwise offer the arm to the whole network.
     env.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     _prepend(env, "PATH", [Path(sys.executable).parent])
-    if Path(sys.prefix, "share", "ament_index").is_dir():  # ROS from wheels
-        env["AMENT_PREFIX_PATH"] = _joined([*_split(env, "AMENT_PREFIX_PATH"), sys.prefix])
-    built = build_missing_interfaces([Path(path) for path in _split(env, "AMENT_PREFIX_PATH")])
+    built = build_missing_interfaces(installed)
     _prepend(env, "AMENT_PREFIX_PATH", built)
     _prepend(env, "PYTHONPATH", [prefix / "python" for prefix in built])
     return env
@@ -34,10 +39,10 @@ def ros_environment() -> dict[str, str]:
 def use_ros() -> None:
     """Enter `ros_environment`, for this process's imports and for its children."""
     os.environ.update(ros_environment())
-    sys.path[:0] = [path for path in _split(dict(os.environ), "PYTHONPATH") if path not in sys.path]
+    sys.path[:0] = [path for path in _split(os.environ, "PYTHONPATH") if path not in sys.path]
 
 
-def _split(env: dict[str, str], name: str) -> list[str]:
+def _split(env: Mapping[str, str], name: str) -> list[str]:
     return [path for path in env.get(name, "").split(os.pathsep) if path]
 
 

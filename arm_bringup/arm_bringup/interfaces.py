@@ -26,7 +26,14 @@ from platformdirs import user_cache_path
 
 from arm_description.errors import ArmError
 
-__all__ = ["Package", "build_missing_interfaces", "build_packages", "needed_packages"]
+__all__ = [
+    "Package",
+    "build_missing_interfaces",
+    "build_packages",
+    "needed_packages",
+    "require_tools",
+    "unbuilt_interfaces",
+]
 
 _HERE = Path(__file__).resolve().parent
 _BUILDER = _HERE / "ros" / "rosidl.py"
@@ -64,10 +71,7 @@ def needed_packages() -> list[Package]:
 
 def build_missing_interfaces(installed: list[Path]) -> list[Path]:
     """The cache's prefixes for those of `needed_packages` that no installed prefix has."""
-    cache = user_cache_path("arm-stack") / "interfaces"
-    # Inside `arm exec` the cache is on the path already, and may be out of date.
-    installed = [prefix for prefix in installed if prefix.parent != cache]
-    missing = [package for package in needed_packages() if not _owner(package.name, installed)]
+    missing, installed, cache = _missing(installed)
     try:
         return build_packages(missing, installed, cache)
     except OSError as error:
@@ -77,19 +81,37 @@ def build_missing_interfaces(installed: list[Path]) -> list[Path]:
         ) from error
 
 
+def unbuilt_interfaces(installed: list[Path]) -> list[str]:
+    """The packages that `build_missing_interfaces` would have to compile."""
+    return [name for name, prefix in _prefixes(*_missing(installed)).items() if not prefix.is_dir()]
+
+
 def build_packages(packages: list[Package], installed: list[Path], cache: Path) -> list[Path]:
     """Build into `cache` what is not there yet, and return the prefix of each package."""
+    named = {package.name: package for package in packages}
+    prefixes = _prefixes(packages, installed, cache)
+    if absent := [named[name] for name, prefix in prefixes.items() if not prefix.is_dir()]:
+        require_tools()
+        _build_all(absent, prefixes, installed)
+    return list(prefixes.values())
+
+
+def _missing(installed: list[Path]) -> tuple[list[Package], list[Path], Path]:
+    cache = user_cache_path("arm-stack") / "interfaces"
+    # Inside `arm exec` the cache is on the path already, and may be out of date.
+    installed = [prefix for prefix in installed if prefix.parent != cache]
+    return [p for p in needed_packages() if not _owner(p.name, installed)], installed, cache
+
+
+def _prefixes(packages: list[Package], installed: list[Path], cache: Path) -> dict[str, Path]:
+    """Each package's place in the cache, after those that it depends on."""
     named = {package.name: package for package in packages}
     order = TopologicalSorter({package.name: package.dependencies for package in packages})
     prefixes: dict[str, Path] = {}
     for name in filter(named.__contains__, order.static_order()):
         key = _fingerprint(named[name], [*prefixes.values(), *installed])
         prefixes[name] = cache / f"{name}-{key}"
-    absent = [name for name, prefix in prefixes.items() if not prefix.is_dir()]
-    if absent:
-        _require_tools()
-        _build_all([named[name] for name in absent], prefixes, installed)
-    return list(prefixes.values())
+    return prefixes
 
 
 def _owner(package: str, prefixes: list[Path]) -> Path | None:
@@ -123,7 +145,8 @@ def _compiler() -> str:
     return os.environ.get("CXX", "c++")
 
 
-def _require_tools() -> None:
+def require_tools() -> None:
+    """Raise an ArmError that says what to install, unless interfaces can be compiled."""
     if not shutil.which(_compiler()):
         raise ArmError(
             f"the first run needs a C++ compiler, and there is no {_compiler()}: "

@@ -1,4 +1,4 @@
-"""A position loop's gains: named vectors and tables."""
+"""A position loop's gains: named vectors and tables, in SI units."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -6,10 +6,14 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_controller.dsp.loops import find_loop
+from arm_controller.dsp.loops import GainError, find_loop
 from arm_controller.errors import RefusedError
 from arm_description.errors import suggest
 from arm_description.model import ArmModel, Array
+
+__all__ = ["Gains", "GainsSource", "default_gains", "load_gains"]
+
+LARGEST = 1e12
 
 Gains = dict[str, Array]
 #: A gains file, or for each loop's name the gains that differ from its defaults.
@@ -17,33 +21,71 @@ GainsSource = str | PathLike[str] | Mapping[str, Mapping[str, ArrayLike]]
 
 
 def default_gains(model: ArmModel, loop: str) -> Gains:
-    return find_loop(loop).default_gains(model)
+    """The gains that a loop derives from the model."""
+    gains = find_loop(loop).default_gains(model)
+    return {name: np.array(value, float) for name, value in gains.items()}
+
+
+def load_gains(model: ArmModel, source: GainsSource, wanted: str | None = None) -> dict[str, Gains]:
+    """The complete, checked gains of each loop that `source` names.
+
+    A file must have the loop `wanted`, or its defaults would run in place of what the user tuned.
+    """
+    if not isinstance(source, Mapping):
+        from arm_controller.gains_file import read_gains
+
+        loaded = read_gains(source, model)
+        if wanted and wanted not in loaded:
+            raise RefusedError(
+                f"{source} has no gains for the {wanted} loop; "
+                f"choose the loop {' or '.join(loaded)}, or add a section for {wanted}"
+            )
+        return loaded
+    loaded = {}
+    for loop, changes in source.items():
+        loaded[loop] = changed_gains(default_gains(model, loop), changes)
+        for_the_dsp(loop, loaded[loop])
+    return loaded
 
 
 def changed_gains(gains: Gains, changes: Mapping[str, ArrayLike]) -> Gains:
-    """`gains` with some of them replaced. One number stands for every joint."""
+    """`gains` with some replaced. One number stands for every joint, and a table may be flat."""
+    if not isinstance(changes, Mapping):
+        raise RefusedError(f"gains are given by name, such as {next(iter(gains), 'kp')!r}")
     result = dict(gains)
     for name, value in changes.items():
         if name not in gains:
-            raise RefusedError(f"there is no gain {name!r}; {suggest(str(name), gains)}")
-        try:
-            result[name] = np.broadcast_to(np.array(value, float), gains[name].shape).copy()
-        except (TypeError, ValueError):
-            raise RefusedError(f"the gain {name} needs {gains[name].size} numbers") from None
-        if not np.isfinite(result[name]).all():
-            raise RefusedError(f"the gain {name} must be finite")
+            raise GainError(name, f"does not exist; {suggest(str(name), gains)}")
+        result[name] = _shaped(name, value, gains[name].shape)
     return result
 
 
-def load_gains(model: ArmModel, source: GainsSource) -> dict[str, Gains]:
-    """The complete gains of each loop that `source` names."""
-    if not isinstance(source, Mapping):
-        raise RefusedError("gains files cannot be read yet")
-    return {
-        loop: changed_gains(default_gains(model, loop), changes) for loop, changes in source.items()
-    }
-
-
 def for_the_dsp(loop: str, gains: Gains) -> Gains:
-    """What is sent over the link, and given to the loop's constructor."""
-    return find_loop(loop).prepare(gains)
+    """Check `gains`, and make what is sent over the link and given to the loop's constructor."""
+    kind = find_loop(loop)
+    for name, value in gains.items():
+        _require(name, value, abs(value) <= LARGEST, f"finite, and at most {LARGEST:g}")
+        if name in kind.positive:
+            _require(name, value, value > 0, "above zero")
+        if name in kind.non_negative:
+            _require(name, value, value >= 0, "zero or more")
+    return kind.prepare(gains)
+
+
+def _shaped(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Array:
+    needs = f"needs {' rows of '.join(map(str, shape)) or 1} numbers"
+    try:
+        array = np.array(value, float)
+    except (TypeError, ValueError, OverflowError):
+        raise GainError(name, needs) from None
+    if array.shape in (shape, (np.prod(shape),)):
+        return array.reshape(shape)
+    if array.ndim == 0 and len(shape) == 1:
+        return np.full(shape, array)
+    raise GainError(name, f"{needs}, not {' rows of '.join(map(str, array.shape)) or 1}")
+
+
+def _require(name: str, value: Array, holds: ArrayLike, what: str) -> None:
+    if not np.all(holds):
+        where = "" if value.ndim != 1 else f": see its entry number {np.argmin(holds) + 1}"
+        raise GainError(name, f"must be {what}{where}")

@@ -24,7 +24,7 @@ __all__ = ["moveit_launch"]
 
 
 def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescription:
-    """`arm.launch.py` with the arguments `arm`, which cannot be changed, then move_group and RViz."""
+    """`arm.launch.py` with the fixed arguments `arm`, then move_group and RViz."""
     # Without a URDF of its own, move_group reads the topic: the one that the controller has.
     config = replace(config, robot_description={})
     arguments = [

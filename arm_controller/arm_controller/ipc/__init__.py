@@ -29,7 +29,7 @@ def start_host(
     from arm_description import load_arm
 
     model = arm if isinstance(arm, ArmModel) else load_arm(arm)
-    known_gains = load_gains(model, gains or {})
+    known_gains = load_gains(model, gains or {}, loop)
     if loop not in known_gains:
         known_gains[loop] = default_gains(model, loop)
     firmware = Firmware(model, hardware, hardware_settings, limits or SafetyLimits())

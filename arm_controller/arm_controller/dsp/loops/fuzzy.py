@@ -8,9 +8,9 @@ import numpy as np
 
 from arm_controller.dsp.loops.interface import PositionLoop, by_joint
 from arm_controller.dsp.loops.mamdani import SETS, compile_table, default_rule_base
+from arm_controller.jit import kernel
 from arm_controller.link.layout import Records, struct
 from arm_description.model import ArmModel, Array
-from arm_kinematics.jit import kernel
 
 _SCALES = struct(error_scale="f8", knee="f8", rate_scale="f8", output_scale="f8")
 

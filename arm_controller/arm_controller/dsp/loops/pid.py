@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from arm_controller.dsp.loops.interface import PositionLoop, by_joint
+from arm_controller.jit import kernel
 from arm_controller.link.layout import Records, struct
 from arm_description.model import ArmModel, Array
-from arm_kinematics.jit import kernel
 
 _PID = struct(
     kp="f8",  # 1/s

@@ -1,0 +1,107 @@
+"""The test bench: commands go straight into the DSP's regulator, past its checks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arm_controller.dsp.axes import make_axes
+from arm_controller.dsp.regulator import Regulator
+from arm_controller.dsp.settings import SafetyLimits
+from arm_controller.gains import Gains, for_the_dsp
+from arm_controller.hardware.fake import FakeHardware
+from arm_controller.link.layout import JOINT_SAMPLE
+from arm_description.dynamics import Dynamics
+from arm_description.model import ArmModel, Array
+
+BAND = 0.01  # of a step's size, within which it has settled; never less than one count
+PATIENCE = 0.6  # s that a step may take, beyond its travel at full speed
+
+
+@dataclass(frozen=True, eq=False)
+class StepResponse:
+    """How far a joint has really moved at each tick, as a share of the step."""
+
+    travel: Array
+    period: float
+    band: float
+
+    @property
+    def settling_time(self) -> float:
+        """Until it last enters the band, in seconds; the whole trial if it ends outside."""
+        outside = np.flatnonzero(~(abs(self.travel - 1) <= self.band))
+        return float(outside.max(initial=-1) + 1) * self.period
+
+    @property
+    def overshoot(self) -> float:
+        """As a share of the step."""
+        return max(float(self.travel.max()) - 1, 0.0)
+
+
+class Bench:
+    """The fake hardware at the joints `q`, with a `payload` in kg.
+
+    Each trial starts there at rest, with the brakes open and the drives bearing the arm's weight.
+    Positions are the plant's own, and so finer than the encoders'.
+    """
+
+    def __init__(self, model: ArmModel, q: Array, payload: float) -> None:
+        self.model = model
+        self._hardware = hardware = FakeHardware(model)
+        self.period, self.resolution = hardware.period, hardware.resolution
+        hardware.set_payload(payload)
+        hardware.axes["power"] = hardware.axes["powered"] = True
+        hardware.axes["brake"] = False
+        self._rest = hardware.motors.copy()
+        self._rest["position"] = self._rest["origin"] = self._q = np.array(q, float)
+        self._rest["torque"] = self._rest["integral"] = Dynamics(model, payload).gravity(self._q)
+        self._rest["clamping"] = 0.0
+        axes, joints = make_axes(hardware, SafetyLimits()), np.zeros(len(q), JOINT_SAMPLE)
+        self._regulator = Regulator(hardware, axes, joints)
+        self._command, self._feed_forward = joints["command"], axes["feed_forward"]
+        self._position = hardware.motors["position"]
+
+    def load(self, loop: str, gains: Gains) -> None:
+        """Use this loop in the trials that follow."""
+        self._regulator.load(loop, for_the_dsp(loop, gains))
+
+    def step(self, joint: int, size: float, dwell: float = 0.3) -> StepResponse:
+        """Step one joint's command, and watch until it has been settled for `dwell` seconds."""
+        self._begin()
+        self._command[joint] += size
+        start, band = self._q[joint], max(BAND, self.resolution[joint] / abs(size))
+        longest = abs(size) / self.model.max_velocity[joint] + PATIENCE + dwell
+        travel, settled_since, needed = [0.0], 0, round(dwell / self.period)
+        while len(travel) - settled_since <= needed and len(travel) * self.period < longest:
+            self._tick()
+            travel.append((self._position.item(joint) - start) / size)
+            if not abs(travel[-1] - 1) <= band:
+                settled_since = len(travel)
+        return StepResponse(np.array(travel), self.period, band)
+
+    def follow(self, offsets: Array, velocities: Array) -> Array:
+        """The following error along a path that has a row for each tick, and starts at zero."""
+        self._begin()
+        lead = round(self._hardware.delay / self.period)
+        ahead = np.pad(velocities[lead:], ((0, lead), (0, 0)))
+        commands = self._q + offsets
+        positions = np.empty_like(commands)
+        for i, command in enumerate(commands):
+            positions[i] = self._position
+            self._command[:], self._feed_forward[:] = command, ahead[i]
+            self._tick()
+        return commands - positions
+
+    def _begin(self) -> None:
+        hardware, regulator = self._hardware, self._regulator
+        regulator.stand_by()
+        for _ in range(2):  # the plant works out its loads a tick ahead
+            hardware.motors[:] = self._rest
+            hardware.read()
+        regulator.reference()
+        regulator.restart()
+        self._tick()
+
+    def _tick(self) -> None:
+        self._regulator.follow()
+        self._hardware.read()
+        self._regulator.measure()
