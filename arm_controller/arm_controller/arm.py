@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -75,7 +76,13 @@ class Arm:
     @classmethod
     def connect(cls, namespace: str = "", *, timeout: float = 10.0) -> "Arm":
         """The controller that `arm up` or `arm.launch.py` runs in a ROS namespace."""
-        from arm_controller.ros.client import connect
+        try:
+            from arm_controller.ros.client import connect
+        except ModuleNotFoundError as error:
+            raise RefusedError(
+                f"this needs the ROS environment, and there is no {error.name}: run the script "
+                "as `arm exec python SCRIPT`, or source your workspace"
+            ) from None
 
         return cls(connect(namespace, timeout))
 
@@ -191,7 +198,7 @@ class Arm:
         if single_step and wait:
             raise RefusedError("a single-stepped program waits for `resume`, so give wait=False")
         job = self._backend.run(
-            program if isinstance(program, Program) else load_program(program),
+            program if isinstance(program, Program) else load_program(Path(program)),
             first_step=None if first_step is None else str(first_step),
             cycles=cycles,
             single_step=single_step,
@@ -251,6 +258,10 @@ class Arm:
     def reset(self) -> None:
         """Clear a fault or an emergency stop. The arm stays disabled until `enable`."""
         self._backend.order("reset").wait()
+
+    def reference(self) -> None:
+        """Have the driver run its homing, from the disabled state and back to it."""
+        self._backend.order("reference").wait()
 
     # Settings
 

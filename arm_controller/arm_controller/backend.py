@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from arm_kinematics import Box
     from arm_motion.programs import Program
 
-Order = Literal["enable", "disable", "stop", "pause", "resume", "estop", "reset"]
+Order = Literal["enable", "disable", "stop", "pause", "resume", "estop", "reset", "reference"]
 
 
 class Backend(Protocol):

@@ -1,6 +1,7 @@
 """A position loop's gains: named vectors and tables, in SI units."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 
 import numpy as np
@@ -14,6 +15,7 @@ from arm_description.model import ArmModel, Array
 __all__ = ["Gains", "GainsSource", "default_gains", "load_gains"]
 
 LARGEST = 1e12
+_USUAL_LAG = 0.002  # s: the fake hardware's tick and delay, which the default gains allow for
 
 Gains = dict[str, Array]
 #: A gains file, or for each loop's name the gains that differ from its defaults.
@@ -24,6 +26,13 @@ def default_gains(model: ArmModel, loop: str) -> Gains:
     """The gains that a loop derives from the model."""
     gains = find_loop(loop).default_gains(model)
     return {name: np.array(value, float) for name, value in gains.items()}
+
+
+def behind_a_lag(model: ArmModel, lag: float) -> ArmModel:
+    """The arm as a loop sees it across `lag` seconds of tick and delay: with slower drives."""
+    extra = 2 * np.pi * max(lag - _USUAL_LAG, 0.0)
+    drives = (replace(d, bandwidth=d.bandwidth / (1 + extra * d.bandwidth)) for d in model.drives)
+    return replace(model, drives=tuple(drives))
 
 
 def load_gains(model: ArmModel, source: GainsSource, wanted: str | None = None) -> dict[str, Gains]:

@@ -14,12 +14,13 @@ def load_plugin(kind: str, name: str, built_in: Mapping[str, str]) -> Any:
     """
     group = f"arm_stack.{kind}"
     if name in built_in:
-        return EntryPoint(name, built_in[name], group).load()
-    installed = entry_points(group=group)
-    if name not in installed.names:
+        plugin = EntryPoint(name, built_in[name], group)
+    elif name in (installed := entry_points(group=group)).names:
+        plugin = installed[name]
+    else:
         known = ", ".join([*built_in, *sorted(installed.names)])
-        raise ArmError(f"unknown {kind} {name!r}; choose from: {known}")
+        raise ArmError(f"unknown {kind} {name!r:.60}; choose from: {known}")
     try:
-        return installed[name].load()
+        return plugin.load()
     except Exception as error:
         raise ArmError(f"the {kind} {name!r} could not be imported: {error}") from error

@@ -27,7 +27,7 @@ class State(str, Enum):
 class FaultReport:
     """A latched fault. `message` and `remedy` are for people, in degrees and millimetres."""
 
-    code: str  # such as "following_error"; docs/control.md lists them
+    code: str  # such as "following_error"; docs/faults.md lists them
     joint: str | None
     value: float
     limit: float
@@ -57,6 +57,7 @@ class Status:
     state: State
     fault: FaultReport | None
     activity: Activity | None
+    referenced: bool  # until the joints are, their positions mean nothing and `enable` is refused
     position: Array
     velocity: Array
     torque: Array

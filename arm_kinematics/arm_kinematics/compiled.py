@@ -9,6 +9,8 @@ import numpy as np
 from arm_kinematics.jit import kernel_with
 
 Record = Any  # one element of a structured array; compiled code reads its fields as attributes
+# Kernels pass `np.True_` and `np.False_`: numba would compile once more for each plain literal.
+Flag = bool | np.bool_
 Records = np.ndarray  # such an array with one element, which is how Python passes a record
 
 _FUSED = {"contract"}  # allow fused multiply-add, but keep NaN and the order of operations

@@ -25,4 +25,4 @@ def damped_solve(jacobian: Array, twist: Array, rank: int) -> Array:
 
 def singular_values(jacobian: Array, rank: int) -> Array:
     """The `rank` largest, for one Jacobian or for each of many."""
-    return np.linalg.svd(jacobian, compute_uv=False)[..., :rank]
+    return np.linalg.svd(jacobian, compute_uv=False)[..., :rank].astype(float, copy=False)

@@ -70,8 +70,8 @@ class Kinematics(ForwardKinematics):
         self.solver = self._solvers[self.position_only]
         """The method that IK uses."""
         self._default_rules = {
-            flags: self._rules(*flags, None, None, None)
-            for flags in product((False, True), repeat=2)
+            (limits, best_only): self._rules(limits, best_only, None, None, None)
+            for limits, best_only in product((False, True), repeat=2)
         }
 
     def ik_all(

@@ -99,4 +99,4 @@ class Posture:
 
     def _ahead(self, frames: list[Array]) -> float:
         centre = frames[5] if len(frames) == 7 else frames[3] @ self._table.tool
-        return (centre[:3, 3] - frames[0][:3, 3]) @ frames[1][:3, 0]
+        return float((centre[:3, 3] - frames[0][:3, 3]) @ frames[1][:3, 0])

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,7 @@ from arm_motion.plan import Note, Plan, departures
 from arm_motion.segment import Segment
 from arm_motion.strokes import Part, Timed, time_parts
 from arm_motion.tool_paths import remarks, tool_segments
-from arm_motion.validation import checked, placement
+from arm_motion.validation import blame, checked_moves, placement
 
 
 class Planner:
@@ -46,16 +46,13 @@ class Planner:
             MoveError: One of them is malformed or cannot be made.
         """
         joints = as_joints(start, self.model.joint_names, "start").copy()
-        valid = []
-        for index, move in enumerate(moves):
-            with _blame(index, move):
-                valid.append(checked(move, self.model.joint_names))
+        valid = checked_moves(moves, self.model.joint_names)
 
         notes: list[Note] = []
         parts: list[Part] = []
         radii: list[float] = []  # of the blend that follows each part
         for index, move in enumerate(valid):
-            with _blame(index, move):
+            with blame(index, move):
                 segments = self._lay_out(move, joints)
             notes += remarks(index, move, segments)
             parts += [Part(index, segment) for segment in segments]
@@ -67,7 +64,7 @@ class Planner:
 
         timed = []
         for stroke in self._cut_corners(parts, radii, notes):
-            with _blame(stroke[0].move_index, valid[stroke[0].move_index]):
+            with blame(stroke[0].move_index, valid[stroke[0].move_index]):
                 timed.append(time_parts(self.model, stroke))
             notes += timed[-1].notes
         return Plan([each.stroke for each in timed], joints, _starts(timed, len(valid)), notes)
@@ -125,16 +122,6 @@ class Planner:
             else:
                 yield stroke
                 stroke, begin = [], 0.0
-
-
-@contextmanager
-def _blame(index: int, move: Move) -> Iterator[None]:
-    """Put a move's place in the run on a refusal."""
-    try:
-        yield
-    except MoveError as error:
-        error.index, error.kind = index, getattr(move, "kind", "unknown")
-        raise
 
 
 def _starts(timed: Sequence[Timed], count: int) -> Array:

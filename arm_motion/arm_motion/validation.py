@@ -1,7 +1,8 @@
 """The one place where moves are checked, wherever they came from."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from numbers import Real
 from typing import Any, get_args
@@ -26,6 +27,25 @@ from arm_motion.timing import MAX_DURATION
 MAX_POINTS = 100_000  # in one move
 MAX_TURNS = 1000  # of one circle
 MAX_DISTANCE = 1000.0  # m, of any position from its frame
+
+
+@contextmanager
+def blame(index: int, move: Move) -> Iterator[None]:
+    """Put a move's place in the run on a refusal."""
+    try:
+        yield
+    except MoveError as error:
+        error.index, error.kind = index, getattr(move, "kind", "unknown")
+        raise
+
+
+def checked_moves(moves: Iterable[Move], joint_names: Sequence[str]) -> list[Move]:
+    """Each of `moves`, `checked`."""
+    valid = []
+    for index, move in enumerate(moves):
+        with blame(index, move):
+            valid.append(checked(move, joint_names))
+    return valid
 
 
 def checked(move: Move, joint_names: Sequence[str]) -> Move:

@@ -95,7 +95,7 @@ def pilz_cartesian_limits(model: ArmModel) -> Parameters:
 
 def _inverse(jacobians: Array) -> Array:
     """Leaves out the directions that only rounding gives the arm, as tilting on a SCARA."""
-    return np.linalg.pinv(jacobians, rcond=1e-6)
+    return np.linalg.pinv(jacobians, rcond=1e-6).astype(float, copy=False)
 
 
 def _typical(inverse_jacobians: Array, joint_limits: Array) -> float:

@@ -68,7 +68,10 @@ def essential_node(package: str, executable: str, parameters: dict[str, str | fl
 def display(model: ArmModel) -> list[Action]:
     """robot_state_publisher and, if it is wanted, RViz."""
     config = get_package_share_path("arm_description") / "rviz" / "arm.rviz"
-    parameters = {"robot_description": model.urdf, "publish_frequency": 100.0}
+    parameters: dict[str, str | float] = {
+        "robot_description": model.urdf,
+        "publish_frequency": 100.0,
+    }
     rviz = Node(
         package="rviz2",
         executable="rviz2",

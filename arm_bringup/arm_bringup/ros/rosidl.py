@@ -119,7 +119,8 @@ class _Build:
         # Relative paths let the prefix be renamed; ROS's own libraries are on LD_LIBRARY_PATH.
         found = [f"$ORIGIN/{os.path.relpath(own, output.parent)}", *map(str, folders)]
         _compiler(
-            *["-shared", "-s", "-o", output, f"-Wl,-soname,{output.name}", *objects],
+            *["-shared", "-s", "-o", str(output), f"-Wl,-soname,{output.name}"],
+            *objects,
             *(f"-L{folder}" for folder in [own, *folders]),
             *["-Xlinker", f"-rpath={os.pathsep.join(found)}"],
             # The type supports are opened by name at run time, which finds them once loaded.

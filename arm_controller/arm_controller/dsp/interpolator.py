@@ -5,14 +5,14 @@ override all change r, and only as fast as that sum allows, so the tool stays on
 """
 
 from arm_controller.jit import kernel
-from arm_controller.link.layout import SETPOINT_PERIOD, Records
+from arm_controller.link.layout import SETPOINT_PERIOD, Record, Records
 
 _MAX_SLEW = 10.0  # of the rate, per second, so that slow moves too stop gently
 _BISECTIONS = 16
 
 
 @kernel
-def cubic(start: Records, end: Records, joint: int, u: float) -> tuple[float, float, float]:
+def cubic(start: Record, end: Record, joint: int, u: float) -> tuple[float, float, float]:
     """Position, velocity and acceleration at the fraction `u` between two setpoints."""
     h = SETPOINT_PERIOD
     position, v0, v1 = start.position[joint], start.velocity[joint], end.velocity[joint]
@@ -59,7 +59,7 @@ def _state(path: Records, last: int, clock: float, joint: int) -> tuple[float, f
 
 
 @kernel
-def _next_rate(axes: Records, path: Records, now: Records, wanted: float, period: float) -> float:
+def _next_rate(axes: Records, path: Records, now: Record, wanted: float, period: float) -> float:
     """The rate nearest to `wanted` that this tick can reach. Keeping the rate is always allowed."""
     allowed = now.rate
     wanted = min(max(wanted, allowed - _MAX_SLEW * period), allowed + _MAX_SLEW * period)
@@ -75,7 +75,7 @@ def _next_rate(axes: Records, path: Records, now: Records, wanted: float, period
 
 
 @kernel
-def _can_reach(axes: Records, path: Records, now: Records, rate: float, period: float) -> bool:
+def _can_reach(axes: Records, path: Records, now: Record, rate: float, period: float) -> bool:
     """Checks both ends of each cubic piece that the tick touches, where the extremes lie."""
     slew = (rate - now.rate) / period
     end = now.clock + (now.rate + rate) / 2 * period / SETPOINT_PERIOD

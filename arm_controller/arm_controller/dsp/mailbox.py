@@ -8,7 +8,7 @@ import numpy as np
 from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
-from arm_controller.hardware.interface import Hardware
+from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_controller.link.codes import Command, Disturbance, Fault, Phase, Result
 from arm_controller.link.layout import DIGITAL_LINES, REPLY, Records
 from arm_controller.link.ram import DualPortRam, unpack_gains
@@ -29,7 +29,7 @@ class Mailbox:
     ) -> None:
         self._ram, self._hardware = ram, hardware
         self._path, self._regulator, self._sequencer = path, regulator, sequencer
-        self._handlers = {code: getattr(self, f"_on_{code.name.lower()}") for code in Command}
+        self._handlers = {c.value: getattr(self, f"_on_{c.name.lower()}") for c in Command}
         self._next = ram.commands.tail
         self._in_doubt = False
         self.rate = 1.0  # of the path clock, as the host wants it
@@ -70,7 +70,7 @@ class Mailbox:
         sequencer = self._sequencer
         if sequencer.fault:
             return Result.FAULT
-        if sequencer.phase in (Phase.HALTING, Phase.CLAMPING) or self.shutting_down:
+        if sequencer.phase in (Phase.HALTING, Phase.CLAMPING, Phase.HOMING) or self.shutting_down:
             return Result.WRONG_STATE
         if sequencer.phase is Phase.OFF:
             if not self._regulator.has_loop:
@@ -139,8 +139,8 @@ class Mailbox:
 
     def _on_grip(self, command: Any) -> Result:
         gripper, target = self._hardware.model.gripper, command["value"]
-        if gripper is None:
-            return Result.UNSUPPORTED
+        if gripper is None or not self._hardware.has_gripper:
+            raise HardwareError("the hardware driver has no gripper set up")
         if not self._sequencer.loop_closed:
             return Result.WRONG_STATE
         lower, upper = sorted((gripper.open, gripper.closed))
@@ -170,9 +170,14 @@ class Mailbox:
         self._hardware.inject(Disturbance(command["count"]), int(command["index"]), value, duration)
         return Result.OK
 
-    def _on_shut_down(self, command: Any) -> Result:
-        self.shutting_down = True
-        self._sequencer.disable()
+    def _on_reference(self, command: Any) -> Result:
+        if not self._hardware.can_home:
+            raise HardwareError("this hardware offers no homing")
+        if self._sequencer.fault:
+            return Result.FAULT
+        if self._sequencer.phase is not Phase.OFF or self.shutting_down:
+            raise HardwareError("disable the arm before homing it")
+        self._sequencer.home()
         return Result.OK
 
 

@@ -43,6 +43,8 @@ def run(dsp: Dsp, host_pid: int) -> None:
         if dsp.mailbox.shutting_down or os.getppid() != host_pid:
             dsp.mailbox.shutting_down = True
             dsp.sequencer.disable()
+        if dsp.sequencer.phase is Phase.OFF and dsp.ticks % 1000 == 0:
+            gc.collect()  # a driver's garbage, while a pause harms nothing
 
 
 def main(ram_descriptor: int, host_pid: int, booted: Callable[[], None]) -> None:

@@ -26,6 +26,8 @@ class Regulator:
         self._make_loop: Callable[[], PositionLoop] | None = None
         self._loop: PositionLoop | None = None
         self._loop_is_new = False
+        self.referenced = False
+        self.fresh = True  # whether this tick has a new reading
 
     @property
     def has_loop(self) -> bool:
@@ -54,19 +56,29 @@ class Regulator:
     def reference(self) -> bool:
         """Count from where the hardware says that the joints are, if it knows."""
         self._axes["counter"], self._axes["jump"] = self._drives["counter"], 0.0
-        positions = self._hardware.locate()
-        if positions is not None:
-            self._axes["origin"] = self._joints["position"] = positions
+        self.referenced = bool(self._drives["referenced"].all())
+        if self.referenced:
+            self._axes["origin"] = self._joints["position"] = self._hardware.locate()
             self._axes["counts"] = 0
+            self._drives["position"] = self._joints["position"]
             self.stand_by()
-        return positions is not None
+        return self.referenced
 
     def measure(self) -> None:
-        _measure(self._axes, self._joints, self._drives, self._hardware.counter_bits, self._period)
+        hardware = self._hardware
+        interval = self._period if hardware.interval is None else hardware.interval
+        self.fresh = interval > 0.0
+        referenced = _measure(
+            self._axes, self._joints, self._drives, hardware.counter_bits, interval, self._period
+        )
+        if referenced != self.referenced:
+            self.reference()  # homing has moved the counters' zero
 
     def follow(self) -> None:
         """Run the position loop."""
-        if self._loop:
+        if self._loop and not self.fresh:
+            self._correction[:] = 0.0  # against an old reading, the error is not real
+        elif self._loop:
             _compare(self._joints, self._error, self._error_rate, self._period)
             self._loop.correct(self._error, self._error_rate, self._correction)
         new, self._loop_is_new = self._loop_is_new, False
@@ -80,20 +92,29 @@ class Regulator:
 
 
 @kernel
-def _measure(axes: Records, joints: Records, drives: Records, bits: int, period: float) -> None:
-    """Turn counters of `bits` bits into positions and velocities."""
+def _measure(
+    axes: Records, joints: Records, drives: Records, bits: int, interval: float, period: float
+) -> bool:
+    """Turn counters of `bits` bits into positions and velocities. True if all are referenced."""
+    referenced = True
     for j, axis in enumerate(axes):
         joint, drive = joints[j], drives[j]
+        referenced &= drive.referenced
+        if interval == 0.0:
+            continue
         # Sign-extending the difference undoes the counter's wrap.
         step = (drive.counter - axis.counter) << (64 - bits) >> (64 - bits)
         axis.counter, axis.jump = drive.counter, 0.0
-        if abs(step) * axis.resolution > axis.jump_limit:
-            axis.jump, step = step * axis.resolution, 0
+        if abs(step) * axis.resolution > axis.jump_limit * max(interval / period, 1.0):
+            # While a joint seeks its reference, its counter may be set anew.
+            watched = drive.referenced and not drive.homing
+            axis.jump, step = step * axis.resolution * watched, 0
         axis.counts += step
         joint.position = axis.origin + axis.counts * axis.resolution
-        joint.velocity = step * axis.resolution / period
+        joint.velocity = step * axis.resolution / interval
         joint.torque = drive.torque
         axis.load += ((drive.torque / axis.rated_torque) ** 2 - axis.load) * axis.heating
+    return referenced
 
 
 @kernel

@@ -21,17 +21,17 @@ ACCELERATION_SLACK = 2.0
 
 @kernel
 def check_servo(
-    axes: Records, joints: Records, drives: Records, loop_closed: bool, delay: float
+    axes: Records, joints: Records, drives: Records, loop_closed: bool, fresh: bool, delay: float
 ) -> Trip:
     # Causes come before symptoms: one dead drive can drag the other joints off course.
     for j, drive in enumerate(drives):
         if drive.alarm != 0 or (loop_closed and not drive.powered):
             return Fault.DRIVE_ALARM.value, j, float(drive.alarm), 0.0
-        if drive.encoder_lost:
+        if drive.encoder_lost or (loop_closed and not drive.referenced):
             return Fault.ENCODER_LOST.value, j, 0.0, 0.0
         if axes[j].jump != 0.0:
             return Fault.ENCODER_JUMP.value, j, axes[j].jump, axes[j].jump_limit
-    for j in range(len(axes) if loop_closed else 0):
+    for j in range(len(axes) if loop_closed and fresh else 0):
         axis, joint = axes[j], joints[j]
         # An arm that was enabled outside its range may be driven back in.
         if joint.position < min(axis.lower, joint.command) - axis.overtravel:

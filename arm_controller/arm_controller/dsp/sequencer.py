@@ -7,6 +7,7 @@ from arm_controller.link.layout import Records
 
 _POWER_TIMEOUT = 5.0  # s for the drives to come on
 _SETTLING_TIME = 0.2  # s for the loop to take up the load once the brakes are open
+_HOMING_TIMEOUT = 300.0  # s
 _CLAMPING_TIMEOUT = 1.0  # s, after which the drives go off whatever the encoders say
 
 _LOOP_CLOSED = (Phase.RELEASING, Phase.ON, Phase.STOPPING, Phase.HALTING)
@@ -39,20 +40,32 @@ class Sequencer:
             still = self._elapsed >= hardware.brake_time and not self._joints["velocity"].any()
             if still or self._elapsed >= hardware.brake_time + _CLAMPING_TIMEOUT:
                 self._enter(Phase.OFF)
+        elif phase is Phase.HOMING:
+            referenced = hardware.axes["referenced"]
+            if referenced.all():
+                self._enter(Phase.CLAMPING)
+            elif self._elapsed > _HOMING_TIMEOUT:
+                self.trip(Fault.HOMING, int(referenced.argmin()), self._elapsed, _HOMING_TIMEOUT)
         elif self._path.at_rest:
             self._enter(Phase.ON if phase is Phase.STOPPING else Phase.CLAMPING)
 
     def enable(self) -> None:
         self._enter(Phase.POWERING)
 
+    def home(self) -> None:
+        self._hardware.axes["referenced"] = False
+        self._enter(Phase.HOMING)
+
     def stop(self) -> None:
         if self.phase is Phase.ON:
             self._enter(Phase.STOPPING)
+        elif self.phase is Phase.HOMING:
+            self._enter(Phase.CLAMPING)
 
     def disable(self) -> None:
         if self.phase in (Phase.ON, Phase.STOPPING):
             self._enter(Phase.HALTING)
-        elif self.phase in (Phase.POWERING, Phase.RELEASING):
+        elif self.phase in (Phase.POWERING, Phase.RELEASING, Phase.HOMING):
             self._enter(Phase.CLAMPING)
 
     def trip(self, fault: int, joint: int = -1, value: float = 0.0, limit: float = 0.0) -> None:
@@ -79,7 +92,9 @@ class Sequencer:
         self.loop_closed = phase in _LOOP_CLOSED
         self.steady = phase in (Phase.ON, Phase.OFF)
         self._hardware.axes["power"] = phase is not Phase.OFF
-        self._hardware.axes["brake"] = not self.loop_closed
+        self.on, self.homing = phase is Phase.ON, phase is Phase.HOMING
+        self._hardware.axes["homing"] = self.homing
+        self._hardware.axes["brake"] = not (self.loop_closed or self.homing)
         if phase in (Phase.RELEASING, Phase.ON, Phase.CLAMPING):
             self._path.drop()
         tool = self._hardware.tool

@@ -12,7 +12,7 @@ from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.dsp.settings import SafetyLimits
 from arm_controller.hardware.interface import Hardware
 from arm_controller.jit import kernel
-from arm_controller.link.codes import Fault, Phase, Result
+from arm_controller.link.codes import Fault, Result
 from arm_controller.link.layout import SAMPLE, SETPOINT, Records
 from arm_controller.link.ram import DualPortRam
 from arm_controller.link.ring import WRAP, Words, words
@@ -22,6 +22,7 @@ class Dsp:
     """The motion card. Its signals live in one sample, which is also the telemetry frame."""
 
     def __init__(self, ram: DualPortRam, hardware: Hardware, limits: SafetyLimits) -> None:
+        limits = limits.for_hardware(hardware)
         self.ram, self.hardware, self.limits = ram, hardware, limits
         self.axes = axes.make_axes(hardware, limits)
         self.sample = np.zeros(1, SAMPLE)
@@ -33,7 +34,8 @@ class Dsp:
         self.ticks = 0
         self._host_heartbeat = self._last_heard = 0
         self._frame = words(self.sample)
-        ram.period[0], ram.resolution[: len(self.axes)] = hardware.period, hardware.resolution
+        ram.period[0], ram.delay[0] = hardware.period, hardware.delay
+        ram.resolution[: len(self.axes)] = hardware.resolution
         hardware.read()
         hardware.tool["gripper_target"] = hardware.tool["gripper_position"]
         self.regulator.reference()
@@ -48,7 +50,7 @@ class Dsp:
         self.mailbox.serve(self.ticks)
 
         if sequencer.loop_closed:
-            self.path.advance(self.mailbox.rate if sequencer.phase is Phase.ON else 0.0)
+            self.path.advance(self.mailbox.rate if sequencer.on else 0.0)
         self._supervise(lateness)
         sequencer.step()
 
@@ -58,7 +60,8 @@ class Dsp:
             self.regulator.stand_by()
 
         self._attempt(hardware.write, Fault.DRIVER)
-        _stamp(self.sample, hardware.tool, self.ram.dsp_heartbeat, self.ticks, lateness)
+        heartbeat, referenced = self.ram.dsp_heartbeat, self.regulator.referenced
+        _stamp(self.sample, hardware.tool, heartbeat, self.ticks, lateness, referenced)
         self.ram.telemetry.put(self._frame)
 
     def warm_up(self) -> None:
@@ -70,21 +73,24 @@ class Dsp:
 
     def _supervise(self, lateness: float) -> None:
         hardware, sequencer, limits = self.hardware, self.sequencer, self.limits
-        closed = sequencer.loop_closed
-        trip = safety.check_servo(self.axes, self.joints, hardware.axes, closed, hardware.delay)
+        closed, fresh = sequencer.loop_closed, self.regulator.fresh
+        trip = safety.check_servo(
+            self.axes, self.joints, hardware.axes, closed, fresh, hardware.delay
+        )
         if trip[0]:
             sequencer.trip(*trip)
 
         heartbeat = self.ram.host_heartbeat.item()
-        if heartbeat != self._host_heartbeat or not closed:
+        if heartbeat != self._host_heartbeat or not (closed or sequencer.homing):
             self._host_heartbeat, self._last_heard = heartbeat, self.ticks
         silence = self.ticks - self._last_heard
         if silence >= limits.host_silence:
-            patience = limits.host_silence if self.path.pending else limits.idle_host_silence
+            moving = self.path.pending or sequencer.homing
+            patience = limits.host_silence if moving else limits.idle_host_silence
             if silence >= patience:
                 sequencer.trip(Fault.HOST_SILENT, -1, silence, patience)
 
-        if sequencer.phase is Phase.ON and (underrun := self.path.underrun()):
+        if sequencer.on and (underrun := self.path.underrun()):
             sequencer.trip(*underrun)
         if lateness > limits.lateness and closed and not hardware.simulated:
             sequencer.trip(Fault.LATE, -1, lateness, limits.lateness)
@@ -100,9 +106,11 @@ class Dsp:
 
 
 @kernel
-def _stamp(sample: Records, tool: Records, heartbeat: Words, tick: int, lateness: float) -> None:
+def _stamp(
+    sample: Records, tool: Records, heartbeat: Words, tick: int, lateness: float, referenced: bool
+) -> None:
     now = sample[0]
-    now.tick, now.lateness = tick, lateness
+    now.tick, now.lateness, now.referenced = tick, lateness, referenced
     now.gripper_position = tool[0].gripper_position
     now.gripper_velocity = tool[0].gripper_velocity
     now.gripper_effort = tool[0].gripper_effort

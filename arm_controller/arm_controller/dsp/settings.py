@@ -1,10 +1,11 @@
 """What the DSP is told once, at its start."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 
 import numpy as np
 
+from arm_controller.hardware.interface import Hardware
 from arm_description.model import ArmModel
 
 
@@ -20,6 +21,13 @@ class SafetyLimits:
     host_silence: int = 250  # ticks without a heartbeat, while there is a path to follow
     idle_host_silence: int = 10_000  # the same at rest, where a pause of the host harms nothing
     lateness: float = 0.02  # s that a tick may start late, on real hardware
+
+    def for_hardware(self, hardware: Hardware) -> "SafetyLimits":
+        """These, with the thresholds that the driver's settings file gives."""
+        given = hardware.thresholds.model_dump(exclude_none=True)
+        for angle in given.keys() & {"following_error", "overtravel"}:
+            given[angle] *= hardware.units.radians
+        return replace(self, **given)
 
 
 PRISMATIC_SCALE = 0.2

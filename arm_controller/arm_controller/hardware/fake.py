@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from arm_controller.hardware import plant
-from arm_controller.hardware.interface import Hardware, HardwareError
+from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import DIGITAL_LINES, Records
 from arm_description.dynamics import Dynamics
@@ -17,10 +17,11 @@ class FakeHardware(Hardware):
     """Velocity-mode servo drives on the arm's rigid bodies. It starts at home, brakes closed."""
 
     counter_bits = plant.COUNTER_BITS
-    simulated = True
+    simulated = has_gripper = True
 
-    def __init__(self, model: ArmModel) -> None:
-        super().__init__(model)
+    def __init__(self, model: ArmModel, settings: HardwareSettings | None = None) -> None:
+        super().__init__(model, settings)
+        self.axes["referenced"] = True
         self.motors = _motors(model, self.resolution)
         self._dynamics = Dynamics(model)
         self._q, self._v = model.home.copy(), np.zeros(len(model.home))
@@ -46,10 +47,8 @@ class FakeHardware(Hardware):
     def write(self) -> None:
         """Nothing to send: the drives fetch their commands from `axes`."""
 
-    def locate(self) -> Array | None:
+    def locate(self) -> Array:
         motors = self.motors
-        if motors["encoder_lost"].any():
-            return None
         counts = np.rint((motors["position"] - motors["origin"]) / self.resolution)
         return motors["origin"] + counts * self.resolution
 

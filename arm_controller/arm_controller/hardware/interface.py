@@ -1,14 +1,17 @@
 """The interface between the DSP and the drives, real or simulated."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
+from pydantic import Field, PositiveFloat
 
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import Records, struct
+from arm_description.documents import Section
 from arm_description.errors import ArmError
 from arm_description.model import ArmModel, Array
+from arm_description.units import Units
 
 # One for each joint. Positions, speeds and torques are the joint's, not the motor's.
 AXIS = struct(
@@ -18,9 +21,11 @@ AXIS = struct(
     alarm="i8",  # the drive's own error code, or 0
     encoder_lost="?",
     powered="?",  # the drive is on and controls its motor
+    referenced="?",  # its counter says where the joint is
     # Down, for `write`:
     power="?",
     brake="?",
+    homing="?",  # find the reference, in place of following the two below
     velocity="f8",
     position="f8",
 )
@@ -42,12 +47,30 @@ class HardwareError(ArmError):
     """The hardware cannot do what was asked. From `read` or `write`, it latches a fault."""
 
 
+class Thresholds(Section):
+    """Those of the `SafetyLimits` that depend on the hardware: two angles, and seconds."""
+
+    following_error: PositiveFloat | None = None
+    overtravel: PositiveFloat | None = None
+    lateness: PositiveFloat | None = None
+
+
+class HardwareSettings(Section):
+    """What every driver's settings file may hold. A driver adds its own keys in a subclass."""
+
+    format: int = Field(default=1, ge=1)
+    units: Units = Units()
+    limits: Thresholds = Thresholds()
+
+
 class Hardware(ABC):
     """Drives, encoders, brakes, a gripper and digital I/O.
 
     Every `period`, the DSP calls `read`, computes, and calls `write`. Neither may block.
     """
 
+    #: The keys of its settings file.
+    Settings: ClassVar[type[HardwareSettings]] = HardwareSettings
     #: Velocity-mode drives get the position loop's output. Position-mode ones bypass the loop.
     mode: Literal["velocity", "position"] = "velocity"
     #: Seconds from one tick to the next.
@@ -58,14 +81,25 @@ class Hardware(ABC):
     brake_time: float = 0.05
     #: The width of the encoder counters, which wrap.
     counter_bits: int = 64
+    #: It obeys `homing`.
+    can_home: bool = False
+    #: It obeys `gripper_target`.
+    has_gripper: bool = False
     #: Time stands still between ticks, so late ticks are made up for and are no fault.
     simulated: bool = False
+    #: For readings that come at their own pace, `read` sets this to the seconds between the last
+    #: two, or to 0 if there is nothing new.
+    interval: float | None = None
 
-    def __init__(self, model: ArmModel) -> None:
+    def __init__(self, model: ArmModel, settings: HardwareSettings | None = None) -> None:
         self.model = model
+        self.thresholds = (settings := settings or HardwareSettings()).limits
+        self.units = settings.units
         self.axes: Records = np.zeros(len(model.joint_names), AXIS)
         self.axes["brake"] = True
         self.tool: Records = np.zeros(1, TOOL)
+        if model.gripper:
+            self.tool["gripper_position"] = model.gripper.open
         #: Radians or metres of each joint for one count.
         self.resolution: Array = np.array(
             [2 * np.pi / (drive.gear * drive.counts_per_turn) for drive in model.drives]
@@ -79,19 +113,29 @@ class Hardware(ABC):
     def write(self) -> None:
         """Send the downward fields of `axes` and `tool`."""
 
-    def locate(self) -> Array | None:
-        """The joint positions at the last `read`, or None while the joints are not referenced."""
+    def locate(self) -> Array:
+        """The positions of referenced joints at the last `read`. From there on, the DSP counts."""
         return self.axes["counter"] * self.resolution
 
     def reset(self) -> None:  # noqa: B027
-        """Clear the drives' alarms."""
+        """Clear the drives' alarms, or begin to."""
 
     def set_payload(self, mass: float) -> None:  # noqa: B027
         """Take note that the tool now carries `mass` kg."""
 
     def inject(self, disturbance: Disturbance, index: int, value: float, duration: float) -> None:
         """Disturb simulated hardware for `duration` seconds, or until `reset`."""
-        raise HardwareError("only simulated hardware takes injected faults")
+        raise HardwareError("only the fake hardware takes injected faults")
 
     def close(self) -> None:  # noqa: B027
         """Leave the drives off and release what was opened. Called however the DSP ends."""
+
+    def estimate_gripper(self) -> None:
+        """For the `read` of a gripper with no sensor: take it to run at full speed."""
+        if self.model.gripper:
+            tool, reach = self.tool[0], self.model.gripper.max_velocity * self.period
+            step = min(max(tool["gripper_target"] - tool["gripper_position"], -reach), reach)
+            # Before its first command, the DSP has set no effort and no target.
+            step *= tool["gripper_max_effort"] > 0
+            tool["gripper_position"] += step
+            tool["gripper_velocity"] = step / self.period

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from arm_controller.jit import kernel
-from arm_controller.link.layout import Records, struct
+from arm_controller.link.layout import Record, Records, struct
 from arm_description.model import Array
 
 SUBSTEPS = 4
@@ -138,7 +138,7 @@ def _invert(mass: Array, motors: Records) -> None:
 
 
 @kernel
-def _exchange(motor: Records, axis: Records) -> None:
+def _exchange(motor: Record, axis: Record) -> None:
     """The drive takes the last tick's command only now, which is the tick of delay."""
     motor.reference = axis.velocity
     axis.powered = axis.power and motor.alarm == 0

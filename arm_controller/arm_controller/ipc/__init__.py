@@ -3,10 +3,11 @@
 `executive.Executive.step` is one cycle of it, and the place to start reading.
 """
 
-from os import PathLike
+from os import PathLike, fspath
 
+from arm_controller.dsp.loops import find_loop
 from arm_controller.dsp.settings import Firmware, SafetyLimits
-from arm_controller.gains import GainsSource, default_gains, load_gains
+from arm_controller.gains import GainsSource
 from arm_controller.ipc.host import Host
 from arm_controller.ipc.live import Live
 from arm_controller.ipc.lockstep import Lockstep
@@ -28,14 +29,12 @@ def start_host(
     """A host with its DSP running. Fake hardware starts enabled, and a driver disabled."""
     from arm_description import load_arm
 
-    model = arm if isinstance(arm, ArmModel) else load_arm(arm)
-    known_gains = load_gains(model, gains or {}, loop)
-    if loop not in known_gains:
-        known_gains[loop] = default_gains(model, loop)
+    model = arm if isinstance(arm, ArmModel) else load_arm(fspath(arm))
+    find_loop(loop)
     firmware = Firmware(model, hardware, hardware_settings, limits or SafetyLimits())
     runner = Live(firmware) if realtime else Lockstep(firmware)
     try:
-        host = Host(model, runner, known_gains)
+        host = Host(model, runner, gains or {}, loop)
         host.set_loop(loop, {}).wait()
         if hardware == "fake":
             host.order("enable").wait()

@@ -33,6 +33,7 @@ class Card:
     def __init__(self, ram: DualPortRam, joint_count: int) -> None:
         self._ram, self._joint_count = ram, joint_count
         self.period: float = ram.period.item()
+        self.delay: float = ram.delay.item()
         self.resolution: Array = ram.resolution[:joint_count].copy()
         self.notice = ""  # the DSP's own words on its fault, if it had any
         self.damage: Damage | None = None  # for the next setpoints

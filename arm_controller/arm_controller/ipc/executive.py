@@ -66,7 +66,7 @@ class Executive:
         if fault := self.monitor.fault:
             return State.EMERGENCY_STOP if fault.code == "emergency_stop" else State.FAULT
         if not self.powered:
-            return State.DISABLED
+            return State.MOVING if self.card.phase is Phase.HOMING else State.DISABLED
         if self.owner:
             return State.MOVING if self._rate else State.PAUSED
         return State.MOVING if self._stopping else State.READY
@@ -182,7 +182,7 @@ class Executive:
         """Wait for the DSP to accept a command."""
         yield from self.until(lambda: ticket.result is not None)
         if ticket.result is Result.NOT_REFERENCED:
-            raise RefusedError("the joints are not referenced; home the arm first")
+            raise RefusedError("the joints are not referenced; reference them first")
         if ticket.result in (Result.FAULT, Result.WRONG_STATE):
             raise self._why_not_ready(RefusedError)
         if ticket.result is not Result.OK:

@@ -30,7 +30,7 @@ _WORDS = {
         f"Look the code up in the drive's manual, then {_RESET}",
     ),
     Fault.ENCODER_LOST: (
-        "the encoder of {joint} gives no signal",
+        "the encoder of {joint} gives no signal, or has lost its reference",
         f"Check its cable, then {_RESET}",
     ),
     Fault.ENCODER_JUMP: (
@@ -47,6 +47,10 @@ _WORDS = {
     Fault.LATE: (
         "a servo tick began {number:.4f} s late, and the limit is {bound:.4f} s",
         f"Give the DSP real-time priority or a quieter machine, then {_RESET}",
+    ),
+    Fault.HOMING: (
+        "{joint} did not find its reference within {bound:.0f} s",
+        "Check its home switch, then reset and home again.",
     ),
     Fault.SETPOINT_RANGE: (
         "a setpoint put {joint} at {value}, past the end of its range at {limit}",

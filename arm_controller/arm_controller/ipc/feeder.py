@@ -43,11 +43,10 @@ class _Stream:
         return self.origin + math.ceil(self.trajectory.duration / SETPOINT_PERIOD - 1e-9)
 
     def setpoints(self, first: int, last: int) -> tuple[Array, Array]:
-        numbers = np.arange(first, last + 1)
+        numbers = np.arange(first, last + 1, dtype=float)
         positions, velocities = self.trajectory.sample((numbers - self.origin) * SETPOINT_PERIOD)
-        velocities[numbers >= self.end] = (
-            0.0  # exactly, as that tells the DSP that none will follow
-        )
+        # Exactly, as that tells the DSP that none will follow.
+        velocities[numbers >= self.end] = 0.0
         return positions, velocities
 
 

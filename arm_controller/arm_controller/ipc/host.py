@@ -2,25 +2,34 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Integral
 
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Order
+from arm_controller.checks import require_between, require_cycles
 from arm_controller.errors import RefusedError, StoppedError
-from arm_controller.gains import Gains, changed_gains, default_gains, for_the_dsp
+from arm_controller.gains import (
+    Gains,
+    GainsSource,
+    behind_a_lag,
+    changed_gains,
+    default_gains,
+    for_the_dsp,
+    load_gains,
+)
 from arm_controller.ipc.executive import Executive, Script
+from arm_controller.ipc.following import Following, Goal
 from arm_controller.ipc.injection import inject
 from arm_controller.ipc.jogging import Jogging
 from arm_controller.ipc.monitor import Timing
 from arm_controller.ipc.orders import ORDERS
 from arm_controller.ipc.playback import ProgramRun, play_moves
 from arm_controller.ipc.runner import Runner
-from arm_controller.ipc.tool import Tool, require_between
+from arm_controller.ipc.tool import Tool
 from arm_controller.job import Job
 from arm_controller.status import Activity, Status
 from arm_controller.telemetry import Sink
-from arm_description.model import ArmModel
+from arm_description.model import ArmModel, Array
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
 from arm_motion.programs import Program
@@ -29,20 +38,25 @@ from arm_motion.programs import Program
 class Host:
     """A `Backend` in this process."""
 
-    def __init__(self, model: ArmModel, runner: Runner, gains: dict[str, Gains]) -> None:
+    def __init__(self, model: ArmModel, runner: Runner, gains: GainsSource, loop: str) -> None:
         self.model, self.runner = model, runner
         self.planner = Planner(model)
-        self._gains, self._loop, self._loading_loop = gains, "", False
+        self._loop, self._loading_loop = "", False
         self._closed = False
         runner.await_dsp()
         self.executive = Executive(model, runner)
+        card = self.executive.card
+        self._as_seen = behind_a_lag(model, card.period + card.delay)
+        self._gains = load_gains(self._as_seen, gains, loop)
         self._tool = Tool(self.executive)
+        self._following = Following(self.executive)
         self._jogging = Jogging(self.executive, self.planner)
         self.executive.cycle()
         runner.start(self.executive.cycle)
 
     def warm_up(self) -> None:
-        """Load the planner's compiled code in the background."""
+        """Load the compiled code: the planner's, which is much, in the background."""
+        self._following.warm_up()
         self._jogging.warm_up()
         self.runner.compute(self.planner.warm_up)
 
@@ -64,6 +78,7 @@ class Host:
                 state=host.state,
                 fault=host.monitor.fault,
                 activity=host.activity,
+                referenced=bool(sample["referenced"]),
                 position=joints["position"].copy(),
                 velocity=host.monitor.velocity(),
                 torque=joints["torque"].copy(),
@@ -88,14 +103,23 @@ class Host:
         with self.request() as host:
             return host.spawn(ORDERS[order](host)).job
 
-    def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Job:
-        """Give motion to a script. A jog that was let go makes way for it."""
+    def own(self, activity: Activity, script: Script) -> Job:
+        """Give motion to a script."""
         with self.request() as host:
-            if self._jogging.active and self._jogging.released:
-                host.halt(StoppedError(f"replaced by a {activity.source}"))
-            job = host.own(activity, script, replaces=replaces).job
-            self._jogging.blocked = ""
-            return job
+            self._jogging.make_way(activity.source)
+            return host.own(activity, script).job
+
+    def follow(self, goal: Goal) -> Job:
+        """Follow a client's joint trajectory, in place of any other."""
+        route = self._following.check(goal)
+        with self.request():
+            self._jogging.make_way("trajectory")
+            return self._following.start(route)
+
+    def tracking(self) -> tuple[Array, Array, int]:
+        """The positions and velocities that are wanted now, and the goal's next point."""
+        with self.executive.lock:
+            return self._following.desired()
 
     def move(self, moves: Sequence[Move]) -> Job:
         return self.own(Activity("move"), play_moves(self.executive, self.planner, moves))
@@ -109,8 +133,7 @@ class Host:
         single_step: bool,
         approach: bool,
     ) -> Job:
-        if not (isinstance(cycles, Integral) and cycles >= 0):
-            raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
+        require_cycles(cycles)
         options = first_step, cycles, single_step, approach
         run = ProgramRun(self.executive, self._tool, self.planner, program, *options)
         return self.own(Activity("program", program.name), run.script())
@@ -150,7 +173,7 @@ class Host:
             return host.nothing()
 
     def gains(self, loop: str) -> Gains:
-        gains = self._gains.get(loop) or default_gains(self.model, loop)
+        gains = self._gains.get(loop) or default_gains(self._as_seen, loop)
         return {name: value.copy() for name, value in gains.items()}
 
     def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:

@@ -3,9 +3,9 @@
 import math
 from numbers import Real
 
+from arm_controller.checks import digital_line, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.executive import Executive, Script
-from arm_controller.ipc.tool import digital_line, require_between
 from arm_controller.link.codes import Command, Disturbance
 from arm_controller.link.ring import WRAP, Ring, words
 from arm_description.errors import suggest

@@ -4,11 +4,11 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from arm_controller.errors import RefusedError
+from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script, Task
 from arm_controller.ipc.feeder import Start
 from arm_controller.job import Job, Outcome
-from arm_controller.status import Activity
+from arm_controller.status import Activity, Source
 from arm_motion import JointJog, Planner, ToolJog
 from arm_motion.jog import Jog, Jogger
 from arm_motion.jog.request import checked
@@ -37,6 +37,12 @@ class Jogging:
     def warm_up(self) -> None:
         """Jogs are planned inside the cycle, which cannot wait for a compiler."""
         self._warm = self._host.runner.compute(self._jogger.warm_up)
+
+    def make_way(self, source: Source) -> None:
+        """A jog that was let go gives up the arm to another source of motion."""
+        if self.active and self.released:
+            self._host.halt(StoppedError(f"replaced by a {source}"))
+        self.blocked = ""
 
     def command(self, command: Command) -> Job:
         if command is not None and checked(command, self._planner) is None:

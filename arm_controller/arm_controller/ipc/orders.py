@@ -6,6 +6,8 @@ from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script, Waiting
 from arm_controller.link.codes import Command, Phase
 
+_RESET_TIME = 0.3  # s
+
 
 def enable(host: Executive) -> Waiting[None]:
     card = host.card
@@ -19,6 +21,20 @@ def enable(host: Executive) -> Waiting[None]:
     host.require_ready()
 
 
+def reference(host: Executive) -> Waiting[None]:
+    card = host.card
+    try:
+        yield from host.ask(Command.REFERENCE)
+        yield from host.until(lambda: card.phase is Phase.OFF)
+    except GeneratorExit:
+        card.send(Command.STOP)
+        raise
+    if fault := host.monitor.fault:
+        raise FaultError(fault)
+    if not card.sample["referenced"]:
+        raise StoppedError("homing was stopped")
+
+
 def disable(host: Executive) -> Waiting[None]:
     host.halt(StoppedError("the arm was disabled"))
     return _switch_off(host, Command.DISABLE)
@@ -30,6 +46,8 @@ def estop(host: Executive) -> Waiting[None]:
 
 def stop(host: Executive) -> Waiting[None]:
     host.halt(StoppedError("the arm was stopped"))
+    if host.card.phase is Phase.HOMING:
+        return _switch_off(host, Command.STOP)
     return host.until(lambda: host.feeder.stopped)
 
 
@@ -50,7 +68,12 @@ def reset(host: Executive) -> Waiting[None]:
     if monitor.fault is None:
         return
     yield from host.until(lambda: card.phase is Phase.OFF or not monitor.fault)
-    yield from host.ask(Command.RESET)
+    # A real drive takes some ticks to clear its alarm, and until then the fault latches again.
+    deadline = card.time + _RESET_TIME
+    while True:
+        yield from host.ask(Command.RESET)
+        if not card.fault or card.time >= deadline:
+            break
     monitor.fault = None
     monitor.look()
     if monitor.fault:
@@ -68,5 +91,6 @@ def _come_to_rest(host: Executive) -> Waiting[None]:
 
 
 ORDERS: dict[str, Callable[[Executive], Script]] = {
-    order.__name__: order for order in (enable, disable, stop, pause, resume, estop, reset)
+    order.__name__: order
+    for order in (enable, disable, stop, pause, resume, estop, reset, reference)
 }

@@ -1,15 +1,12 @@
 """The scripts for what is at the end of the arm: the gripper, digital I/O and the payload."""
 
-from numbers import Integral, Real
-
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.checks import checked_grip, digital_line, require_between
+from arm_controller.errors import FaultError, StoppedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.job import Outcome
 from arm_controller.link.codes import Command, Phase
 from arm_controller.link.layout import DIGITAL_LINES
 
-_GRIP_TOLERANCE = 0.001  # of the gripper's travel
-_RANGE_SLACK = 0.01  # of the travel; a target that near to the range is taken as its end
 _STALL_TIME = 0.25  # s without progress
 
 
@@ -33,19 +30,9 @@ class Tool:
 
     def grip(self, position: float, effort: float | None) -> Script:
         """With no `effort`, or more than it has, the gripper uses all that it has."""
-        host, gripper = self._host, self._host.model.gripper
-        if gripper is None:
-            raise RefusedError(f"{host.model.name} has no gripper")
-        lower, upper = sorted((gripper.open, gripper.closed))
-        slack = _RANGE_SLACK * (upper - lower)
-        require_between("the gripper's position", position, lower, upper, slack)
-        if effort is not None and not (isinstance(effort, Real) and effort > 0):
-            raise RefusedError(f"the gripper's effort must be above zero, not {effort!r}")
-        host.require_ready()
-        effort = min(effort or gripper.max_effort, gripper.max_effort)
-        return self._grip(
-            min(max(position, lower), upper), effort, _GRIP_TOLERANCE * (upper - lower)
-        )
+        grip = checked_grip(self._host.model, position, effort)
+        self._host.require_ready()
+        return self._grip(*grip)
 
     def set_output(self, line: int, value: bool) -> Script:
         return self._host.ask(Command.SET_OUTPUT, index=digital_line(line), value=bool(value))
@@ -84,19 +71,6 @@ class Tool:
                 card.send(Command.GRIP, value=self.gripper_position, second_value=effort)
             raise
         return Outcome(card.time - began)
-
-
-def require_between(
-    what: str, value: object, lower: float, upper: float, slack: float = 0.0
-) -> None:
-    if not (isinstance(value, Real) and lower - slack <= float(value) <= upper + slack):
-        raise RefusedError(f"{what} must be from {lower:g} to {upper:g}, not {value!s:.40}")
-
-
-def digital_line(line: object) -> int:
-    if not (isinstance(line, Integral) and 0 <= int(line) < DIGITAL_LINES):
-        raise RefusedError(f"digital lines are numbered 0 to {DIGITAL_LINES - 1}, not {line!r:.40}")
-    return int(line)
 
 
 def _bits(word: int) -> tuple[bool, ...]:

@@ -18,7 +18,7 @@ class Command(IntEnum):
     SET_OUTPUT = 10  # index; value: 0 or 1
     SET_PAYLOAD = 11  # value: kg
     INJECT = 12  # count: a `Disturbance`; index; value; second_value: seconds
-    SHUT_DOWN = 13
+    REFERENCE = 13  # have the drives find their references
 
 
 class Result(IntEnum):
@@ -44,6 +44,7 @@ class Phase(IntEnum):
     STOPPING = 4  # braking on the path, then ON
     HALTING = 5  # braking on the path, then CLAMPING
     CLAMPING = 6  # drives holding zero speed while the brakes close, then OFF
+    HOMING = 7  # drives finding their references by themselves, then CLAMPING
 
 
 class Fault(IntEnum):
@@ -62,6 +63,7 @@ class Fault(IntEnum):
     DRIVER = 9
     LOOP = 10
     LATE = 11
+    HOMING = 12
     # The servo is sound: it brakes along the setpoints that it has already accepted.
     SETPOINT_RANGE = 32
     SETPOINT_SPEED = 33

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Records = NDArray[Any]  # an array of one of the structs below; a lone struct has length 1
+Record = Any  # one element of such an array, inside a kernel
 
 MAGIC = 0x534D5241  # "ARMS"
 VERSION = 1
@@ -64,7 +65,8 @@ SAMPLE = _frame(
     last="<i8",  # the number of the path's last setpoint
     epoch="<u4",  # counts the times that the DSP has dropped its path
     fault="<u4",
-    fault_joint="<i8",  # -1 if the fault is no one joint's
+    fault_joint="<i4",  # -1 if the fault is no one joint's
+    referenced="<u4",  # 1 if every joint is
     fault_value="<f8",
     fault_limit="<f8",
     lateness="<f8",
@@ -85,7 +87,8 @@ RAM = struct(
     version="<u4",
     host_heartbeat="<u4",
     dsp_heartbeat="<u4",
-    period="<f8",  # these two are written by the DSP before its first heartbeat
+    period="<f8",  # these three are written by the DSP before its first heartbeat
+    delay="<f8",
     resolution=("<f8", MAX_JOINTS),
     commands=_ring(COMMAND, 64),
     replies=_ring(REPLY, 128),

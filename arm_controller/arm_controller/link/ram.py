@@ -24,7 +24,7 @@ class DualPortRam:
         if found != (layout.MAGIC, layout.VERSION):
             raise ArmError(f"the dual-port RAM is not of layout version {layout.VERSION}")
         self.host_heartbeat, self.dsp_heartbeat = ram["host_heartbeat"], ram["dsp_heartbeat"]
-        self.period, self.resolution = ram["period"], ram["resolution"][0]
+        self.period, self.delay, self.resolution = ram["period"], ram["delay"], ram["resolution"][0]
         self.commands, self.replies, self.setpoints, self.gains, self.telemetry = (
             Ring(ram[name]) for name in _RINGS
         )

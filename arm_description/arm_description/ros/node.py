@@ -11,9 +11,11 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rclpy.task import Future
+from std_msgs.msg import Header
 
 from arm_description import load_arm
 from arm_description.errors import ArmError
+from arm_description.ros.convert import seconds
 
 Value = TypeVar("Value", str, float, int, bool)
 
@@ -62,9 +64,27 @@ class ArmNode(Node):
 
     def future(self) -> Future:
         """A future for a callback to await. Any thread may finish it."""
-        future = Future(executor=self.executor)
+        future: Future = Future(executor=self.executor)
         future.add_done_callback(lambda _: None)  # scheduling this is what wakes the executor
         return future
+
+    def subscribe(
+        self, message_type: Any, topic: str, callback: Callable[[Any], object], qos: Any
+    ) -> None:
+        """Subscribe to a topic of commands. Its refusals are logged, once a second at most."""
+
+        def obey(message: Any) -> None:
+            try:
+                callback(message)
+            except ArmError as error:
+                self.get_logger().warning(f"{topic} refused: {error}", throttle_duration_sec=1.0)
+
+        self.create_subscription(message_type, topic, obey, qos)
+
+    def age(self, header: Header) -> float | None:
+        """Seconds since a message's stamp; None for the stamp zero, which means now."""
+        stamp = seconds(header.stamp)
+        return self.get_clock().now().nanoseconds / 1e9 - stamp if stamp else None
 
     def poll(self, message_type: Any, topic: str, depth: int) -> Callable[[], list[Any]]:
         """Subscribe with no callback. The function returned takes what has come, oldest first.

@@ -11,7 +11,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import MAX_JOINTS, forward, forward_with_jacobian
-from arm_kinematics.compiled import Record, formula, routine
+from arm_kinematics.compiled import Flag, Record, formula, routine
 from arm_kinematics.spatial import Frame, Vector, add, cross, dot, norm, scale, subtract
 from arm_kinematics.trig import TURN, Angle, to_radians
 
@@ -54,7 +54,7 @@ def confirms(chain: Record, goal: Frame, q: Array, position_only: bool) -> bool:
 
 @routine
 def descend(
-    chain: Record, goal: Frame, q: Array, position_only: bool, bounded: bool, caution: float
+    chain: Record, goal: Frame, q: Array, position_only: bool, bounded: Flag, caution: float
 ) -> bool:
     """Move `q` towards `goal`, within the ranges if `bounded`. Return whether it got there.
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, copy_into, entry, routine, step
+from arm_kinematics.compiled import Flag, Record, Records, copy_into, entry, routine, step
 from arm_kinematics.ik.descent import confirms, descend
 from arm_kinematics.ik.families import FREE, solve_branches, take
 from arm_kinematics.ik.geometry import BRANCHES
@@ -74,7 +74,7 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
 
 
 @routine
-def _polish(chain: Record, rules: Record, goal: Frame, q: Array, free: bool, leeway: float) -> bool:
+def _polish(chain: Record, rules: Record, goal: Frame, q: Array, free: Flag, leeway: float) -> bool:
     """Move `q` by less than `leeway` to a better answer. Return whether it is one.
 
     Descent would disturb a `free` angle, so such a `q` is left alone if it is good enough.

@@ -14,6 +14,7 @@ from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints, as_vector
 from arm_motion.moves import JointJog, ToolJog
 from arm_motion.planner import Planner
+from arm_motion.validation import placement
 
 HOLD_TIME = 0.2  # s for which one command is obeyed
 LONGEST_STEP = 600.0  # s
@@ -43,27 +44,36 @@ class Request(NamedTuple):
         )
 
 
-def checked(command: JointJog | ToolJog, planner: Planner) -> Request | None:
-    """The command as arrays; None if it asks the arm to stand still."""
-    if isinstance(command, JointJog):
-        frame, tool = "joints", np.eye(4)
-        velocity = leading = _joint_velocities(command.velocities, planner.model.joint_names)
-        speed = np.abs(leading).max()
-    elif isinstance(command, ToolJog):
-        if command.frame not in ("base", "tool"):
-            raise InputError(f"a jog's frame is 'base' or 'tool', not {command.frame!r:.40}")
-        frame, tool = command.frame, planner.tool_offset(command.tool)
-        linear = as_vector(command.linear, "xyz", "linear")
-        angular = as_vector(command.angular, "xyz", "angular")
-        velocity = np.concatenate([linear, angular])
-        leading = velocity * ([1, 1, 1, 0, 0, 0] if np.linalg.norm(linear) > STILL else 1)
-        speed = np.linalg.norm(leading)
-    else:
+def checked_form(command: JointJog | ToolJog, joint_names: tuple[str, ...]) -> JointJog | ToolJog:
+    """The same command with arrays in it, or an `InputError`."""
+    if not isinstance(command, JointJog | ToolJog):
         raise InputError(f"{command!r:.60} is neither a JointJog nor a ToolJog")
-
     step = command.step
     if step is not None and not (isinstance(step, Real) and 0 <= step < math.inf):
         raise InputError(f"a jog's step is a distance of zero or more, not {step!r:.40}")
+    if isinstance(command, JointJog):
+        return JointJog(_joint_velocities(command.velocities, joint_names), step)
+    if command.frame not in ("base", "tool"):
+        raise InputError(f"a jog's frame is 'base' or 'tool', not {command.frame!r:.40}")
+    linear = as_vector(command.linear, "xyz", "linear")
+    angular = as_vector(command.angular, "xyz", "angular")
+    return ToolJog(linear, angular, command.frame, placement(command.tool, "tool"), step)
+
+
+def checked(command: JointJog | ToolJog, planner: Planner) -> Request | None:
+    """The command as a request; None if it asks the arm to stand still."""
+    command = checked_form(command, planner.model.joint_names)
+    if isinstance(command, JointJog):
+        frame, tool = "joints", np.eye(4)
+        velocity = leading = np.asarray(command.velocities, float)
+        speed = np.abs(leading).max()
+    else:
+        frame, tool = command.frame, planner.tool_offset(command.tool)
+        velocity = np.append(command.linear, command.angular)
+        leading = velocity * ([1, 1, 1, 0, 0, 0] if np.linalg.norm(velocity[:3]) > STILL else 1)
+        speed = np.linalg.norm(leading)
+
+    step = command.step
     if speed <= STILL or step == 0:
         return None
     if step is not None and step > speed * LONGEST_STEP:

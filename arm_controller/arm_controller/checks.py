@@ -1,0 +1,44 @@
+"""Checks of a request's arguments, which the host and its ROS client share."""
+
+from numbers import Integral, Real
+
+from arm_controller.errors import RefusedError
+from arm_controller.link.layout import DIGITAL_LINES
+from arm_description.model import ArmModel
+
+_GRIP_TOLERANCE = 0.001  # of the gripper's travel
+_RANGE_SLACK = 0.01  # of the travel; a target that near to the range is taken as its end
+
+
+def require_between(
+    what: str, value: object, lower: float, upper: float, slack: float = 0.0
+) -> None:
+    if not (isinstance(value, Real) and lower - slack <= float(value) <= upper + slack):
+        raise RefusedError(f"{what} must be from {lower:g} to {upper:g}, not {value!s:.40}")
+
+
+def digital_line(line: object) -> int:
+    if not (isinstance(line, Integral) and 0 <= int(line) < DIGITAL_LINES):
+        raise RefusedError(f"digital lines are numbered 0 to {DIGITAL_LINES - 1}, not {line!r:.40}")
+    return int(line)
+
+
+def require_cycles(cycles: object) -> None:
+    if not (isinstance(cycles, Integral) and 0 <= int(cycles) < 2**32):
+        raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
+
+
+def checked_grip(
+    model: ArmModel, position: float, effort: float | None
+) -> tuple[float, float, float]:
+    """The target, the effort, and how near to the target counts as there."""
+    gripper = model.gripper
+    if gripper is None:
+        raise RefusedError(f"{model.name} has no gripper")
+    lower, upper = sorted((gripper.open, gripper.closed))
+    travel = upper - lower
+    require_between("the gripper's position", position, lower, upper, _RANGE_SLACK * travel)
+    if effort is not None and not (isinstance(effort, Real) and effort > 0):
+        raise RefusedError(f"the gripper's effort must be above zero, not {effort!r:.40}")
+    effort = min(effort or gripper.max_effort, gripper.max_effort)
+    return float(min(max(position, lower), upper)), float(effort), _GRIP_TOLERANCE * travel

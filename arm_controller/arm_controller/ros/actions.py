@@ -1,0 +1,177 @@
+"""The action servers: each goal is one job of the host's."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from control_msgs.action import GripperCommand
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import ReentrantCallbackGroup
+
+from arm_controller.errors import RefusedError, StoppedError
+from arm_controller.ipc import Host
+from arm_controller.job import Job
+from arm_controller.ros.messages import activity_message, outcome_message
+from arm_controller.ros.moves import from_moves
+from arm_controller.status import Status
+from arm_description.ros import ArmNode
+from arm_interfaces.action import Move, RunProgram
+from arm_motion.programs import Program, parse_program
+
+
+async def ended(node: ArmNode, job: Job) -> None:
+    """Wait for a job without holding up the executor."""
+    if not job.done:
+        future = node.future()
+        job.future.add_done_callback(lambda _: future.set_result(None))
+        await future
+
+
+class JobAction(ABC):
+    """The job starts before the goal is answered, so a client's next request finds it running."""
+
+    TYPE: ClassVar[Any]
+    NAME: ClassVar[str]
+
+    def __init__(self, node: ArmNode, host: Host) -> None:
+        self._node, self._host = node, host
+        self._accepted: Job | None = None
+        self._jobs: dict[bytes, tuple[ServerGoalHandle, Job]] = {}
+        self._server = ActionServer(
+            node,
+            self.TYPE,
+            self.NAME,
+            self._execute,
+            goal_callback=self._consider,
+            handle_accepted_callback=self._adopt,
+            cancel_callback=self._cancel,
+            callback_group=ReentrantCallbackGroup(),
+        )
+
+    @abstractmethod
+    def start(self, goal: Any) -> Job:
+        """Raising rejects the goal."""
+
+    @abstractmethod
+    def result(self, job: Job) -> Any: ...
+
+    @abstractmethod
+    def feedback(self, status: Status) -> Any: ...
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def report(self, status: Status) -> None:
+        """Publish feedback. Any thread may."""
+        for handle, job in tuple(self._jobs.values()):
+            if not job.done:
+                handle.publish_feedback(self.feedback(status))
+
+    def _consider(self, goal: Any) -> GoalResponse:
+        try:
+            self._accepted = self.start(goal)
+        except Exception as error:
+            reason = outcome_message(error).message
+            self._node.get_logger().warning(f"{self.NAME} rejected a goal: {reason}")
+            return GoalResponse.REJECT
+        return GoalResponse.ACCEPT
+
+    def _adopt(self, handle: ServerGoalHandle) -> None:
+        assert self._accepted
+        self._jobs[_key(handle)] = handle, self._accepted
+        handle.execute()
+
+    def _cancel(self, handle: ServerGoalHandle) -> CancelResponse:
+        if entry := self._jobs.get(_key(handle)):
+            entry[1].cancel()
+        return CancelResponse.ACCEPT
+
+    async def _execute(self, handle: ServerGoalHandle) -> Any:
+        job = self._jobs[_key(handle)][1]
+        await ended(self._node, job)
+        del self._jobs[_key(handle)]
+        error = job.future.exception()
+        if error is None:
+            handle.succeed()
+        elif handle.is_cancel_requested and type(error) is StoppedError:
+            handle.canceled()
+        else:
+            handle.abort()
+        return self.result(job)
+
+
+class _OwnAction(JobAction):
+    """A rejection can give no reason, so these accept every goal, and abort with one."""
+
+    @abstractmethod
+    def begin(self, goal: Any) -> Job: ...
+
+    def start(self, goal: Any) -> Job:
+        try:
+            return self.begin(goal)
+        except Exception as error:
+            job = Job(lambda: None)
+            job.future.set_exception(error)
+            return job
+
+    def result(self, job: Job) -> Any:
+        return self.TYPE.Result(outcome=outcome_message(job.future))
+
+    def feedback(self, status: Status) -> Any:
+        return self.TYPE.Feedback(activity=activity_message(status.activity))
+
+
+class MoveAction(_OwnAction):
+    TYPE, NAME = Move, "~/move"
+
+    def begin(self, goal: Move.Goal) -> Job:
+        return self._host.move(from_moves(goal.moves))
+
+
+class ProgramAction(_OwnAction):
+    TYPE, NAME = RunProgram, "~/run_program"
+    program: Program | None = None  # the last that was started
+
+    def begin(self, goal: RunProgram.Goal) -> Job:
+        program = parse_program(goal.text, goal.name)
+        job = self._host.run(
+            program,
+            first_step=goal.first_step or None,
+            cycles=goal.cycles,
+            single_step=goal.single_step,
+            approach=goal.approach,
+        )
+        self.program = program
+        return job
+
+
+class GripperAction(JobAction):
+    """A gripper that stalls has gripped something, so that goal too succeeds."""
+
+    TYPE, NAME = GripperCommand, "gripper_controller/gripper_cmd"
+
+    def start(self, goal: GripperCommand.Goal) -> Job:
+        effort = goal.command.max_effort
+        if effort != effort:
+            raise RefusedError("the gripper's effort is NaN")
+        return self._host.grip(goal.command.position, effort if effort > 0 else None)
+
+    def result(self, job: Job) -> GripperCommand.Result:
+        status, done = self._host.status(), job.future.exception() is None
+        stalled = done and job.future.result().stalled
+        return GripperCommand.Result(
+            position=status.gripper_position,
+            effort=status.gripper_effort,
+            stalled=stalled,
+            reached_goal=done and not stalled,
+        )
+
+    def feedback(self, status: Status) -> GripperCommand.Feedback:
+        return GripperCommand.Feedback(
+            position=status.gripper_position, effort=status.gripper_effort
+        )
+
+
+def _key(handle: ServerGoalHandle) -> bytes:
+    return bytes(handle.goal_id.uuid)

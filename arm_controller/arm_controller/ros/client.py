@@ -1,0 +1,289 @@
+"""The `Backend` behind `Arm.connect`."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from numbers import Real
+from typing import Any, get_args
+
+import numpy as np
+from action_msgs.msg import GoalStatus
+from control_msgs.action import GripperCommand
+from numpy.typing import ArrayLike
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from arm_controller.backend import Order
+from arm_controller.checks import checked_grip, digital_line, require_between, require_cycles
+from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.gains import changed_gains
+from arm_controller.job import Job, Outcome
+from arm_controller.ros import messages
+from arm_controller.ros.connection import Connection
+from arm_controller.ros.moves import jog_request, move_message
+from arm_controller.status import Status
+from arm_controller.telemetry import Sink
+from arm_description.errors import ArmError
+from arm_description.model import Array
+from arm_description.portable import model_from_json
+from arm_description.ros import LATCHED
+from arm_interfaces import action, msg, srv
+from arm_kinematics import Box
+from arm_motion import JointJog, Move, ToolJog
+from arm_motion.programs import Program
+from arm_motion.validation import checked_moves
+
+_SERVICES = {
+    "get_status": srv.GetStatus,
+    "set_override": srv.SetValue,
+    "set_payload": srv.SetValue,
+    "set_output": srv.SetOutput,
+    "set_obstacles": srv.SetObstacles,
+    "set_loop": srv.SetLoop,
+    "inject_fault": srv.InjectFault,
+    "jog": srv.Jog,
+    **dict.fromkeys(get_args(Order), Trigger),
+}
+_CLOSING_TIME = 5.0  # s for this client's motions to stop
+
+#: Turns an answer into how the job ended.
+Reading = Callable[[Any], Outcome | ArmError]
+
+
+def connect(namespace: str, timeout: float) -> "Client":
+    connection = Connection(namespace, timeout)
+    try:
+        return Client(connection)
+    except BaseException:
+        connection.close()
+        raise
+
+
+class Client:
+    """Requests reach the controller in the order in which they were made."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._link, node = connection, connection.node
+        texts: list[String] = []
+        node.create_subscription(String, "arm_controller/model", texts.append, LATCHED)
+        self._services: dict[str, Any] = {
+            name: node.create_client(kind, f"arm_controller/{name}")
+            for name, kind in _SERVICES.items()
+        }
+        self._move = connection.action(action.Move, "arm_controller/move")
+        self._run = connection.action(action.RunProgram, "arm_controller/run_program")
+        self._grip = connection.action(GripperCommand, "gripper_controller/gripper_cmd")
+        connection.await_controller(lambda: texts)
+        self.model = model_from_json(texts[0].data)
+        actions = [self._move, self._run, *([self._grip] if self.model.gripper else [])]
+        connection.await_controller(
+            lambda: (
+                all(each.service_is_ready() for each in self._services.values())
+                and all(each.server_is_ready() for each in actions)
+            )
+        )
+        self._motions: set[Job] = set()
+        self._jog: tuple[int, Job] | None = None
+
+    def status(self) -> Status:
+        return messages.from_status(self._get_status().status)
+
+    def order(self, order: Order) -> Job:
+        try:
+            answer = self._call(order).result()
+        except KeyboardInterrupt:
+            if order == "reference":  # the one order that moves the arm
+                self._call("stop")
+            raise
+        return _end(
+            Job(lambda: None), Outcome() if answer.success else self._explain(answer.message)
+        )
+
+    def move(self, moves: Sequence[Move]) -> Job:
+        valid = checked_moves(moves, self.model.joint_names)
+        goal = action.Move.Goal(moves=[move_message(move) for move in valid])
+        return self._send(
+            self._move, goal, lambda end: messages.from_outcome(end.result.outcome, valid)
+        )
+
+    def run(
+        self,
+        program: Program,
+        *,
+        first_step: str | None,
+        cycles: int,
+        single_step: bool,
+        approach: bool,
+    ) -> Job:
+        require_cycles(cycles)
+        goal = action.RunProgram.Goal(
+            text=program.text,
+            name=program.name,
+            first_step=first_step or "",
+            cycles=int(cycles),
+            single_step=bool(single_step),
+            approach=bool(approach),
+        )
+        return self._send(
+            self._run, goal, lambda end: messages.from_outcome(end.result.outcome, program)
+        )
+
+    def jog(self, command: JointJog | ToolJog | None) -> Job:
+        request = jog_request(command, self.model)
+        answer = self._link.answer(lambda: self._services["jog"].call_async(request)).result()
+        end = messages.from_outcome(answer.outcome)
+        if isinstance(end, ArmError) or not answer.number:
+            return _end(Job(lambda: None), end)
+        if not self._jog or self._jog[0] != answer.number:
+            job = Job(lambda: self.jog(None))
+            self._follow(job, self._call("jog", mode=request.AWAIT), _outcome)
+            self._jog = answer.number, job
+        return self._jog[1]
+
+    def grip(self, position: float, effort: float | None) -> Job:
+        goal = GripperCommand.Goal()
+        goal.command.position, goal.command.max_effort, _ = checked_grip(
+            self.model, position, effort
+        )
+        began = time.monotonic()
+
+        def read(end: Any) -> Outcome | ArmError:
+            if end.status == GoalStatus.STATUS_SUCCEEDED:
+                return Outcome(time.monotonic() - began, stalled=end.result.stalled)
+            return StoppedError("the gripper was stopped, or given another command")
+
+        return self._send(self._grip, goal, read)
+
+    def set_override(self, share: float) -> Job:
+        return self._ask("set_override", value=_number(share))
+
+    def set_output(self, line: int, value: bool) -> Job:
+        return self._ask("set_output", line=digital_line(line), value=bool(value))
+
+    def set_payload(self, mass: float) -> Job:
+        return self._ask("set_payload", value=_number(mass))
+
+    def obstacles(self) -> tuple[Box, ...]:
+        return tuple(map(messages.from_box, self._get_status(with_obstacles=True).obstacles))
+
+    def set_obstacles(self, boxes: Sequence[Box]) -> Job:
+        return self._ask("set_obstacles", obstacles=[messages.box_message(box) for box in boxes])
+
+    def gains(self, loop: str) -> dict[str, Array]:
+        return messages.from_gains(self._get_status(gains_of=str(loop)).gains)
+
+    def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:
+        wanted = changed_gains(self.gains(loop), gains)
+        changes = messages.gain_messages({name: wanted[name] for name in gains})
+        return self._ask("set_loop", loop=str(loop), gains=changes)
+
+    def inject(self, kind: str, target: str, value: float | None, duration: float | None) -> Job:
+        values, durations = ([] if each is None else [_number(each)] for each in (value, duration))
+        return self._ask(
+            "inject_fault", kind=str(kind), target=target, value=values, duration=durations
+        )
+
+    def watch(self, sink: Sink) -> Callable[[], None]:
+        last: list[float] = []  # the time of the last tick, and the period
+        watching = True
+
+        def take(message: msg.Telemetry) -> None:
+            nonlocal watching
+            batch = messages.from_telemetry(message, len(self.model.joint_names))
+            if len(batch) and last:  # DDS too can lose a message
+                missing = round((batch.time[0] - last[0]) / last[1]) - 1
+                batch, last[0] = replace(batch, lost=max(missing, batch.lost)), batch.time[-1]
+            elif len(batch) > 1:
+                last[:] = batch.time[-1], np.diff(batch.time).min()
+            try:
+                if watching:
+                    sink(batch)
+            except Exception:
+                logging.getLogger(__name__).exception("a telemetry sink failed, and is dropped")
+                watching = False
+
+        def unwatch() -> None:
+            nonlocal watching
+            watching = False
+            self._link.later(lambda: node.destroy_subscription(subscription))
+
+        node = self._link.node
+        subscription = node.create_subscription(
+            msg.Telemetry, "arm_controller/telemetry", take, 200
+        )
+        self._link.await_controller(lambda: last)
+        return unwatch
+
+    def sleep(self, seconds: float) -> None:
+        require_between("the time to sleep", seconds, 0.0, 1e9)
+        time.sleep(seconds)
+
+    def close(self) -> None:
+        motions, self._motions = self._motions, set()
+        try:
+            for job in tuple(motions):
+                job.cancel()
+            wait([job.future for job in tuple(motions)], _CLOSING_TIME)
+        except ArmError:
+            pass  # the controller is gone, and its DSP has stopped the arm
+        finally:
+            self._link.close()
+
+    def _call(self, name: str, **fields: Any) -> "Future[Any]":
+        request = _SERVICES[name].Request(**fields)
+        return self._link.answer(lambda: self._services[name].call_async(request))
+
+    def _ask(self, name: str, **fields: Any) -> Job:
+        return _end(Job(lambda: None), _outcome(self._call(name, **fields).result()))
+
+    def _get_status(self, **fields: Any) -> Any:
+        answer = self._call("get_status", **fields).result()
+        if answer.outcome.error:
+            raise RefusedError(answer.outcome.message)
+        return answer
+
+    def _send(self, client: Any, goal: Any, read: Reading) -> Job:
+        handle = self._link.answer(lambda: client.send_goal_async(goal)).result()
+        if not handle.accepted:  # only the gripper's standard action does that
+            fault = self.status().fault
+            raise RefusedError(
+                f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
+            )
+        job = Job(lambda: self._link.answer(handle.cancel_goal_async))
+        self._follow(job, self._link.answer(handle.get_result_async), read)
+        return job
+
+    def _follow(self, job: Job, answer: "Future[Any]", read: Reading) -> None:
+        motions = self._motions
+        motions.add(job)
+
+        def finish(_: object) -> None:
+            motions.discard(job)
+            _end(job, answer.exception() or read(answer.result()))
+
+        answer.add_done_callback(finish)
+
+    def _explain(self, message: str) -> ArmError:
+        """A Trigger's answer has only words."""
+        fault = self.status().fault
+        return FaultError(fault) if fault and fault.message == message else RefusedError(message)
+
+
+def _outcome(answer: Any) -> Outcome | ArmError:
+    return messages.from_outcome(answer.outcome)
+
+
+def _end(job: Job, end: Outcome | BaseException) -> Job:
+    if isinstance(end, Outcome):
+        job.future.set_result(end)
+    else:
+        job.future.set_exception(end)
+    return job
+
+
+def _number(value: object) -> float:
+    """A message's field must get a float. The controller refuses a NaN in its own words."""
+    return float(value) if isinstance(value, Real) else math.nan

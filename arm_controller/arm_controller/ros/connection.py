@@ -1,0 +1,123 @@
+"""A client's node, with a context and a thread of its own, so that it disturbs no other rclpy."""
+
+import os
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import Any
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from arm_controller.errors import RefusedError, StoppedError
+from arm_description.ros import LATCHED
+from arm_interfaces.msg import ControllerStatus
+
+_SILENCE = 5.0  # s without a status, which comes twice a second, after which waiting is in vain
+
+
+class Connection:
+    """Its futures always end: with the answer, or once the controller has gone silent."""
+
+    def __init__(self, namespace: str, timeout: float) -> None:
+        # DDS would otherwise announce this client to the whole network.
+        os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+        self._timeout, self._context = timeout, rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            self.node = rclpy.create_node(
+                f"arm_client_{secrets.token_hex(4)}",
+                namespace=namespace,
+                context=self._context,
+                start_parameter_services=False,
+                enable_rosout=False,
+            )
+        except InvalidNamespaceException:
+            self._context.try_shutdown()
+            raise RefusedError(f"{namespace!r} is not a ROS namespace") from None
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._actions: list[ActionClient] = []
+        self._pending: set[Future[Any]] = set()
+        self._lock = threading.Lock()
+        self._heard, self._closed = time.monotonic(), False
+        self.node.create_subscription(
+            ControllerStatus, "arm_controller/status", self._hear, LATCHED, raw=True
+        )
+        self._thread = threading.Thread(target=self._spin, name="arm-client", daemon=True)
+        self._thread.start()
+
+    def await_controller(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + self._timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                raise RefusedError(
+                    f"no controller answered in the namespace {self.node.get_namespace()} within "
+                    f"{self._timeout:g} s. Is `arm up` running, in the same ROS domain?"
+                )
+            time.sleep(0.005)
+
+    def action(self, kind: Any, name: str) -> ActionClient:
+        self._actions.append(ActionClient(self.node, kind, name))
+        self._executor.wake()
+        return self._actions[-1]
+
+    def answer(self, send: Callable[[], rclpy.Future]) -> "Future[Any]":
+        """The future of a request, as one that any thread can wait for."""
+        future: Future[Any] = Future()
+        with self._lock:
+            if self._closed:
+                raise RefusedError("the connection is closed")
+            self._pending.add(future)
+            sent = send()
+        future.add_done_callback(self._pending.discard)
+        sent.add_done_callback(lambda _: _settle(future.set_result, sent.result()))
+        return future
+
+    def later(self, work: Callable[[], object]) -> None:
+        """Do `work` on the connection's thread, where it cannot meet a wait on what it destroys."""
+        with self._lock:
+            if not self._closed:
+                self._executor.create_task(work)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+        self._executor.wake()
+        self._thread.join()
+        self._fail("the connection was closed")
+        self._executor.shutdown()
+        for client in self._actions:
+            client.destroy()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    def _hear(self, _: bytes) -> None:
+        self._heard = time.monotonic()
+
+    def _spin(self) -> None:
+        while not self._closed:
+            before = time.monotonic()
+            self._executor.spin_once(timeout_sec=0.25)
+            now = time.monotonic()
+            if now - before > 1.0:  # it was this process that stood still
+                self._heard = now
+            elif now - self._heard > _SILENCE:
+                self._fail("the controller has stopped answering")
+
+    def _fail(self, reason: str) -> None:
+        for future in tuple(self._pending):
+            _settle(future.set_exception, StoppedError(reason))
+
+
+def _settle(finish: Callable[[Any], None], value: Any) -> None:
+    with suppress(InvalidStateError):  # an answer may yet come after it was given up
+        finish(value)

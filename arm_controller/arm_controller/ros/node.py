@@ -1,0 +1,72 @@
+"""The controller node: a live host, and everything that translates for it."""
+
+from std_msgs.msg import String
+
+from arm_controller.errors import RefusedError
+from arm_controller.ipc import start_host
+from arm_controller.job import Job
+from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
+from arm_controller.ros.markers import Markers
+from arm_controller.ros.publishers import JointStates, Reports
+from arm_controller.ros.services import Services
+from arm_controller.ros.trajectories import TrajectoryAction
+from arm_description.portable import model_to_json
+from arm_description.ros import LATCHED, ArmNode, run
+
+_REPORT_PERIOD = 0.05  # s
+
+
+class ControllerNode(ArmNode):
+    def __init__(self) -> None:
+        super().__init__("arm_controller")
+        rate = self.setting("publish_rate", 100.0, "Of joint_states, in Hz, from 1 to 1000")
+        if not 1 <= rate <= 1000:
+            raise RefusedError(f"publish_rate must be from 1 to 1000, not {rate}")
+        self.host = host = start_host(
+            self.model,
+            realtime=True,
+            hardware=self.setting("hardware", "fake", "The driver"),
+            hardware_settings=self.setting("hardware_settings", "", "The driver's file") or None,
+            loop=self.setting("loop", "fuzzy", "The position loop at the start"),
+            gains=self.setting("gains", "", "A gains file") or None,
+        )
+        self._programs = ProgramAction(self, host)
+        self._actions: list[JobAction] = [
+            TrajectoryAction(self, host),
+            MoveAction(self, host),
+            self._programs,
+        ]
+        if self.model.gripper:
+            self._actions.append(GripperAction(self, host))
+        Services(self, host)
+        self._reports, self._markers = Reports(self, host), Markers(self, host)
+        host.watch(JointStates(self, host, rate))
+        model = String(data=model_to_json(self.model))
+        self.create_publisher(String, "~/model", LATCHED).publish(model)
+        self.every(_REPORT_PERIOD, self._report)
+        self._fault: object = None
+        self._disabling: Job | None = None
+
+    def wind_down(self) -> bool:
+        """Stop on the path and switch off, and answer every goal."""
+        self._disabling = self._disabling or self.host.order("disable")
+        return self._disabling.done and not any(action.busy for action in self._actions)
+
+    def destroy_node(self) -> None:
+        self.host.close()
+        super().destroy_node()
+
+    def _report(self) -> None:
+        status = self.host.status()
+        if status.fault and status.fault is not self._fault:
+            self.get_logger().error(f"{status.fault.message}. {status.fault.remedy}")
+        self._fault = status.fault
+        self._reports.publish(status)
+        self._markers.publish(status, self._programs.program)
+        for action in self._actions:
+            action.report(status)
+
+
+def main() -> None:
+    """Run the controller node."""
+    run(ControllerNode)

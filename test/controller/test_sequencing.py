@@ -1,0 +1,101 @@
+"""The state machine, and the order of drives and brakes."""
+
+from itertools import groupby
+
+import numpy as np
+import pytest
+
+from arm_controller import FaultError, StoppedError
+from arm_motion import JointJog, ToolJog
+from support.controller import Tape, dsp_of, simulated, tool_points
+
+
+def test_drives_are_on_before_the_brakes_open_and_until_they_have_closed(arm):
+    dsp, seen = dsp_of(arm), []
+    hardware, write = dsp.hardware, dsp.hardware.write
+
+    def spy():
+        write()
+        seen.append((bool(hardware.axes["powered"].all()), hardware.motors["clamping"][0] == 1.0))
+
+    hardware.write = spy
+    arm.disable()
+    arm.sleep(0.05)
+    arm.enable()
+    on_open, on_closed, off_closed = (True, False), (True, True), (False, True)
+    assert [k for k, _ in groupby(seen)] == [on_open, on_closed, off_closed, on_closed, on_open]
+
+
+def test_on_enable_the_command_is_where_the_arm_is(arm):
+    arm.disable()
+    arm.inject("push", "joint_1", 400.0, duration=0.1)  # more than the brake holds
+    arm.sleep(1.0)
+    pushed, tape = arm.joints, Tape(arm)
+    assert pushed[0] > 0.05
+    arm.enable()
+    assert np.abs(tape.ticks.command - pushed).max() < 1e-4
+
+
+def test_every_state_is_passed_through(arm):
+    tape = Tape(arm)
+    job = arm.move_joint(arm.model.home + 0.5, 0.3, wait=False)
+    arm.sleep(0.2)
+    arm.pause()
+    arm.resume()
+    arm.sleep(0.1)
+    arm.estop()
+    with pytest.raises(FaultError, match="emergency stop"):
+        job.wait()
+    arm.reset()
+    arm.inject("drive_alarm", "joint_2")
+    arm.sleep(0.02)
+    arm.reset()
+    arm.enable()
+    assert tape.events("state") == [
+        "moving", "paused", "moving", "emergency stop", "disabled", "fault", "disabled", "ready",
+    ]  # fmt: skip
+
+
+def test_disabling_in_motion_stops_on_the_path_first(arm):
+    home, tape = arm.model.home, Tape(arm)
+    job = arm.move_joint(home + 0.8, wait=False)
+    arm.sleep(0.25)
+    arm.disable()
+    with pytest.raises(StoppedError, match="disabled"):
+        job.wait()
+    assert 0.1 < arm.joints[0] < 0.7
+    assert np.ptp(tape.ticks.position - home, axis=1).max() < 2e-3
+
+
+def test_a_jog_reaches_the_servo_within_30_ticks_and_ends_when_commands_cease(arm):
+    arm.jog(JointJog({"joint_1": 0.3}))
+    arm.sleep(0.1)
+    tape, sent = Tape(arm), arm.status.time
+    job = arm.jog(JointJog({"joint_2": 0.3}))
+    job.wait()
+    ticks = tape.ticks
+    speed = ticks.command_velocity[:, 1]
+    assert ticks.time[np.flatnonzero(speed)[0]] - sent <= 0.030
+    assert 0.2 <= ticks.time[np.flatnonzero(speed >= 0.2999)[-1]] - sent <= 0.23
+    assert arm.status.state == "ready"
+
+
+def test_a_minute_of_rotation_jog_leaves_the_commanded_tool_point_in_place(arm):
+    start, tape = tool_points(arm, arm.status.command[None]), Tape(arm)
+    for k in range(400):
+        turn = np.roll([0.2, 0.0, 0.0], k // 20) * (1 if k % 20 < 10 else -1)
+        arm.jog(ToolJog(angular=turn))
+        arm.sleep(0.15)
+    commands = tape.ticks.command
+    assert np.ptp(commands, axis=0).max() > 0.2
+    assert np.linalg.norm(tool_points(arm, commands) - start, axis=1).max() < 1e-5
+
+
+def test_lockstep_runs_are_identical():
+    def run():
+        with simulated() as arm:
+            tape = Tape(arm)
+            arm.move_joint(arm.model.home + 0.3)
+            return tape.ticks.torque
+
+    np.testing.assert_array_equal(run(), run())

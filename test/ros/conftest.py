@@ -1,0 +1,35 @@
+import pytest
+
+from arm_controller import Arm
+from support.controller import tidy
+from support.processes import START_TIMEOUT
+
+
+@pytest.fixture(scope="package")
+def namespace():
+    """That of a running controller node."""
+    from support.ros import new_namespace, start_node  # ROS is set up after this file is read
+
+    namespace = new_namespace()
+    with start_node("arm_controller.ros.node", namespace) as node:
+        yield namespace
+    assert node.returncode == 0 and "Traceback" not in node.output
+
+
+@pytest.fixture(scope="package")
+def connected(namespace):
+    with Arm.connect(namespace, timeout=START_TIMEOUT) as arm:
+        yield arm
+
+
+@pytest.fixture
+def arm(connected):
+    return tidy(connected)
+
+
+@pytest.fixture(scope="package")
+def client(namespace):
+    from support.ros import Client
+
+    with Client(namespace) as client:
+        yield client
