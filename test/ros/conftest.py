@@ -2,7 +2,6 @@ import pytest
 
 from arm_controller import Arm
 from support.controller import tidy
-from support.processes import START_TIMEOUT
 
 
 @pytest.fixture(scope="package")
@@ -18,7 +17,7 @@ def namespace():
 
 @pytest.fixture(scope="package")
 def connected(namespace):
-    with Arm.connect(namespace, timeout=START_TIMEOUT) as arm:
+    with Arm.connect(namespace, timeout=30) as arm:
         yield arm
 
 

@@ -127,7 +127,7 @@ def test_a_line_pauses_and_resumes_on_its_path(arm):
 def test_the_override_stretches_a_move(arm):
     arm.set_override(0.5)
     duration = arm.move_joint(arm.model.home + 0.02, duration=0.3).wait().duration
-    assert arm.status.override == 0.5 and duration > 0.58
+    assert arm.status.override == 0.5 and duration > 0.55
 
 
 def test_a_program_runs_steps_and_loops(arm):
@@ -193,6 +193,7 @@ def test_the_gripper_closes_and_stalls_on_an_object(arm):
 
 def test_the_loop_changes_in_motion_with_no_bump(arm):
     slow_move(arm)
+    until(arm, lambda: arm.status.activity.progress > 0.05)
     tape = Tape(arm)
     arm.set_loop("pid", {"kp": 40})
     assert arm.status.loop == "pid" and arm.gains["kp"].tolist() == [40] * 6

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from typing import Any, get_args
@@ -13,6 +14,7 @@ import numpy as np
 from action_msgs.msg import GoalStatus
 from control_msgs.action import GripperCommand
 from numpy.typing import ArrayLike
+from rclpy.action import ActionClient
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -66,16 +68,8 @@ class Client:
     """Requests reach the controller in the order in which they were made."""
 
     def __init__(self, connection: Connection) -> None:
-        self._link, node = connection, connection.node
-        texts: list[String] = []
-        node.create_subscription(String, "arm_controller/model", texts.append, LATCHED)
-        self._services: dict[str, Any] = {
-            name: node.create_client(kind, f"arm_controller/{name}")
-            for name, kind in _SERVICES.items()
-        }
-        self._move = connection.action(action.Move, "arm_controller/move")
-        self._run = connection.action(action.RunProgram, "arm_controller/run_program")
-        self._grip = connection.action(GripperCommand, "gripper_controller/gripper_cmd")
+        self._link = connection
+        texts = connection.do(self._make_entities).result()
         connection.await_controller(lambda: texts)
         self.model = model_from_json(texts[0].data)
         actions = [self._move, self._run, *([self._grip] if self.model.gripper else [])]
@@ -133,7 +127,7 @@ class Client:
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         request = jog_request(command, self.model)
-        answer = self._link.answer(lambda: self._services["jog"].call_async(request)).result()
+        answer = self._link.do(lambda: self._services["jog"].call_async(request)).result()
         end = messages.from_outcome(answer.outcome)
         if isinstance(end, ArmError) or not answer.number:
             return _end(Job(lambda: None), end)
@@ -208,12 +202,13 @@ class Client:
         def unwatch() -> None:
             nonlocal watching
             watching = False
-            self._link.later(lambda: node.destroy_subscription(subscription))
+            with suppress(RefusedError):  # closing has already ended it
+                self._link.do(lambda: node.destroy_subscription(subscription))
 
         node = self._link.node
-        subscription = node.create_subscription(
-            msg.Telemetry, "arm_controller/telemetry", take, 200
-        )
+        subscription = self._link.do(
+            lambda: node.create_subscription(msg.Telemetry, "arm_controller/telemetry", take, 200)
+        ).result()
         self._link.await_controller(lambda: last)
         return unwatch
 
@@ -232,9 +227,23 @@ class Client:
         finally:
             self._link.close()
 
+    def _make_entities(self) -> list[String]:
+        """Returns a list that will receive the model."""
+        node = self._link.node
+        self._services: dict[str, Any] = {
+            name: node.create_client(kind, f"arm_controller/{name}")
+            for name, kind in _SERVICES.items()
+        }
+        self._move: Any = ActionClient(node, action.Move, "arm_controller/move")
+        self._run: Any = ActionClient(node, action.RunProgram, "arm_controller/run_program")
+        self._grip: Any = ActionClient(node, GripperCommand, "gripper_controller/gripper_cmd")
+        texts: list[String] = []
+        node.create_subscription(String, "arm_controller/model", texts.append, LATCHED)
+        return texts
+
     def _call(self, name: str, **fields: Any) -> "Future[Any]":
         request = _SERVICES[name].Request(**fields)
-        return self._link.answer(lambda: self._services[name].call_async(request))
+        return self._link.do(lambda: self._services[name].call_async(request))
 
     def _ask(self, name: str, **fields: Any) -> Job:
         return _end(Job(lambda: None), _outcome(self._call(name, **fields).result()))
@@ -246,14 +255,14 @@ class Client:
         return answer
 
     def _send(self, client: Any, goal: Any, read: Reading) -> Job:
-        handle = self._link.answer(lambda: client.send_goal_async(goal)).result()
+        handle = self._link.do(lambda: client.send_goal_async(goal)).result()
         if not handle.accepted:  # only the gripper's standard action does that
             fault = self.status().fault
             raise RefusedError(
                 f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
             )
-        job = Job(lambda: self._link.answer(handle.cancel_goal_async))
-        self._follow(job, self._link.answer(handle.get_result_async), read)
+        job = Job(lambda: self._link.do(handle.cancel_goal_async))
+        self._follow(job, self._link.do(handle.get_result_async), read)
         return job
 
     def _follow(self, job: Job, answer: "Future[Any]", read: Reading) -> None:

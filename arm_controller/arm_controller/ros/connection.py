@@ -43,7 +43,6 @@ class Connection:
             raise RefusedError(f"{namespace!r} is not a ROS namespace") from None
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._actions: list[ActionClient] = []
         self._pending: set[Future[Any]] = set()
         self._lock = threading.Lock()
         self._heard, self._closed = time.monotonic(), False
@@ -63,28 +62,32 @@ class Connection:
                 )
             time.sleep(0.005)
 
-    def action(self, kind: Any, name: str) -> ActionClient:
-        self._actions.append(ActionClient(self.node, kind, name))
-        self._executor.wake()
-        return self._actions[-1]
+    def do(self, work: Callable[[], Any]) -> "Future[Any]":
+        """The result of `work`, or of the request that it sends.
 
-    def answer(self, send: Callable[[], rclpy.Future]) -> "Future[Any]":
-        """The future of a request, as one that any thread can wait for."""
+        It is done on the connection's thread: rclpy's entities are not safe to make, use or
+        destroy while another thread spins them.
+        """
         future: Future[Any] = Future()
+
+        def attempt() -> None:
+            try:
+                result = work()
+            except Exception as error:
+                return _settle(future.set_exception, error)
+            if isinstance(result, rclpy.Future):
+                return result.add_done_callback(
+                    lambda _: _settle(future.set_result, result.result())
+                )
+            return _settle(future.set_result, result)
+
         with self._lock:
             if self._closed:
                 raise RefusedError("the connection is closed")
             self._pending.add(future)
-            sent = send()
+            self._executor.create_task(attempt)
         future.add_done_callback(self._pending.discard)
-        sent.add_done_callback(lambda _: _settle(future.set_result, sent.result()))
         return future
-
-    def later(self, work: Callable[[], object]) -> None:
-        """Do `work` on the connection's thread, where it cannot meet a wait on what it destroys."""
-        with self._lock:
-            if not self._closed:
-                self._executor.create_task(work)
 
     def close(self) -> None:
         with self._lock:
@@ -95,8 +98,9 @@ class Connection:
         self._thread.join()
         self._fail("the connection was closed")
         self._executor.shutdown()
-        for client in self._actions:
-            client.destroy()
+        for waitable in tuple(self.node.waitables):
+            if isinstance(waitable, ActionClient):
+                waitable.destroy()
         self.node.destroy_node()
         self._context.try_shutdown()
 
