@@ -8,7 +8,9 @@ import numpy as np
 
 from arm_description.model import Array
 
-EventKind = Literal["start", "step", "note", "end", "state", "fault", "loop", "payload", "override"]
+EventKind = Literal[
+    "start", "step", "note", "arrived", "end", "state", "fault", "loop", "payload", "override"
+]
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Event:
     """Something that happened at `time`.
 
     Each motion has a "start", whose text is its source and then any name, and an "end", whose text
-    is "done" or else the reason why not.
+    is "done" or else the reason why not. It has "arrived" once its command is at its last point.
     """
 
     time: float
@@ -46,17 +48,22 @@ class Telemetry:
         """The following error: command minus position."""
         return self.command - self.position
 
+    def rows(self, first: int, last: int) -> "Telemetry":
+        """The ticks from `first` up to `last`, with no events."""
+        arrays: dict[str, Any] = {name: getattr(self, name)[first:last] for name in _ARRAYS}
+        return Telemetry(**arrays)
+
     @classmethod
     def join(cls, batches: Sequence["Telemetry"]) -> "Telemetry":
         """One batch from one or more."""
         arrays: dict[str, Any] = {
-            field.name: np.concatenate([getattr(batch, field.name) for batch in batches])
-            for field in fields(cls)
-            if field.type is Array
+            name: np.concatenate([getattr(batch, name) for batch in batches]) for name in _ARRAYS
         }
         events = tuple(event for batch in batches for event in batch.events)
         return cls(**arrays, lost=sum(batch.lost for batch in batches), events=events)
 
+
+_ARRAYS = [field.name for field in fields(Telemetry) if field.type is Array]
 
 #: Is given each batch, about 100 times a second, on the controller's thread. It must not block.
 Sink = Callable[[Telemetry], object]

@@ -78,18 +78,19 @@ class Bench:
                 settled_since = len(travel)
         return StepResponse(np.array(travel), self.period, band)
 
-    def follow(self, offsets: Array, velocities: Array) -> Array:
-        """The following error along a path that has a row for each tick, and starts at zero."""
+    def follow(self, offsets: Array, velocities: Array) -> tuple[Array, Array]:
+        """The errors and torques along a path that has a row for each tick, and starts at zero."""
         self._begin()
         lead = round(self._hardware.delay / self.period)
         ahead = np.pad(velocities[lead:], ((0, lead), (0, 0)))
         commands = self._q + offsets
-        positions = np.empty_like(commands)
+        positions, torques = np.empty((2, *commands.shape))
+        torque = self._hardware.motors["torque"]
         for i, command in enumerate(commands):
-            positions[i] = self._position
+            positions[i], torques[i] = self._position, torque
             self._command[:], self._feed_forward[:] = command, ahead[i]
             self._tick()
-        return commands - positions
+        return commands - positions, torques
 
     def _begin(self) -> None:
         hardware, regulator = self._hardware, self._regulator

@@ -1,11 +1,14 @@
-"""The arguments that say which arm is meant. Every command spells them the same way."""
+"""The arguments that several commands share, so that each spells them the same way."""
 
+import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
     from arm_description import ArmModel
+    from arm_motion.programs import Program
 
 DEFAULT_ARM = "industrial6"
 _PANEL = "Which arm"
@@ -66,3 +69,58 @@ def load(
     from arm_description import load_arm
 
     return load_arm(arm, base=base, tip=tip, prefix=prefix, args=xacro_values(args))
+
+
+def _absolute_namespace(text: str) -> str:
+    namespace = "/" + text.strip("/")
+    if not re.fullmatch(r"/|(/[A-Za-z_]\w*)+", namespace, re.ASCII):
+        raise typer.BadParameter("use letters, digits and underscores, and start with a letter")
+    return namespace
+
+
+Namespace = Annotated[
+    str,
+    typer.Option(metavar="NAME", help="The arm's ROS namespace.", callback=_absolute_namespace),
+]
+Loop = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The position loop: fuzzy, pid or your own.")
+]
+Gains = Annotated[
+    str | None, typer.Option(metavar="FILE", help="The loop's gains, in place of the defaults.")
+]
+Hardware = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A driver, in place of the fake hardware.")
+]
+HardwareSettings = Annotated[
+    str | None, typer.Option(metavar="FILE", help="The driver's settings.")
+]
+Database = Annotated[
+    str | None, typer.Option(metavar="FILE", help="The run database, in place of your own.")
+]
+ProgramFile = Annotated[
+    str,
+    typer.Argument(
+        metavar="PROGRAM",
+        help="A program's file, or a bundled one: circle, pick_and_place or weld_seam.",
+        show_default=False,
+    ),
+]
+ArmOfProgram = Annotated[
+    str | None,
+    typer.Option(
+        "--arm",
+        metavar="ARM",
+        help="The arm, if the program names no bundled one.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def load_program(name: str) -> "Program":
+    """A file, or else the bundled program of that name."""
+    from arm_motion import programs
+
+    example = programs.example_programs().get(name)
+    if example and not Path(name).is_file():
+        return programs.parse_program(example.read_bytes(), name)
+    return programs.load_program(name)

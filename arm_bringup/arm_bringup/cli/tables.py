@@ -10,6 +10,8 @@ def fixed(values: Iterable[float], decimals: int = 3) -> list[str]:
 
 def columns(rows: Sequence[Sequence[str]], align: str = "<") -> str:
     """Rows of equal length, lined up. `align` has < or > for the first columns; the rest are >."""
+    # A user's text must not steer the terminal.
+    rows = [[cell if cell.isprintable() else repr(cell)[1:-1] for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     forms = [f"{side}{width}" for side, width in zip(align + ">" * 99, widths, strict=False)]
     return "\n".join("  ".join(map(format, row, forms)).rstrip() for row in rows)

@@ -50,6 +50,7 @@ def play_moves(host: Executive, planner: Planner, moves: Sequence[Move]) -> Scri
 def settle(host: Executive) -> Waiting[None]:
     """Wait, for a short time at most, until the joints have caught up with the command."""
     card = host.card
+    host.monitor.note("arrived", "")
     tolerance, deadline = np.maximum(_IN_POSITION, 2 * card.resolution), card.time + _SETTLING_TIME
     while card.time < deadline:
         if (np.abs(card.joints["command"] - card.joints["position"]) <= tolerance).all():

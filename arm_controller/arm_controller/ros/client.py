@@ -4,9 +4,10 @@ import logging
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any, get_args
 
@@ -69,6 +70,8 @@ class Client:
 
     def __init__(self, connection: Connection) -> None:
         self._link = connection
+        # Not the connection's thread, so that a sink may itself ask the controller something.
+        self._sinks = ThreadPoolExecutor(1, "arm-sinks")
         texts = connection.do(self._make_entities).result()
         connection.await_controller(lambda: texts)
         self.model = model_from_json(texts[0].data)
@@ -207,7 +210,9 @@ class Client:
 
         node = self._link.node
         subscription = self._link.do(
-            lambda: node.create_subscription(msg.Telemetry, "arm_controller/telemetry", take, 200)
+            lambda: node.create_subscription(
+                msg.Telemetry, "arm_controller/telemetry", partial(self._sinks.submit, take), 200
+            )
         ).result()
         self._link.await_controller(lambda: last)
         return unwatch
@@ -226,6 +231,7 @@ class Client:
             pass  # the controller is gone, and its DSP has stopped the arm
         finally:
             self._link.close()
+            self._sinks.shutdown(wait=False)
 
     def _make_entities(self) -> list[String]:
         """Returns a list that will receive the model."""

@@ -1,0 +1,1 @@
+"""The run database: what goes into it, and what comes out."""

@@ -1,0 +1,118 @@
+"""Improves any loop's gains by the same search on the same trials, one joint at a time."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from arm_analysis.parallel import Progress, on_all_cores
+from arm_analysis.tuning.bench import Bench
+from arm_controller.dsp.loops import find_loop
+from arm_controller.dsp.settings import PRISMATIC_SCALE
+from arm_controller.gains import Gains, default_gains
+from arm_description.dynamics import Dynamics
+from arm_description.errors import ArmError
+from arm_description.model import ArmModel, Array
+
+BUDGET = 150  # trials of each joint
+STEPS = (0.003, -0.03, 0.25)  # rad; a slide takes a fifth of it in metres
+_OVERSHOOT = 0.01  # costs nothing up to here
+_SWING_TIME = 0.6  # s
+_CHATTER = 0.15  # of the rated torque: the RMS change from tick to tick that costs nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """The gains, and each joint's cost before and after: settling time in seconds, plus penalties."""
+
+    gains: Gains
+    before: Array
+    after: Array
+
+
+def tune(
+    model: ArmModel,
+    loop: str = "fuzzy",
+    *,
+    start: Gains | None = None,
+    budget: int = BUDGET,
+    progress: Progress | None = None,
+) -> Tuning:
+    """The result is the same every time, and on the tuner's own trials never worse than `start`."""
+    tunable = find_loop(loop).tunable
+    if not tunable:
+        raise ArmError(f"the {loop} loop names no gains to tune")
+    gains = {name: gain.copy() for name, gain in (start or default_gains(model, loop)).items()}
+    cases = [(model, loop, gains, joint, budget) for joint in range(len(model.joint_names))]
+    factors, before, after = zip(*on_all_cores(_search, cases, progress), strict=True)
+    for name, factor in zip(tunable, np.transpose(factors), strict=True):
+        gains[name] *= factor
+    return Tuning(gains, np.array(before), np.array(after))
+
+
+def _search(
+    model: ArmModel, loop: str, gains: Gains, joint: int, budget: int
+) -> tuple[Array, float, float]:
+    """A (1+1) evolution strategy on the gains' logarithms, as settling time has no gradient."""
+    tunable, trials, rng = (
+        find_loop(loop).tunable,
+        _Trials(model, joint),
+        np.random.default_rng(joint),
+    )
+
+    def cost(logarithms: Array, bound: float) -> float:
+        tried = {name: gain.copy() for name, gain in gains.items()}
+        for name, logarithm in zip(tunable, logarithms, strict=True):
+            tried[name][joint] *= math.exp(logarithm)
+        return trials.cost(loop, tried, bound)
+
+    best, spread = np.zeros(len(tunable)), 0.4
+    before = least = cost(best, math.inf)
+    for _ in range(budget):
+        candidate = (best + spread * rng.normal(size=len(best))).clip(-6, 6)
+        if (found := cost(candidate, least)) < least:
+            best, least, spread = candidate, found, min(1.4 * spread, 0.8)
+        else:
+            spread = max(0.94 * spread, 0.08)
+    return np.exp(best), before, least
+
+
+class _Trials:
+    """Where the joint's inertia is least, empty; at home; and where it is most, fully loaded."""
+
+    def __init__(self, model: ArmModel, joint: int) -> None:
+        self._joint, self._scale = joint, PRISMATIC_SCALE if model.prismatic[joint] else 1.0
+        spread = np.random.default_rng(0).uniform(-1, 1, (50, len(model.home)))
+        poses = (model.home + spread).clip(model.lower, model.upper)
+        dynamics = Dynamics(model, model.max_payload)
+        inertias = [dynamics.mass_matrix(q)[joint, joint] for q in poses]
+        self._benches = [
+            Bench(model, poses[np.argmax(inertias)], model.max_payload),
+            Bench(model, poses[np.argmin(inertias)], 0.0),
+            Bench(model, model.home, model.max_payload / 2),
+        ]
+        # Out and back, at a third of the acceleration limit at most.
+        self._swing = min(0.1 * self._scale, model.max_acceleration[joint] * _SWING_TIME**2 / 60)
+        times = np.arange(0, _SWING_TIME, self._benches[0].period)[:, None]
+        phase, axis = 2 * np.pi * times / _SWING_TIME, np.eye(len(model.home))[joint]
+        self._offsets = self._swing * (1 - np.cos(phase)) / 2 * axis
+        self._velocities = self._swing * np.pi / _SWING_TIME * np.sin(phase) * axis
+        self._rated = model.drives[joint].rated_torque * model.drives[joint].gear
+
+    def cost(self, loop: str, gains: Gains, bound: float) -> float:
+        """It gives up once the cost has passed `bound`."""
+        total, joint = 0.0, self._joint
+        for bench in self._benches:
+            bench.load(loop, gains)
+            errors, torques = bench.follow(self._offsets, self._velocities)
+            chatter = np.diff(torques[:, joint]).std() / self._rated
+            # A tracking error of 1 % of the swing weighs as much as 0.1 s of settling.
+            share = 10 * np.abs(errors[:, joint]).max() / self._swing + max(chatter - _CHATTER, 0.0)
+            for size in STEPS:
+                step = bench.step(joint, size * self._scale, dwell=0.15)
+                excess = max(step.overshoot - max(_OVERSHOOT, step.band), 0.0)
+                share += (step.settling_time + 5 * excess) / len(STEPS)
+            total += share / len(self._benches)
+            if not total <= bound:
+                break
+        return total

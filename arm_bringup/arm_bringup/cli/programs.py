@@ -1,0 +1,115 @@
+"""`arm check` and `arm run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arm_bringup.cli import options
+from arm_bringup.cli.options import ArmOfProgram, Base, Prefix, ProgramFile, Tip, XacroArgs
+from arm_description import BUNDLED
+from arm_description.errors import ArmError
+
+if TYPE_CHECKING:
+    from arm_motion.programs import Program
+
+commands = typer.Typer()
+PANEL = "Programs"
+
+
+@commands.command(rich_help_panel=PANEL)
+def check(
+    program: ProgramFile,
+    arm: ArmOfProgram = None,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Check that an arm can run a program from its home. Nothing moves."""
+    from arm_motion import Planner
+    from arm_motion.programs import plan_program
+
+    loaded = options.load_program(program)
+    model = options.load(_arm_for(loaded, arm), base, tip, prefix, arg)
+    playback = plan_program(loaded, Planner(model))
+    for note in playback.notes:
+        print(f"note: {note}")
+    print(f"{loaded.name} can run on {model.name}: cycle time {playback.duration:.2f} s")
+
+
+@commands.command(rich_help_panel=PANEL)
+def run(
+    program: ProgramFile,
+    live: Annotated[
+        bool,
+        typer.Option(
+            "--live",
+            help="Run it on the arm of `arm up`; or with --hardware, on that driver with no ROS.",
+        ),
+    ] = False,
+    loop: options.Loop = None,
+    gains: options.Gains = None,
+    csv: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write a row for each tick.")
+    ] = None,
+    record: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Keep it in the run database under this name."),
+    ] = None,
+    cycles: Annotated[
+        int, typer.Option(metavar="N", min=1, max=10**6, help="How often to run it.")
+    ] = 1,
+    first_step: Annotated[
+        str | None, typer.Option(metavar="STEP", help="The step to begin with.")
+    ] = None,
+    speed: Annotated[
+        float | None, typer.Option(metavar="PERCENT", min=1, max=100, help="The speed override.")
+    ] = None,
+    namespace: options.Namespace = "/",
+    hardware: options.Hardware = None,
+    hardware_settings: options.HardwareSettings = None,
+    database: options.Database = None,
+    arm: ArmOfProgram = None,
+    base: Base = None,
+    tip: Tip = None,
+    prefix: Prefix = "",
+    arg: XacroArgs = None,
+) -> None:
+    """Run a program: in simulation and faster than real time, unless --live."""
+    from arm_analysis import RunDatabase
+    from arm_bringup.playing import attach, play
+    from arm_controller import Arm
+
+    if hardware not in (None, "fake") and not live:
+        raise typer.BadParameter(
+            "a driver moves a real arm, so it needs --live", param_hint="--hardware"
+        )
+    loaded = options.load_program(program)
+    if record is not None:
+        with RunDatabase(database) as runs:
+            record = runs.check_name(record)
+    if live and not hardware:
+        robot = attach(namespace, loop, gains)
+    else:
+        robot = Arm.simulated(
+            options.load(_arm_for(loaded, arm), base, tip, prefix, arg),
+            realtime=live,
+            loop=loop or "fuzzy",
+            gains=gains,
+            hardware=hardware or "fake",
+            hardware_settings=hardware_settings,
+        )
+    with robot:
+        if hardware:
+            robot.enable()
+        if speed is not None:
+            robot.set_override(speed / 100)
+        recorded = record is not None or bool(live and hardware)  # `arm up` records by itself
+        play(robot, loaded, cycles, first_step, live, csv, (database, record) if recorded else None)
+
+
+def _arm_for(program: "Program", given: str | None) -> str:
+    named = (program.arm or options.DEFAULT_ARM).lower()
+    if given is None and named not in BUNDLED:
+        raise ArmError(f"{program.name} is for {program.arm}; give that arm's file with --arm")
+    return given or named

@@ -1,0 +1,120 @@
+"""`arm run`: play a program with progress, and say how it went."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from arm_analysis import Recorder, Summary
+from arm_analysis.runs.csv_file import CsvWriter
+from arm_bringup.cli.output import progress_bar, writing
+from arm_bringup.environment import use_ros
+from arm_controller import Arm, FaultError, Job, StoppedError, Telemetry
+from arm_controller.gains import load_gains
+from arm_description.errors import ArmError
+from arm_motion.programs import Program
+
+_LAST_TICKS = 2.0  # s that they may take to come over ROS
+
+
+def attach(namespace: str, loop: str | None, gains: str | None) -> Arm:
+    """The arm of `arm up`, with the loop and gains that were asked for."""
+    use_ros()
+    arm = Arm.connect(namespace)
+    try:
+        if loop or gains:
+            loop = loop or arm.status.loop
+            arm.set_loop(loop, load_gains(arm.model, gains, loop)[loop] if gains else None)
+    except BaseException:
+        arm.close()
+        raise
+    return arm
+
+
+def play(
+    arm: Arm,
+    program: Program,
+    cycles: int,
+    first_step: str | None,
+    live: bool,
+    csv: str | None,
+    record: tuple[str | None, str | None] | None,
+) -> None:
+    """`record` is the database and the run's name. A run that is stopped still leaves its CSV."""
+    if not live:
+        _refuse_endless_waits(program)
+    summary = Summary(arm.model)
+    with ExitStack() as stack:
+        sinks: list[Callable[[Telemetry], object]] = [summary]
+        if csv:
+            sinks.append(CsvWriter(stack.enter_context(writing(csv)), arm.model))
+        recorder = stack.enter_context(Recorder(arm, record[0], name=record[1])) if record else None
+        feed = _Feed(arm, sinks)
+        job = arm.run(program, cycles=cycles, first_step=first_step, wait=False)
+        _follow(arm, job, feed, cycles)
+        with suppress(StoppedError):
+            job.wait()
+    try:
+        outcome = job.wait()
+    except FaultError as error:
+        raise ArmError(f"{error}. {error.fault.remedy}") from None
+    for note in outcome.notes:
+        print(f"note: {note}")
+    each = f" for each of {cycles} cycles" if cycles > 1 else ""
+    print(f"{program.name} is done: cycle time {outcome.duration / cycles:.2f} s{each}")
+    loads = summary.rms_torque / summary.rated_torque
+    print(
+        f"The tool was within {1000 * summary.peak_path_error:.2f} mm of its command. "
+        f"{arm.model.joint_names[loads.argmax()]} worked hardest, at {100 * loads.max():.0f} % of its rated torque."
+    )
+    if recorder and recorder.runs:
+        print(f"Recorded as run {recorder.runs[0]}. For its curves: arm report {recorder.runs[0]}")
+
+
+class _Feed:
+    """Hands the ticks on from this thread, so that a slow disk cannot hold the controller up."""
+
+    def __init__(self, arm: Arm, sinks: list[Callable[[Telemetry], object]]) -> None:
+        self._sinks, self._began = sinks, arm.status.time
+        self._batches: deque[Telemetry] = deque()
+        self.ended = threading.Event()
+        arm.watch(self._take)
+
+    def _take(self, batch: Telemetry) -> None:
+        if not self.ended.is_set():
+            self._batches.append(batch)
+        if any(event.kind == "end" and event.time >= self._began for event in batch.events):
+            self.ended.set()
+
+    def drain(self) -> None:
+        if batches := [self._batches.popleft() for _ in range(len(self._batches))]:
+            ticks = Telemetry.join(batches)
+            ticks = ticks.rows(int(ticks.time.searchsorted(self._began, "right")), len(ticks))
+            for sink in self._sinks:
+                sink(replace(ticks, time=ticks.time - self._began))
+
+
+def _follow(arm: Arm, job: Job, feed: _Feed, cycles: int) -> None:
+    with progress_bar("checking") as show:
+        while not job.done:
+            try:
+                with suppress(TimeoutError, ArmError):
+                    job.wait(0.25)
+                feed.drain()
+                if (now := arm.status.activity) and now.step:
+                    show(now.cycle - 1 + now.progress, cycles, f"step {now.step}")
+            except KeyboardInterrupt:
+                job.cancel()
+    if isinstance(job.future.exception(), StoppedError | None):
+        feed.ended.wait(_LAST_TICKS)
+    feed.drain()
+
+
+def _refuse_endless_waits(program: Program) -> None:
+    for step in program.unrolled():
+        if step.kind == "wait_input" and step.value.value and step.value.timeout is None:
+            raise ArmError(
+                f"{program.name}:{step.line}: {step} would wait for ever, as nothing switches "
+                "an input offline; give it a timeout, or run it with --live"
+            )
