@@ -21,5 +21,6 @@ def pytest_sessionstart(session):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _ros_logs_stay_out_of_the_home_folder(tmp_path_factory):
+def _logs_and_runs_stay_out_of_the_home_folder(tmp_path_factory):
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_logs"))

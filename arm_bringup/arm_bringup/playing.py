@@ -66,7 +66,8 @@ def play(
     loads = summary.rms_torque / summary.rated_torque
     print(
         f"The tool was within {1000 * summary.peak_path_error:.2f} mm of its command. "
-        f"{arm.model.joint_names[loads.argmax()]} worked hardest, at {100 * loads.max():.0f} % of its rated torque."
+        f"{arm.model.joint_names[loads.argmax()]} worked hardest, "
+        f"at {100 * loads.max():.0f} % of its rated torque."
     )
     if recorder and recorder.runs:
         print(f"Recorded as run {recorder.runs[0]}. For its curves: arm report {recorder.runs[0]}")

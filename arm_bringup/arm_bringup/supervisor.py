@@ -13,12 +13,14 @@ from dataclasses import dataclass
 
 from arm_description.errors import ArmError
 
-__all__ = ["NodeSpec", "end_with_parent", "supervise"]
+__all__ = ["NodeSpec", "Parameters", "end_with_parent", "supervise"]
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 8.0  # s of silence before saying why starting takes long
 _STOP_LIMIT = 5.0  # s between SIGTERM and SIGKILL
+
+Parameters = dict[str, str | int]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class NodeSpec:
     name: str
     module: str
     namespace: str
-    parameters: dict[str, str]
+    parameters: Parameters
 
     @property
     def command(self) -> list[str]:

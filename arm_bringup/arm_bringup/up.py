@@ -1,4 +1,4 @@
-"""`arm up`: the controller, the kinematics and a state publisher, as `arm.launch.py` runs them."""
+"""`arm up`: the nodes that `arm.launch.py` runs, with a state publisher of our own."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from arm_bringup.environment import ros_environment
-from arm_bringup.supervisor import NodeSpec, supervise
+from arm_bringup.supervisor import NodeSpec, Parameters, supervise
 from arm_description.errors import ArmError
 
 __all__ = ["bring_up"]
@@ -16,18 +16,23 @@ __all__ = ["bring_up"]
 _EXAMPLE = Path("examples/01_move_to_pose.py")
 
 
-def bring_up(namespace: str, arm: dict[str, str], control: dict[str, str]) -> None:
-    """Run until Ctrl-C. Every node gets the parameters `arm`; the controller also `control`."""
+def bring_up(
+    namespace: str, arm: Parameters, control: Parameters, pendant: Parameters | None
+) -> None:
+    """Run until Ctrl-C. The nodes get the parameters `arm`, and the controller also `control`."""
     env = ros_environment()
     nodes = [
-        NodeSpec("arm_controller", "arm_controller.ros.node", namespace, arm | control),
+        NodeSpec("arm_controller", "arm_bringup.ros.controller", namespace, arm | control),
         NodeSpec("arm_kinematics", "arm_kinematics.ros.node", namespace, arm),
         NodeSpec("robot_state_publisher", "arm_bringup.ros.state_publisher", namespace, arm),
     ]
+    if pendant is not None:
+        nodes.append(NodeSpec("arm_pendant", "arm_pendant.ros.node", namespace, pendant))
     domain = env.get("ROS_DOMAIN_ID") or "0"
     with _claim(domain, namespace):
         print(f"Starting {arm['arm']}...", flush=True)
-        greeting = _greeting(arm["arm"], domain, namespace, env["ROS_AUTOMATIC_DISCOVERY_RANGE"])
+        discovery = env["ROS_AUTOMATIC_DISCOVERY_RANGE"]
+        greeting = _greeting(str(arm["arm"]), domain, namespace, discovery)
         supervise(nodes, env, lambda: print(greeting, flush=True))
     print("Stopped.")
 

@@ -1,1 +1,5 @@
-"""The teach pendant, in a browser."""
+"""A teach pendant in the browser."""
+
+from arm_pendant.server import Pendant
+
+__all__ = ["Pendant"]

@@ -111,7 +111,7 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
         f"{dashed}. Scroll to zoom, drag to pan, double-click to see all; click a joint to hide it."
     )
     if (bucket := max(each.bucket for each in curves)) > 1:
-        hint += f" Each point spans the least and the most of {bucket} ticks; the CSV export has them all."
+        hint += f" Each point spans the least and the most of {bucket} ticks."
     charts, paths = _charts(curves), _paths(curves)
     parts += [page.heading("Curves"), page.paragraph(hint), page.figures(len(charts))]
     parts += [page.heading("Tool path"), page.figures(len(paths), side_by_side=True)]
@@ -194,7 +194,8 @@ def _paths(curves: Sequence[_Curves]) -> list[dict[str, Any]]:
         "From above: x, y (mm)": (0, 1),
         "From the side: x, z (mm)": (0, 2),
     }.items():
-        names, series = [], []
+        names: list[str] = []
+        series = []
         for each in curves:
             for label, points in zip(
                 ("commanded", "measured"), np.hsplit(1000 * each.path, 2), strict=True

@@ -31,7 +31,7 @@ def render_study(
     ]
     best = max(np.nanmax(section.manipulability, initial=0.0) for section in sections) or 1.0
     explanation = (
-        "Where the tip can be, within the joints' ranges and clear of the arm itself and the floor. "
+        "Where the tip can be, within the joints' ranges and clear of the arm and the floor. "
         "The colour is the best manipulability there, from dark blue near a singularity to yellow."
     )
     parts += [

@@ -256,7 +256,8 @@ class RunDatabase:
             raise DatabaseError(f"{self.path} is another program's database")
         if version > FORMAT:
             raise DatabaseError(
-                f"{self.path} has format {version}, and this Arm Stack reads up to {FORMAT}; upgrade it"
+                f"{self.path} has format {version}, and this Arm Stack reads up to {FORMAT}; "
+                "upgrade it"
             )
         with self._explaining():
             if not tables:

@@ -40,7 +40,8 @@ class Holding:
         if not np.isfinite(self.payload[j]):
             return "No joint bears the payload's weight."
         name = self.model.joint_names[j]
-        return f"At rated torque the arm holds {self.payload[j]:.2f} kg in every pose; {name} sets that."
+        mass = self.payload[j]
+        return f"At rated torque the arm holds {mass:.2f} kg in every pose; {name} sets that."
 
 
 def holding_torques(model: ArmModel) -> Holding:

@@ -15,7 +15,7 @@ MAX_VALUES = 50
 
 @dataclass(frozen=True)
 class Variable:
-    """`JOINT.gear`; `JOINT.length` in mm, to the next joint; `payload` in kg; `speed` in per cent."""
+    """`JOINT.gear`; `JOINT.length` in mm, to the next joint; `payload` in kg; `speed` in %."""
 
     name: str
     values: tuple[float, ...]
@@ -98,7 +98,7 @@ def _span(model: ArmModel, joint: str) -> tuple[list[Joint], Array]:
 
 
 def _stretched(model: ArmModel, joint: str, millimetres: float) -> ArmModel:
-    """The link as a longer beam: its mass grows with it, and its shapes move but keep their size."""
+    """The link as a longer beam: its mass grows with it. Its shapes move but keep their size."""
     following, span = _span(model, joint)
     factor, along = millimetres / 1000 / math.hypot(*span), span / math.hypot(*span)
     robot = etree.fromstring(model.urdf)

@@ -23,7 +23,7 @@ _CHATTER = 0.15  # of the rated torque: the RMS change from tick to tick that co
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """The gains, and each joint's cost before and after: settling time in seconds, plus penalties."""
+    """The gains, and each joint's cost before and after: settling time in s, plus penalties."""
 
     gains: Gains
     before: Array

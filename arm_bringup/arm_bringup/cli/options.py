@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from arm_motion.programs import Program
 
 DEFAULT_ARM = "industrial6"
+PENDANT = "The pendant"
 _PANEL = "Which arm"
 
 
@@ -93,6 +94,30 @@ Hardware = Annotated[
 ]
 HardwareSettings = Annotated[
     str | None, typer.Option(metavar="FILE", help="The driver's settings.")
+]
+Record = Annotated[bool, typer.Option(help="Keep every run in the run database.")]
+Browser = Annotated[bool, typer.Option(help="Open the pendant.", rich_help_panel=PENDANT)]
+Port = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        min=0,
+        max=65535,
+        help="The pendant's port: 8642 if that is free. 0 takes any.",
+        rich_help_panel=PENDANT,
+    ),
+]
+Listen = Annotated[
+    str,
+    typer.Option(
+        metavar="ADDRESS",
+        help="0.0.0.0 lets in other machines that have the printed token.",
+        rich_help_panel=PENDANT,
+    ),
+]
+Programs = Annotated[
+    str | None,
+    typer.Option(metavar="FOLDER", help="Where programs are saved.", rich_help_panel=PENDANT),
 ]
 Database = Annotated[
     str | None, typer.Option(metavar="FILE", help="The run database, in place of your own.")

@@ -1,65 +1,62 @@
 """`arm up` and `arm exec`: ROS 2 with or without a ROS install."""
 
 import os
-import re
 from typing import Annotated
 
 import typer
 
-from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs, xacro_values
+from arm_bringup.cli import options
 from arm_description.errors import ArmError
 
 commands = typer.Typer()
-PANEL = "Run on ROS 2"
-
-
-def _absolute_namespace(text: str) -> str:
-    namespace = "/" + text.strip("/")
-    if not re.fullmatch(r"/|(/[A-Za-z_]\w*)+", namespace, re.ASCII):
-        raise typer.BadParameter("use letters, digits and underscores, and start with a letter")
-    return namespace
+PANEL = "Run an arm"
 
 
 @commands.command(rich_help_panel=PANEL)
 def up(
-    arm: Arm = DEFAULT_ARM,
-    namespace: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME",
-            help="The nodes' ROS namespace. With --prefix, it runs a second arm.",
-            callback=_absolute_namespace,
-        ),
-    ] = "/",
-    hardware: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A driver, in place of the fake hardware.")
-    ] = None,
-    loop: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The position loop, in place of fuzzy.")
-    ] = None,
-    gains: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The loop's gains, in place of the defaults.")
-    ] = None,
-    base: Base = None,
-    tip: Tip = None,
-    prefix: Prefix = "",
-    arg: XacroArgs = None,
+    arm: options.Arm = options.DEFAULT_ARM,
+    namespace: options.Namespace = "/",
+    loop: options.Loop = None,
+    gains: options.Gains = None,
+    hardware: options.Hardware = None,
+    hardware_settings: options.HardwareSettings = None,
+    record: options.Record = True,
+    pendant: Annotated[
+        bool, typer.Option(help="Serve the pendant.", rich_help_panel=options.PENDANT)
+    ] = True,
+    browser: options.Browser = True,
+    port: options.Port = None,
+    listen: options.Listen = "127.0.0.1",
+    programs: options.Programs = None,
+    base: options.Base = None,
+    tip: options.Tip = None,
+    prefix: options.Prefix = "",
+    arg: options.XacroArgs = None,
     with_parent: Annotated[bool, typer.Option("--end-with-parent", hidden=True)] = False,
 ) -> None:
-    """Run the arm's ROS 2 nodes until Ctrl-C. Needs no ROS install."""
+    """Run the arm's ROS 2 nodes and the pendant until Ctrl-C. Needs no ROS install."""
     from arm_bringup.supervisor import end_with_parent
     from arm_bringup.up import bring_up
 
     if with_parent:
         end_with_parent()
-    which = {"arm": arm, "base": base, "tip": tip, "prefix": prefix}
-    which |= {f"args.{name}": value for name, value in xacro_values(arg).items()}
-    control = {"hardware": hardware, "loop": loop, "gains": gains}
-    bring_up(namespace, _given(which), _given(control))
+    xacro = {f"args.{name}": value for name, value in options.xacro_values(arg).items()}
+    bring_up(
+        namespace,
+        _given(arm=arm, base=base, tip=tip, prefix=prefix, **xacro),
+        _given(
+            hardware=hardware,
+            hardware_settings=hardware_settings,
+            loop=loop,
+            gains=gains,
+            record=record,
+        ),
+        _given(listen=listen, port=port, programs=programs, browser=browser) if pendant else None,
+    )
 
 
-def _given(options: dict[str, str | None]) -> dict[str, str]:
-    return {name: value for name, value in options.items() if value is not None}
+def _given(**values: str | int | None) -> dict[str, str | int]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 @commands.command(

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any, get_args
 
@@ -202,6 +201,9 @@ class Client:
                 logging.getLogger(__name__).exception("a telemetry sink failed, and is dropped")
                 watching = False
 
+        def hand_over(message: msg.Telemetry) -> None:
+            self._sinks.submit(take, message)
+
         def unwatch() -> None:
             nonlocal watching
             watching = False
@@ -211,7 +213,7 @@ class Client:
         node = self._link.node
         subscription = self._link.do(
             lambda: node.create_subscription(
-                msg.Telemetry, "arm_controller/telemetry", partial(self._sinks.submit, take), 200
+                msg.Telemetry, "arm_controller/telemetry", hand_over, 200
             )
         ).result()
         self._link.await_controller(lambda: last)

@@ -8,12 +8,13 @@ from arm_description.ros.convert import (
     time_message,
     transform_message,
 )
-from arm_description.ros.node import LATCHED, ArmNode
+from arm_description.ros.node import LATCHED, ArmNode, BaseNode
 from arm_description.ros.runner import run
 
 __all__ = [
     "LATCHED",
     "ArmNode",
+    "BaseNode",
     "duration_message",
     "from_pose",
     "pose_message",

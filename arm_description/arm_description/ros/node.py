@@ -1,4 +1,4 @@
-"""A node that serves one arm."""
+"""What our nodes have in common."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -23,27 +23,16 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
 
 
-class ArmNode(Node):
-    """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and their model."""
+class BaseNode(Node):
+    """A node that `run` can serve."""
 
-    def __init__(self, name: str, *, warn_of_estimates: bool = False) -> None:
+    def __init__(self, name: str) -> None:
         self._polled: list[Subscription] = []
         self.periodic: list[tuple[float, Callable[[], None]]] = []
         super().__init__(name)
         if self.get_parameter("use_sim_time").value:
             raise ArmError(NO_SIM_TIME)
         self.add_on_set_parameters_callback(_refuse_sim_time)
-        if not warn_of_estimates:  # every node loads the same arm, and one warning is enough
-            logging.getLogger("arm_description").setLevel(logging.ERROR)
-        # rclpy has no public way to list what was passed but is not yet declared.
-        xacro_args = [key for key in self._parameter_overrides if key.startswith("args.")]
-        self.model = load_arm(
-            self.setting("arm", "industrial6", "A bundled arm, or a .urdf, .xacro or .yaml file"),
-            base=self.setting("base", "", "The link that poses are given in") or None,
-            tip=self.setting("tip", "", "The link whose pose is meant") or None,
-            prefix=self.setting("prefix", "", "Put before the name of every link and joint"),
-            args={key.removeprefix("args."): self._xacro_arg(key) for key in xacro_args},
-        )
 
     def setting(self, name: str, default: Value, description: str) -> Value:
         """Declare a parameter that is fixed once the node has started, and return its value."""
@@ -113,6 +102,24 @@ class ArmNode(Node):
     def wind_down(self) -> bool:
         """After SIGINT or SIGTERM the node spins on, for at most 2 s, until this returns true."""
         return True
+
+
+class ArmNode(BaseNode):
+    """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and their model."""
+
+    def __init__(self, name: str, *, warn_of_estimates: bool = False) -> None:
+        super().__init__(name)
+        if not warn_of_estimates:  # every node loads the same arm, and one warning is enough
+            logging.getLogger("arm_description").setLevel(logging.ERROR)
+        # rclpy has no public way to list what was passed but is not yet declared.
+        xacro_args = [key for key in self._parameter_overrides if key.startswith("args.")]
+        self.model = load_arm(
+            self.setting("arm", "industrial6", "A bundled arm, or a .urdf, .xacro or .yaml file"),
+            base=self.setting("base", "", "The link that poses are given in") or None,
+            tip=self.setting("tip", "", "The link whose pose is meant") or None,
+            prefix=self.setting("prefix", "", "Put before the name of every link and joint"),
+            args={key.removeprefix("args."): self._xacro_arg(key) for key in xacro_args},
+        )
 
     def _xacro_arg(self, name: str) -> str:
         """ROS has already read `true` or `0.5` as a value, and xacro wants the text."""

@@ -15,13 +15,13 @@ from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
 from arm_description.errors import ArmError
-from arm_description.ros.node import ArmNode
+from arm_description.ros.node import BaseNode
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _WIND_DOWN_LIMIT = 2.0  # s
 
 
-def run(make_node: Callable[[], ArmNode]) -> None:
+def run(make_node: Callable[[], BaseNode]) -> None:
     """Be a node's `main`: serve until SIGINT or SIGTERM. An ArmError is one line and status 1."""
     # Starting can mean a long compilation, and there is nothing to stop yet: a signal just ends it.
     for number in _SIGNALS:
@@ -48,7 +48,7 @@ def run(make_node: Callable[[], ArmNode]) -> None:
         rclpy.try_shutdown()
 
 
-def _serve(node: ArmNode) -> None:
+def _serve(node: BaseNode) -> None:
     # Not rclpy's EventsExecutor: it takes a whole core for as long as any callback awaits.
     executor = SingleThreadedExecutor()
     executor.add_node(node)

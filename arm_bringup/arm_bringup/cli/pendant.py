@@ -1,0 +1,59 @@
+"""`arm sim`."""
+
+import os
+import signal
+import time
+from contextlib import ExitStack, suppress
+
+import typer
+
+from arm_bringup.cli import options
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Run an arm")
+def sim(
+    arm: options.Arm = options.DEFAULT_ARM,
+    loop: options.Loop = None,
+    gains: options.Gains = None,
+    hardware: options.Hardware = None,
+    hardware_settings: options.HardwareSettings = None,
+    record: options.Record = True,
+    browser: options.Browser = True,
+    port: options.Port = None,
+    listen: options.Listen = "127.0.0.1",
+    programs: options.Programs = None,
+    base: options.Base = None,
+    tip: options.Tip = None,
+    prefix: options.Prefix = "",
+    arg: options.XacroArgs = None,
+) -> None:
+    """Run the controller and the pendant until Ctrl-C, with no ROS."""
+    from arm_analysis import Recorder
+    from arm_controller import Arm
+    from arm_pendant import Pendant
+    from arm_pendant.opening import TOKEN_VARIABLE, announce
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    model = options.load(arm, base, tip, prefix, arg)
+    print(f"Starting {model.name}. A first start compiles for a while.", flush=True)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        robot = Arm.simulated(
+            model,
+            realtime=True,
+            loop=loop or "fuzzy",
+            gains=gains,
+            hardware=hardware or "fake",
+            hardware_settings=hardware_settings,
+        )
+        stack.enter_context(robot)
+        if record:
+            stack.enter_context(Recorder(robot))
+        token = os.environ.get(TOKEN_VARIABLE)
+        pendant = Pendant(robot, address=listen, port=port, token=token, programs=programs)
+        announce(stack.enter_context(pendant).url, browser)
+        print("Ctrl-C stops the arm.", flush=True)
+        while True:
+            time.sleep(3600)
+    print("Stopped.")

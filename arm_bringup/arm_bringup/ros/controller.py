@@ -1,0 +1,23 @@
+"""The controller node with the recorder attached."""
+
+from arm_analysis import Recorder
+from arm_controller import Arm
+from arm_controller.ros.node import ControllerNode
+from arm_description.ros import run
+
+
+class RecordingControllerNode(ControllerNode):
+    def __init__(self) -> None:
+        super().__init__()
+        wanted = self.setting("record", True, "Whether to keep every run in the run database")
+        self._recorder = Recorder(Arm(self.host)) if wanted else None
+
+    def destroy_node(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+        super().destroy_node()
+
+
+def main() -> None:
+    """Run the controller node, and record its runs."""
+    run(RecordingControllerNode)

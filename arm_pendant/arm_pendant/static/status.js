@@ -1,0 +1,84 @@
+// What is always in view: the state, faults, readings, the override and Stop.
+
+import { $, angle, fixed, make, sentence, setText } from "./dom.js";
+import { now, on, order } from "./link.js";
+
+export const POSE_NAMES = ["X", "Y", "Z", "Roll", "Pitch", "Yaw"];
+
+export function singularityText({ kind, distance, near }) {
+  return `${near ? "Near" : "Clear of"} ${kind === "arm" ? "a" : kind} singularity: ${(100 * distance).toFixed(0)} %`;
+}
+
+function jointReading({ name, unit, range }) {
+  const value = make("output", { ariaLabel: name, ariaLive: "off" }), mark = make("i");
+  const [low, high] = range ?? [-180, 180];
+  const ends = range ? range.map((end) => make("small", {}, fixed(end, 0))) : [make("small", {}, "endless"), make("small")];
+  const element = make("div.reading", {}, make("span.clip", { title: name }, name), value, make("div.gauge", {}, mark), ...ends);
+  $("joint-readings").append(element);
+  return (position) => {
+    const share = (position - low) / (high - low);
+    setText(value, fixed(position) + unit);
+    mark.style.left = `${(100 * (range ? Math.min(Math.max(share, 0), 1) : share - Math.floor(share))).toFixed(1)}%`;
+    element.classList.toggle("warning", Boolean(range) && Math.abs(share - 0.5) > 0.48);
+  };
+}
+
+function showState(state, fault) {
+  setText($("state"), ($("state").dataset.state = state));
+  $("fault").hidden = !fault;
+  if (!fault) return;
+  setText($("fault-message"), sentence(fault.message));
+  setText($("fault-remedy"), fault.remedy);
+  $("recover").hidden = state === "no connection";
+}
+
+export function startStatus(scene) {
+  setText($("name"), scene.name);
+  document.title = `${scene.name} · Arm Stack`;
+  const joints = scene.joints.map(jointReading), singularity = make("small", { id: "singularity" });
+  const pose = POSE_NAMES.map((name) => make("output", { ariaLabel: name, ariaLive: "off" }));
+  const labelled = pose.map((value, i) => make("span", {}, make("small", {}, POSE_NAMES[i]), value));
+  $("pose-readings").append(make("small", { title: `${scene.tip} in ${scene.base}` }, "Tool, mm and °"), ...labelled, singularity);
+
+  let sliding = 0, power;
+  on("arm", (arm) => {
+    showState(arm.state, arm.fault);
+    arm.joints.forEach((position, i) => joints[i](position));
+    arm.pose.forEach((value, i) => setText(pose[i], i < 3 ? fixed(value) : angle(value)));
+    setText(singularity, singularityText(arm.singularity));
+    singularity.classList.toggle("warning", arm.singularity.near);
+    if (performance.now() > sliding) $("override").value = 100 * arm.override;
+    setText($("override-value"), `${Math.round(100 * arm.override)} %`);
+    $("blocked").hidden = !arm.blocked;
+    setText($("blocked"), arm.blocked && `Jog blocked: ${arm.blocked}`);
+    power = arm.state !== "disabled" ? "Disable" : arm.referenced ? "Enable" : "Find reference";
+    setText($("power"), power);
+    $("power").hidden = Boolean(arm.fault) || !now.control;
+    $("power").classList.toggle("primary", arm.state === "disabled");
+    $("take-control").hidden = now.control;
+  });
+  on("trouble", (message) => showState("no connection", { message, remedy: "This page carries on by itself once it is back." }));
+  on("control", (mine) => document.querySelectorAll(".control").forEach((element) => element.toggleAttribute("disabled", !mine)));
+
+  let fading;
+  on("notice", ({ text, bad }) => {
+    Object.assign($("notice"), { textContent: sentence(text), hidden: false, className: bad ? "bad" : "" });
+    clearTimeout(fading);
+    fading = setTimeout(() => ($("notice").hidden = true), (bad ? 8000 : 3000) + 30 * text.length);
+  });
+
+  $("stop").onpointerdown = $("stop").onclick = () => order("stop");
+  $("estop").onclick = () => order("stop", { emergency: true });
+  stopOnEscape(window);
+  $("recover").onclick = () => order("order", { order: "recover" });
+  $("power").onclick = () => (power === "Find reference" ? order("reference") : order("order", { order: power.toLowerCase() }));
+  $("take-control").onclick = () => order("take_control");
+  $("override").oninput = ({ target }) => {
+    sliding = performance.now() + 500;
+    order("override", { share: target.value / 100 });
+  };
+}
+
+export function stopOnEscape(target) {
+  target.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && order("stop"), true);
+}
