@@ -306,7 +306,8 @@ class Arm:
         The kinds, with their target and value:
 
         - "block", "drive_alarm", "encoder_loss": a joint's name
-        - "push": a joint's name, and a torque; by default more than its drive can hold
+        - "push": a joint's name, and a torque; by default more than its drive can hold. One that
+          strong, with no duration, lets go when the arm trips.
         - "encoder_jump": a joint's name, and the false step
         - "dropped_frame", "repeated_frame", "corrupt_frame"; "stalled_host", by default for 1 s
         - "object": the gripper position at which the fingers meet it, as the value

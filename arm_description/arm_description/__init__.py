@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from arm_description.errors import ArmError
+
 if TYPE_CHECKING:
     from arm_description.loading import load_arm
     from arm_description.model import ArmModel
 
-__all__ = ["BUNDLED", "ArmModel", "load_arm"]
+__all__ = ["BUNDLED", "ArmError", "ArmModel", "load_arm"]
 
 BUNDLED = ("industrial6", "desktop6", "simple3")
 

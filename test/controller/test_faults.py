@@ -66,3 +66,13 @@ def test_a_small_push_is_resisted_and_is_no_fault(arm):
     arm.sleep(1.0)
     assert arm.status.state == "ready"
     assert np.abs(arm.joints - arm.model.home).max() < 1e-4
+
+
+def test_a_push_with_no_end_lets_go_when_the_arm_trips():
+    with simulated() as arm:
+        arm.inject("push", "joint_1")
+        arm.sleep(2.0)
+        assert arm.status.fault.joint == "joint_1"
+        assert abs(arm.joints - arm.model.home).max() < 0.2
+        arm.reset()
+        arm.enable()

@@ -34,15 +34,15 @@ class Tape:
     """Every tick from now on."""
 
     def __init__(self, arm):
-        self._batches = []
-        self.stop = arm.watch(self._batches.append)
+        self.batches = []
+        self.stop = arm.watch(self.batches.append)
 
     @property
     def ticks(self):
-        return Telemetry.join(list(self._batches))
+        return Telemetry.join(list(self.batches))
 
     def events(self, *kinds):
-        events = (event for batch in list(self._batches) for event in batch.events)
+        events = (event for batch in list(self.batches) for event in batch.events)
         return [event.text for event in events if event.kind in kinds]
 
 

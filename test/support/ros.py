@@ -24,20 +24,23 @@ def new_namespace():
     return f"/test_{next(_numbers)}"
 
 
-def node_command(module, namespace="/", **parameters):
+def node_command(module, namespace="/", *remaps, **parameters):
     """The command line that runs a module's `main`. ROS reads each parameter's value as YAML."""
     command = [sys.executable, "-c", f"from {module} import main; main()"]
     command += ["--ros-args", "-r", f"__ns:={namespace}"]
+    for remap in remaps:
+        command += ["-r", remap]
     for name, value in parameters.items():
         command += ["-p", f"{name}:={value}"]
     return command
 
 
-def start_node(module, namespace="/", **parameters):
+def start_node(module, namespace="/", *remaps, **parameters):
     """Start a node and wait until it serves. Use the Process in a `with` block."""
     reading, writing = os.pipe()
     env = {**os.environ, "ARM_READY_FD": str(writing)}
-    process = Process(node_command(module, namespace, **parameters), env=env, pass_fds=[writing])
+    command = node_command(module, namespace, *remaps, **parameters)
+    process = Process(command, env=env, pass_fds=[writing])
     os.close(writing)
     with os.fdopen(reading) as pipe:
         answer = pipe.read()

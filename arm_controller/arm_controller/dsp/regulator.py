@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from arm_controller.dsp.loops import BUILT_IN, PositionLoop, find_loop
+from arm_controller.dsp.pace import Pace
 from arm_controller.hardware.interface import Hardware
 from arm_controller.jit import kernel
 from arm_controller.link.layout import Records
@@ -26,6 +27,7 @@ class Regulator:
         self._make_loop: Callable[[], PositionLoop] | None = None
         self._loop: PositionLoop | None = None
         self._loop_is_new = False
+        self.pace = Pace(hardware.period)
         self.referenced = False
         self.fresh = True  # whether this tick has a new reading
 
@@ -57,6 +59,7 @@ class Regulator:
         """Count from where the hardware says that the joints are, if it knows."""
         self._axes["counter"], self._axes["jump"] = self._drives["counter"], 0.0
         self.referenced = bool(self._drives["referenced"].all())
+        self.pace.restart()
         if self.referenced:
             self._axes["origin"] = self._joints["position"] = self._hardware.locate()
             self._axes["counts"] = 0
@@ -66,11 +69,13 @@ class Regulator:
 
     def measure(self) -> None:
         hardware = self._hardware
-        interval = self._period if hardware.interval is None else hardware.interval
+        interval = self._period if hardware.stamp is None else self.pace.interval(hardware.stamp)
         self.fresh = interval > 0.0
         referenced = _measure(
             self._axes, self._joints, self._drives, hardware.counter_bits, interval, self._period
         )
+        if self.fresh and hardware.stamp is not None:
+            self.pace.smooth(self._joints)
         if referenced != self.referenced:
             self.reference()  # homing has moved the counters' zero
 

@@ -25,8 +25,11 @@ def check_servo(
 ) -> Trip:
     # Causes come before symptoms: one dead drive can drag the other joints off course.
     for j, drive in enumerate(drives):
-        if drive.alarm != 0 or (loop_closed and not drive.powered):
+        if drive.alarm != 0:
             return Fault.DRIVE_ALARM.value, j, float(drive.alarm), 0.0
+    for j, drive in enumerate(drives):
+        if loop_closed and not drive.powered:
+            return Fault.DRIVE_ALARM.value, j, 0.0, 0.0
         if drive.encoder_lost or (loop_closed and not drive.referenced):
             return Fault.ENCODER_LOST.value, j, 0.0, 0.0
         if axes[j].jump != 0.0:

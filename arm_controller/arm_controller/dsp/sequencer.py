@@ -29,7 +29,8 @@ class Sequencer:
         self._elapsed += hardware.period
         if phase is Phase.POWERING:
             powered = hardware.axes["powered"]
-            if powered.all():
+            # Until a round trip has passed, a reading may still tell of the last time they were on.
+            if powered.all() and self._elapsed > 4 * (hardware.period + hardware.delay):
                 self._enter(Phase.RELEASING)
             elif self._elapsed > _POWER_TIMEOUT:
                 self.trip(Fault.DRIVE_ALARM, int(powered.argmin()))

@@ -79,6 +79,9 @@ class Dsp:
         )
         if trip[0]:
             sequencer.trip(*trip)
+        if not fresh and self.regulator.pace.silence > limits.hardware_silence:
+            silent_for = self.regulator.pace.silence
+            sequencer.trip(Fault.HARDWARE_SILENT, -1, silent_for, limits.hardware_silence)
 
         heartbeat = self.ram.host_heartbeat.item()
         if heartbeat != self._host_heartbeat or not (closed or sequencer.homing):

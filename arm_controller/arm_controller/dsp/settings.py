@@ -21,6 +21,7 @@ class SafetyLimits:
     host_silence: int = 250  # ticks without a heartbeat, while there is a path to follow
     idle_host_silence: int = 10_000  # the same at rest, where a pause of the host harms nothing
     lateness: float = 0.02  # s that a tick may start late, on real hardware
+    hardware_silence: float = 0.1  # s without a new reading
 
     def for_hardware(self, hardware: Hardware) -> "SafetyLimits":
         """These, with the thresholds that the driver's settings file gives."""

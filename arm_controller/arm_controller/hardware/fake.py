@@ -27,6 +27,7 @@ class FakeHardware(Hardware):
         self._q, self._v = model.home.copy(), np.zeros(len(model.home))
         self._time = 0.0
         self._undo: list[tuple[float, Callable[[], None]]] = []
+        self._shoved: list[int] = []
         self._object: float | None = None
         self._target, self._finger, self._effort = (self.tool[name] for name in _GRIPPER_FIELDS)
         self._gripper_idle = True
@@ -43,6 +44,8 @@ class FakeHardware(Hardware):
         self._time += self.period
         while self._undo and self._undo[0][0] <= self._time:
             self._undo.pop(0)[1]()
+        if self._shoved and self.axes["brake"].all():
+            self.motors["push"][self._shoved], self._shoved = 0.0, []
 
     def write(self) -> None:
         """Nothing to send: the drives fetch their commands from `axes`."""
@@ -75,6 +78,10 @@ class FakeHardware(Hardware):
             field = self.motors[_MOTOR_FIELDS[disturbance]]
             field[index] = value if disturbance is Disturbance.PUSH else 1
             undo = partial(field.put, index, 0)
+            # With no end, a push that beats the brake would spin the joint ever faster.
+            motor = self.motors[index]
+            if np.isinf(duration) and abs(motor["push"]) > motor["brake_torque"]:
+                self._shoved.append(index)
         if np.isfinite(duration):
             self._undo.append((self._time + duration, undo))
             self._undo.sort(key=lambda entry: entry[0])

@@ -1,6 +1,7 @@
 """The interface between the DSP and the drives, real or simulated."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field, PositiveFloat
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import Records, struct
 from arm_description.documents import Section
-from arm_description.errors import ArmError
+from arm_description.errors import ArmError, suggest
 from arm_description.model import ArmModel, Array
 from arm_description.units import Units
 
@@ -53,6 +54,7 @@ class Thresholds(Section):
     following_error: PositiveFloat | None = None
     overtravel: PositiveFloat | None = None
     lateness: PositiveFloat | None = None
+    hardware_silence: PositiveFloat | None = None
 
 
 class HardwareSettings(Section):
@@ -87,9 +89,9 @@ class Hardware(ABC):
     has_gripper: bool = False
     #: Time stands still between ticks, so late ticks are made up for and are no fault.
     simulated: bool = False
-    #: For readings that come at their own pace, `read` sets this to the seconds between the last
-    #: two, or to 0 if there is nothing new.
-    interval: float | None = None
+    #: For readings that come at their own pace, `read` sets this to when the newest was taken, in
+    #: seconds on any clock. If it stands still for long, the DSP trips.
+    stamp: float | None = None
 
     def __init__(self, model: ArmModel, settings: HardwareSettings | None = None) -> None:
         self.model = model
@@ -129,6 +131,35 @@ class Hardware(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Leave the drives off and release what was opened. Called however the DSP ends."""
+
+    def joint_index(self, name: str) -> int:
+        """The place in `axes` of a joint that a settings file names, with or without the prefix."""
+        names, prefix = self.model.joint_names, self.model.prefix
+        for candidate in (prefix + name, name):
+            if candidate in names:
+                return names.index(candidate)
+        own = [each.removeprefix(prefix) for each in names]
+        raise HardwareError(f"{self.model.name} has no joint {name!r:.60}; {suggest(name, own)}")
+
+    def joint_order(self, names: Iterable[str]) -> list[int]:
+        """The `joint_index` of each name. Together they must name every joint once."""
+        order = [self.joint_index(name) for name in names]
+        for index, name in enumerate(self.model.joint_names):
+            if order.count(index) != 1:
+                raise HardwareError(
+                    f"the settings must name each joint once, and have {name} "
+                    f"{order.count(index)} times"
+                )
+        return order
+
+    @property
+    def grip_wanted(self) -> bool:
+        """For a gripper that is only ever open or closed: whether to close it."""
+        gripper, tool = self.model.gripper, self.tool[0]
+        if gripper is None or not tool["gripper_max_effort"]:
+            return False
+        target = float(tool["gripper_target"])
+        return abs(target - gripper.closed) < abs(target - gripper.open)
 
     def estimate_gripper(self) -> None:
         """For the `read` of a gripper with no sensor: take it to run at full speed."""

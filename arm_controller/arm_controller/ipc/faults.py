@@ -52,6 +52,10 @@ _WORDS = {
         "{joint} did not find its reference within {bound:.0f} s",
         "Check its home switch, then reset and home again.",
     ),
+    Fault.HARDWARE_SILENT: (
+        "the hardware sent no new reading for {number:.3f} s, and the limit is {bound:.3f} s",
+        f"Check its cable, its power and its own driver, then {_RESET}",
+    ),
     Fault.SETPOINT_RANGE: (
         "a setpoint put {joint} at {value}, past the end of its range at {limit}",
         _BAD_SETPOINT,

@@ -64,6 +64,7 @@ class Fault(IntEnum):
     LOOP = 10
     LATE = 11
     HOMING = 12
+    HARDWARE_SILENT = 13
     # The servo is sound: it brakes along the setpoints that it has already accepted.
     SETPOINT_RANGE = 32
     SETPOINT_SPEED = 33

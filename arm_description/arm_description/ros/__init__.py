@@ -8,13 +8,14 @@ from arm_description.ros.convert import (
     time_message,
     transform_message,
 )
-from arm_description.ros.node import LATCHED, ArmNode, BaseNode
+from arm_description.ros.node import LATCHED, ArmNode, BaseNode, Inbox
 from arm_description.ros.runner import run
 
 __all__ = [
     "LATCHED",
     "ArmNode",
     "BaseNode",
+    "Inbox",
     "duration_message",
     "from_pose",
     "pose_message",

@@ -23,6 +23,25 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
 
 
+class Inbox:
+    """A subscription with no callback: the last `depth` messages wait in DDS until wanted.
+
+    Waking Python for each message of a 100 Hz topic costs up to a tenth of a core.
+    """
+
+    def __init__(self, node: Node, message_type: Any, topic: str, depth: int) -> None:
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self.subscription = node.create_subscription(message_type, topic, lambda _: None, qos)
+
+    def take(self) -> list[Any]:
+        """What has come, oldest first."""
+        handle, messages = self.subscription.handle, []
+        with handle:
+            while taken := handle.take_message(self.subscription.msg_type, False):
+                messages.append(taken[0])
+        return messages
+
+
 class BaseNode(Node):
     """A node that `run` can serve."""
 
@@ -76,23 +95,10 @@ class BaseNode(Node):
         return self.get_clock().now().nanoseconds / 1e9 - stamp if stamp else None
 
     def poll(self, message_type: Any, topic: str, depth: int) -> Callable[[], list[Any]]:
-        """Subscribe with no callback. The function returned takes what has come, oldest first.
-
-        Waking Python for each message of a 100 Hz topic costs up to a tenth of a core. Here the
-        last `depth` messages wait in DDS until they are wanted.
-        """
-        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        subscription = self.create_subscription(message_type, topic, lambda _: None, qos)
-        self._polled.append(subscription)
-
-        def take() -> list[Any]:
-            messages = []
-            with subscription.handle:
-                while taken := subscription.handle.take_message(message_type, False):
-                    messages.append(taken[0])
-            return messages
-
-        return take
+        """An `Inbox` that this node's executor leaves alone."""
+        inbox = Inbox(self, message_type, topic, depth)
+        self._polled.append(inbox.subscription)
+        return inbox.take
 
     @property
     def subscriptions(self) -> Iterator[Subscription]:

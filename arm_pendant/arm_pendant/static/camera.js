@@ -12,7 +12,7 @@ export class Camera {
   }
 
   reset() {
-    Object.assign(this, { target: this.home, range: 2.15 * this.size, azimuth: -0.95, elevation: 0.36 });
+    Object.assign(this, { target: this.home, range: 1.85 * this.size, azimuth: -1.0, elevation: 0.3 });
   }
 
   orbit(dx, dy) {

@@ -35,7 +35,10 @@ function row(step) {
   item.style.paddingLeft = `${14 * number.split(".").length - 6}px`;
   item.classList.toggle("chosen", number === selected);
   item.classList.toggle("current", number === current);
-  item.onclick = () => render((selected = number === selected ? null : number));
+  item.onclick = () => {
+    render((selected = number === selected ? null : number));
+    $("steps").querySelector(".form")?.scrollIntoView({ block: "nearest" });
+  };
   item.onkeydown = (event) => event.key === "Enter" && item.click();
   return number === selected ? [item, form(step)] : [item];
 }

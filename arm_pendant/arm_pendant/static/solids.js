@@ -25,7 +25,7 @@ void main() {
   if (lit) {
     vec3 n = normalize(facing), look = normalize(eye - place);
     if (dot(n, look) < -0.2) n = -n;
-    float light = 0.40 + 0.14 * n.z + 0.45 * max(dot(n, lamp), 0.0) + 0.22 * max(dot(n, look), 0.0);
+    float light = 0.48 + 0.14 * n.z + 0.45 * max(dot(n, lamp), 0.0) + 0.22 * max(dot(n, look), 0.0);
     shade = shade * light + 0.22 * pow(max(dot(n, normalize(lamp + look)), 0.0), 40.0);
   }
   pixel = vec4(min(shade, 1.0) * colour.a, colour.a);

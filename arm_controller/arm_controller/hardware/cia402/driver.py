@@ -1,0 +1,165 @@
+"""The cycle of the bus: each tick sends every node's command, then the SYNC that they act on."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import can
+import canopen
+import numpy as np
+
+from arm_controller.hardware.cia402.drive import ServoDrive
+from arm_controller.hardware.cia402.settings import MASTER_ID, Cia402Settings
+from arm_controller.hardware.cia402.station import OPERATIONAL, Entry, Station
+from arm_controller.hardware.interface import Hardware, HardwareError
+from arm_description.model import ArmModel, Array
+
+_OUTPUTS, _INPUTS = Entry(0x6200, 1, "B"), Entry(0x6000, 1, "B")
+_PATIENCE = 1.0  # s for the first reports, and for the drives to go off at the end
+
+
+class Cia402Hardware(Hardware):
+    """Cyclic synchronous position or velocity. Each drive works its own brake."""
+
+    Settings = Cia402Settings
+    counter_bits = 32
+    clock = staticmethod(time.monotonic)
+
+    def __init__(self, model: ArmModel, settings: Cia402Settings) -> None:
+        super().__init__(model, settings)
+        self.mode, self._settings = settings.mode, settings
+        self.period = self.delay = settings.period  # a report is read one tick after its SYNC
+        names = dict(zip(self.joint_order(settings.drives), settings.drives, strict=True))
+        self._network = network = canopen.Network()
+        network.NOTIFIER_CYCLE = 0.05
+        units = settings.units.joints(model.prismatic)
+        self._drives = [
+            ServoDrive(network, name, settings, settings.drives[name], model.drives[j], units[j])
+            for j, name in sorted(names.items())
+        ]
+        self.resolution = np.array([drive.resolution for drive in self._drives])
+        self._io = io = settings.io and Station(
+            network, settings.io.node, "I/O", settings, [_OUTPUTS], [_INPUTS]
+        )
+        self._stations: list[Station] = [*self._drives, *([io] if io else [])]
+        self._gripper_output = settings.io.gripper_output if settings.io else None
+        self.has_gripper = self._gripper_output is not None and model.gripper is not None
+        self.can_home = any(drive.own.homing is not None for drive in self._drives)
+        self._synced = self._since_heartbeat = 0.0
+        self._homing = False
+        self._restart = threading.Thread()
+        try:
+            self._connect()
+        except BaseException:
+            self._disconnect()
+            raise
+
+    def read(self) -> None:
+        if all(station.has_news for station in self._stations):
+            self.stamp = self._synced
+            for station in self._stations:
+                station.has_news = False
+        for drive, axis in zip(self._drives, self.axes, strict=True):
+            drive.read(axis)
+        if self._io:
+            self.tool["inputs"] = self._io.report[0]
+        if self.has_gripper:
+            self.estimate_gripper()
+        self._check_nodes()
+
+    def write(self) -> None:
+        due = self._due_to_home()
+        for drive, axis in zip(self._drives, self.axes, strict=True):
+            drive.write(axis, drive in due)
+        if self._io:
+            self._io.send(self._output_byte())
+        self._network.sync.transmit()
+        self._synced = self.clock()
+        # From the tick and no timer, so that the drives notice a DSP that hangs.
+        self._since_heartbeat += self.period
+        if self._since_heartbeat + self.period > self._settings.heartbeat:
+            self._since_heartbeat = 0.0
+            self._network.send_message(0x700 + MASTER_ID, bytes([OPERATIONAL]))
+
+    def locate(self) -> Array:
+        return super().locate() + [drive.offset for drive in self._drives]
+
+    def reset(self) -> None:
+        for drive in self._drives:
+            drive.reset()
+        lost = [station for station in self._stations if not station.operational]
+        if lost and not self._restart.is_alive():
+            self._restart = threading.Thread(target=_start_again, args=[lost], daemon=True)
+            self._restart.start()
+
+    def close(self) -> None:
+        self.axes["power"] = self.axes["homing"] = False
+        with suppress(can.CanError):
+            self._cycle_until(lambda: all(d.state == "SWITCH ON DISABLED" for d in self._drives))
+        self._disconnect()
+
+    def _connect(self) -> None:
+        bus = self._settings.bus
+        try:
+            self._network.connect(**bus.model_dump())
+            for station in self._stations:
+                station.start()
+            answered = self._cycle_until(lambda: all(each.has_news for each in self._stations))
+        except (can.CanError, OSError) as error:
+            raise HardwareError(f"cannot use {bus.interface} {bus.channel}: {error}") from None
+        if not answered:
+            mute = next(each for each in self._stations if not each.has_news)
+            raise HardwareError(f"{mute.name} does not answer SYNC with its PDO")
+
+    def _disconnect(self) -> None:
+        with suppress(can.CanError):
+            for station in self._stations if self._network.bus else ():
+                station.stop()
+        with suppress(can.CanError):
+            self._network.disconnect()
+
+    def _cycle_until(self, done: Callable[[], bool]) -> bool:
+        for _ in range(round(_PATIENCE / self.period)):
+            self.write()
+            time.sleep(self.period)
+            if done():
+                return True
+        return False
+
+    def _check_nodes(self) -> None:
+        for station in self._stations:
+            station.silence += self.period
+            if station.silence > self._settings.timeout:
+                station.operational = False
+        for station in self._stations:
+            if station.operational:
+                continue
+            if self._restart.is_alive():
+                raise HardwareError(f"{station.name} is being set up again; reset once more")
+            silent = station.silence > self._settings.timeout
+            raise HardwareError(
+                f"{station.name} "
+                + ("sends no heartbeat" if silent else "has restarted or stopped")
+            )
+
+    def _due_to_home(self) -> list[ServoDrive]:
+        """The drives of the lowest `homing_order` that are still to be homed."""
+        began, self._homing = not self._homing, bool(self.axes["homing"].any())
+        if not self._homing:
+            return []
+        for drive in self._drives if began else ():
+            drive.referenced = drive.own.homing is None
+        waiting = [drive for drive in self._drives if not drive.referenced]
+        first = min((drive.own.homing_order for drive in waiting), default=0)
+        return [drive for drive in waiting if drive.own.homing_order == first]
+
+    def _output_byte(self) -> int:
+        outputs, line = self.tool["outputs"].item() & 0xFF, self._gripper_output
+        return outputs if line is None else outputs & ~(1 << line) | self.grip_wanted << line
+
+
+def _start_again(stations: list[Station]) -> None:
+    for station in stations:
+        with suppress(HardwareError, can.CanError):  # it stays down, and `read` says so
+            station.start()

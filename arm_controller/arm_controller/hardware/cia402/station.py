@@ -1,0 +1,120 @@
+"""One node on the bus: set up by SDO, then one PDO each way for every SYNC."""
+
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import canopen
+
+from arm_controller.hardware.cia402.settings import MASTER_ID, Cia402Settings
+from arm_controller.hardware.interface import HardwareError
+
+OPERATIONAL = 5
+_PDO_OFF = 1 << 31
+_ON_EVERY_SYNC = 1
+
+
+class Entry(NamedTuple):
+    """An object in a node's dictionary. `kind` is its letter in `struct`."""
+
+    index: int
+    subindex: int
+    kind: str
+
+
+_HEARTBEAT_CONSUMER = Entry(0x1016, 1, "I")
+_HEARTBEAT_PRODUCER = Entry(0x1017, 0, "H")
+
+
+class Station:
+    """Only standard objects are used, so it needs no EDS file.
+
+    canopen's thread hands over whole frames, and the tick looks at the newest.
+    """
+
+    def __init__(
+        self,
+        network: canopen.Network,
+        node_id: int,
+        name: str,
+        settings: Cia402Settings,
+        down: Sequence[Entry],
+        up: Sequence[Entry],
+    ) -> None:
+        self.name = f"node {node_id} ({name})"
+        self._network, self._settings, self._down, self._up = network, settings, down, up
+        self._command, self._report = (
+            struct.Struct("<" + "".join(entry.kind for entry in pdo)) for pdo in (down, up)
+        )
+        self.node = network.add_node(node_id, canopen.ObjectDictionary())
+        self.node.nmt.add_heartbeat_callback(self._on_heartbeat)
+        network.subscribe(0x180 + node_id, self._on_report)
+        self.report: tuple[int, ...] = (0,) * len(up)
+        self.has_news = self.operational = False
+        self.silence = 0.0  # s since its last heartbeat
+
+    def start(self) -> None:
+        """Set it up and make it operational. This waits for the bus, so it is not for the tick."""
+        node, milliseconds = self.node, 1000 * self._settings.timeout
+        node.nmt.state = "PRE-OPERATIONAL"
+        self._map(0x1400, 0x200, self._down)
+        self._map(0x1800, 0x180, self._up)
+        self.configure()
+        # With this it stops by itself if our heartbeat does.
+        self.put(_HEARTBEAT_CONSUMER, MASTER_ID << 16 | round(milliseconds))
+        self.put(_HEARTBEAT_PRODUCER, round(1000 * self._settings.heartbeat))
+        self.silence, self.operational = 0.0, True
+        node.nmt.state = "OPERATIONAL"
+
+    def configure(self) -> None:
+        """Write whatever else this kind of node needs."""
+
+    def stop(self) -> None:
+        if self.operational:
+            self.node.nmt.state = "PRE-OPERATIONAL"
+            with suppress(HardwareError):
+                self.put(_HEARTBEAT_CONSUMER, 0)
+
+    def send(self, *values: int) -> None:
+        self._network.send_message(0x200 + self.node.id, self._command.pack(*values))
+
+    def put(self, entry: Entry, value: int) -> None:
+        try:
+            self.node.sdo.download(*entry[:2], struct.pack("<" + entry.kind, value))
+        except canopen.SdoAbortedError as error:
+            place = f"{entry.index:#06x}:{entry.subindex}"
+            raise HardwareError(f"{self.name} refused {value:#x} for {place}: {error}") from None
+        except canopen.SdoCommunicationError:
+            raise HardwareError(
+                f"{self.name} does not answer; check its id, its power and the bitrate"
+            ) from None
+
+    def _map(self, index: int, identifier: int, entries: Sequence[Entry]) -> None:
+        """Make the first PDO of one direction carry `entries`, and switch the next three off."""
+        identifier += self.node.id
+        self.put(Entry(index, 1, "I"), _PDO_OFF | identifier)
+        self.put(Entry(index, 2, "B"), _ON_EVERY_SYNC)
+        self.put(Entry(index + 0x200, 0, "B"), 0)
+        for slot, entry in enumerate(entries, 1):
+            bits = 8 * struct.calcsize("<" + entry.kind)
+            self.put(
+                Entry(index + 0x200, slot, "I"), entry.index << 16 | entry.subindex << 8 | bits
+            )
+        self.put(Entry(index + 0x200, 0, "B"), len(entries))
+        self.put(Entry(index, 1, "I"), identifier)
+        for other in (1, 2, 3):
+            with suppress(HardwareError):  # it need not have them
+                self.put(Entry(index + other, 1, "I"), _PDO_OFF | identifier + 0x100 * other)
+
+    def _on_report(self, _identifier: int, data: bytearray, _time: float) -> None:
+        if len(data) >= self._report.size:
+            self.report, self.has_news = self._report.unpack_from(data), True
+
+    def _on_heartbeat(self, state: int) -> None:
+        self.silence, self.operational = 0.0, state == OPERATIONAL
+        if state == 0:
+            self.on_boot()
+
+    def on_boot(self) -> None:
+        """It has restarted, and forgotten all that it was told."""

@@ -1,0 +1,172 @@
+"""The cia402 driver in lockstep, against simulated drives on a virtual bus."""
+
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from arm_controller import FaultError, RefusedError
+from arm_controller.hardware import open_hardware
+from arm_description import ArmError
+from support.arms import arm as model_of
+from support.controller import Tape, dsp_of, simulated
+from support.devices.can_nodes import DISABLED, ENABLED, FAULT
+from support.devices.can_rig import AWAY
+from support.drivers import can_settings
+from support.processes import wait_until
+
+MODES = pytest.mark.parametrize("mode", ["position", "velocity"])
+
+
+@contextmanager
+def rig(folder, **settings):
+    with simulated(
+        hardware="can_lockstep", hardware_settings=can_settings(folder, **settings)
+    ) as arm:
+        hardware = dsp_of(arm).hardware
+        yield arm, hardware
+    assert [node.mistakes for node in hardware.rack.nodes] == [[]] * 7
+    assert ENABLED not in states(hardware)
+
+
+def states(hardware):
+    return [drive.state for drive in hardware.devices]
+
+
+def in_mid_move(arm):
+    arm.enable()
+    job = arm.move_joint(arm.model.home, 0.2, wait=False)
+    arm.sleep(0.3)
+    return job
+
+
+@MODES
+def test_it_starts_where_the_drives_are_and_moves_them_in_their_own_units(tmp_path, mode):
+    with rig(tmp_path, mode=mode) as (arm, hardware):
+        assert arm.status.state == "disabled"
+        assert arm.joints == pytest.approx(arm.model.home + AWAY, abs=2e-5)
+        arm.enable()
+        assert states(hardware) == [ENABLED] * 6
+        assert max(drive.largest_step for drive in hardware.devices) <= 1
+        tape = Tape(arm)
+        arm.move_joint(np.radians([18, 48, 0, 0, -60, 0]))
+        arm.sleep(0.2)
+        # 18° is a twentieth of a turn, through gears of 80 and 100; 30° a twelfth, through 60.
+        counts = [hardware.devices[j].position for j in (0, 1, 4)]
+        assert counts == pytest.approx([4 * 8192, -5 * 8192, 5 * 131072], abs=3)
+        assert arm.status.torque[:2] == pytest.approx([1.27 * 80 / 4, -1.27 * 100 / 4])
+        assert abs(tape.ticks.error).max() < (0.001 if mode == "velocity" else 0.06)
+        arm.disable()
+        arm.sleep(0.05)
+        assert states(hardware) == [DISABLED] * 6
+
+
+def test_a_drive_fault_stops_the_others_and_gives_its_emergency_code(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        job = in_mid_move(arm)
+        hardware.devices[2].fail(0x2310)
+        with pytest.raises(FaultError, match=r"joint_3 has an alarm.*0x2310"):
+            job.wait()
+        arm.sleep(0.5)
+        assert states(hardware) == [DISABLED, DISABLED, FAULT, DISABLED, DISABLED, DISABLED]
+        arm.reset()
+        arm.enable()
+        arm.move_joint(arm.model.home)
+        assert arm.joints == pytest.approx(arm.model.home, abs=1e-4)
+
+
+def test_a_drive_that_its_own_stop_input_switched_off_is_left_off(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        job = in_mid_move(arm)
+        hardware.devices[0].state = DISABLED
+        for _ in range(100):
+            arm.sleep(0.004)
+            assert hardware.devices[0].state == DISABLED
+        with pytest.raises(FaultError, match="joint_1 has an alarm or no power"):
+            job.wait()
+
+
+@MODES
+def test_a_silent_node_is_named_and_comes_back_after_a_power_cycle(tmp_path, mode):
+    with rig(tmp_path, mode=mode) as (arm, hardware):
+        job = in_mid_move(arm)
+        silent = hardware.devices[3]
+        silent.mute = True
+        with pytest.raises(FaultError, match=r"node 14 \(joint_4\) sends no heartbeat"):
+            job.wait()
+        arm.sleep(1.2)
+        assert states(hardware) == [DISABLED, DISABLED, DISABLED, FAULT, DISABLED, DISABLED]
+        silent.mute = False
+        silent.boot()
+
+        def recovered():
+            try:
+                arm.reset()
+            except RefusedError:
+                return False
+            return True
+
+        wait_until(recovered)
+        arm.enable()
+        arm.move_joint(arm.model.home)
+        arm.sleep(0.2)
+        assert arm.joints == pytest.approx(arm.model.home, abs=1e-4)
+
+
+def test_the_drives_stop_by_themselves_when_our_heartbeat_does(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        job = in_mid_move(arm)
+        hardware.rack.deaf_to = 0x77F
+        with pytest.raises(FaultError, match="0x8130"):
+            job.wait()
+        assert states(hardware) == [FAULT] * 6
+
+
+@MODES
+def test_incremental_encoders_are_homed_before_the_arm_is_enabled(tmp_path, mode):
+    with rig(tmp_path, mode=mode, drive={"homing": 17}) as (arm, hardware):
+        with pytest.raises(RefusedError, match="referenced"):
+            arm.enable()
+        for _ in range(2):
+            arm.reference()
+            assert np.degrees(arm.joints) == pytest.approx([0, 30, 0, 0, -90, 0])
+            arm.enable()
+            assert max(drive.largest_step for drive in hardware.devices) <= 10
+            arm.disable()
+
+
+def test_drives_home_in_the_order_given(tmp_path):
+    drives = {
+        f"joint_{n}": {"node": n, "homing": 17, "homing_order": -(n > 2)} for n in range(1, 7)
+    }
+    with rig(tmp_path, drives=drives) as (arm, hardware):
+        arm.reference()
+        times = [drive.homed_at for drive in hardware.devices]
+        assert min(times[:2]) > max(times[2:]) + 0.2
+
+
+def test_the_io_module_carries_the_lines_and_the_gripper(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        arm.enable()
+        arm.set_output(2, True)
+        arm.grip("close")
+        assert hardware.io.values[0x6200, 1] == 0b10000100 and arm.status.inputs[2]
+        arm.grip("open")
+        assert hardware.io.values[0x6200, 1] == 0b00000100
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"period": 0.001}, r"6 drives every 1 ms would load a 1000 kbit/s bus to 1\d\d%"),
+        ({"bus": {"bitrate": 250000}}, "250 kbit/s"),
+        ({"io": {"node": 11}}, "node 11 is given twice"),
+        ({"drives": {"joint_1": {"node": 1}}}, "have joint_2 0 times"),
+        ({"drives": {"jiont_1": {"node": 1}}}, "no joint 'jiont_1'.*joint_1"),
+        ({"bus": {"interface": "no_such"}}, "cannot use no_such"),
+        ({}, r"node 11 \(joint_1\) does not answer"),
+    ],
+)
+def test_what_cannot_work_is_refused_at_the_start(tmp_path, changes, cause):
+    with pytest.raises(ArmError, match=cause):
+        open_hardware("cia402", model_of("industrial6"), can_settings(tmp_path, **changes))

@@ -1,0 +1,183 @@
+"""Every driver in real time, under a controller node, with its device in motion."""
+
+import signal
+import sys
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import pytest
+from std_msgs.msg import String
+
+from arm_controller import Arm, FaultError
+from arm_controller.conformance import check_driver
+from arm_controller.hardware import open_hardware
+from arm_description import ArmError
+from arm_motion.programs import parse_program
+from support.arms import arm as model_of
+from support.controller import Tape
+from support.devices.forward_controller import START
+from support.drivers import (
+    PATIENT,
+    can_settings,
+    forward_controller,
+    motors,
+    settings_file,
+    stepper_board,
+)
+from support.processes import ROOT, Process, wait_until
+from support.ros import Client, new_namespace, start_node
+
+PROGRAM = """
+format: 1
+arm: industrial6
+units: {length: mm, angle: deg}
+points:
+  a: {xyz: [400, 120, 350], rpy: [180, 0, 0]}
+steps:
+  - move_line: {to: a, speed: 100}
+  - gripper: close
+  - set_output: {number: 3, value: on}
+  - wait_input: {number: 3, value: on, timeout: 20}
+"""
+
+
+@contextmanager
+def running(hardware, settings):
+    namespace = new_namespace()
+    parameters = {"hardware": hardware, "hardware_settings": settings}
+    with (
+        start_node("arm_controller.ros.node", namespace, **parameters),
+        Arm.connect(namespace, timeout=30) as arm,
+    ):
+        yield arm, namespace
+
+
+def do_the_same_work(arm, namespace):
+    """One trajectory client and one program, whatever the hardware."""
+    start, tape = arm.joints, Tape(arm)
+    arm.enable()
+    assert abs(tape.ticks.position - start).max() < 1e-3
+    with start_node("arm_kinematics.ros.node", namespace):
+        command = [sys.executable, ROOT / "examples/01_move_to_pose.py"]
+        with Process([*command, "--ros-args", "-r", f"__ns:={namespace}"]) as client:
+            assert client.finish(timeout=60) == 0, client.output
+    arm.run(parse_program(PROGRAM, "work"), approach=False)
+    wait_until(lambda: arm.pose[:3, 3] == pytest.approx([0.4, 0.12, 0.35], abs=1e-4))
+    assert arm.status.gripper_position == pytest.approx(arm.model.gripper.closed, abs=1e-3)
+
+
+def trips(arm, device, cause, code, words):
+    """`cause` in mid-move ends in this fault, with the motors off."""
+    arm.enable()
+    wait_until(lambda: motors(device) == "on")
+    job = arm.move_joint(arm.joints + np.eye(6)[5], duration=20, wait=False)
+    wait_until(lambda: arm.status.activity and arm.status.activity.progress > 0.01)
+    cause()
+    with pytest.raises(FaultError, match=words) as raised:
+        job.wait()
+    assert raised.value.fault.code == code
+
+
+def recovers(arm, device):
+    wait_until(lambda: motors(device) == "off")
+
+    def cleared():
+        try:
+            arm.reset()
+        except ArmError:
+            return False
+        return arm.status.state == "disabled"
+
+    wait_until(cleared)
+
+
+def test_the_fake_hardware():
+    namespace = new_namespace()
+    with start_node("arm_controller.ros.node", namespace), Arm.connect(namespace) as arm:
+        arm.disable()
+        arm.inject("input", 3, 1)
+        do_the_same_work(arm, namespace)
+
+
+def test_cia402(tmp_path):
+    settings = can_settings(tmp_path, period=0.01, timeout=2, limits=PATIENT)
+    with running("can_live", settings) as (arm, namespace):
+        do_the_same_work(arm, namespace)
+
+
+def test_the_example_driver(tmp_path):
+    with stepper_board(tmp_path) as (board, settings):
+        verdicts = list(check_driver(model_of("industrial6"), "stepper", settings))
+        assert all(verdict.passed for verdict in verdicts), verdicts
+        with running("stepper", settings) as (arm, namespace):
+            with pytest.raises(ArmError, match="referenced"):
+                arm.enable()
+            arm.reference()
+            do_the_same_work(arm, namespace)
+            stall = signal.SIGUSR1
+            trips(arm, board, lambda: board.send_signal(stall), "drive_alarm", "joint_3")
+            recovers(arm, board)
+            trips(
+                arm, board, lambda: board.send_signal(signal.SIGSTOP), "hardware_silent", "no new"
+            )
+            board.send_signal(signal.SIGCONT)
+            recovers(arm, board)
+            arm.enable()
+        wait_until(lambda: motors(board) == "off")
+
+
+def test_ros2_control_with_a_forward_position_controller(tmp_path):
+    with ExitStack() as stack:
+        theirs = new_namespace()
+        device, settings = stack.enter_context(forward_controller(tmp_path, theirs))
+        verdicts = list(check_driver(model_of("industrial6"), "ros2_control", settings))
+        assert all(verdict.passed for verdict in verdicts), verdicts
+        arm, namespace = stack.enter_context(running("ros2_control", settings))
+        assert arm.status.state == "disabled" and arm.joints == pytest.approx(START, abs=1e-6)
+        do_the_same_work(arm, namespace)
+        trouble = stack.enter_context(Client(theirs)).publisher(String, "trouble")
+        for cause, code, words in [
+            ("alarm", "drive_alarm", "joint_3.*0x2310"),
+            ("nan", "encoder_lost", "joint_1"),
+            ("mute", "hardware_silent", "no new reading"),
+        ]:
+            trips(arm, device, lambda c=cause: trouble.publish(String(data=c)), code, words)
+            wait_until(lambda: motors(device) == "off")
+            trouble.publish(String())
+            recovers(arm, device)
+
+
+def test_ros2_control_closes_the_loop_over_joint_state_messages(tmp_path):
+    with (
+        forward_controller(tmp_path, new_namespace(), "velocity", "joint_state") as (_, settings),
+        Arm.simulated(realtime=True, hardware="ros2_control", hardware_settings=settings) as arm,
+    ):
+        arm.enable()
+        arm.move_joint(START + 0.1, 0.1)
+        wait_until(lambda: arm.joints == pytest.approx(START + 0.1, abs=1e-4))
+
+
+def test_ros2_control_refuses_to_read_back_its_own_joint_states(tmp_path):
+    namespace = new_namespace()
+    with forward_controller(tmp_path, namespace) as (_, settings):
+        parameters = {"hardware": "ros2_control", "hardware_settings": settings}
+        remap = f"{namespace}/joint_states:={namespace}/states"
+        with (
+            start_node("arm_controller.ros.node", namespace, remap, **parameters),
+            Arm.connect(namespace, timeout=30) as arm,
+        ):
+            assert "give it a namespace" in wait_until(lambda: arm.status.fault).message
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"states": "/nobody"}, "no message with every joint's position came on /nobody"),
+        ({"states": "not a name"}, "bad name"),
+        ({"joints": ["joint_1"] * 6}, "have joint_1 6 times"),
+    ],
+)
+def test_ros2_control_says_why_it_cannot_start(tmp_path, settings, cause):
+    file = settings_file(tmp_path, connect_timeout=0.2, **settings)
+    with pytest.raises(ArmError, match=cause):
+        open_hardware("ros2_control", model_of("industrial6"), file)

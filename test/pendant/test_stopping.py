@@ -1,0 +1,85 @@
+"""Whatever becomes of the page, the arm stops. Deadlines are counted on the DSP's clock."""
+
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from support.controller import Tape
+from support.pendant import Cable, pendant_page, press, tab, until
+from support.processes import wait_until
+
+SLOW_PROGRAM = b"""
+format: 1
+units: {length: mm, angle: deg}
+steps: [{move_joint: {to: {joints: [150, 0, 0, 0, -90, 0]}, speed: 3}}]
+"""
+
+
+def jog(page):
+    page.fill("#jog-speed", "10")
+    press(page, "joint_1 +")
+
+
+def play(page):
+    page.set_input_files("#upload", {"name": "a.yaml", "mimeType": "", "buffer": SLOW_PROGRAM})
+    tab(page, "Program")
+    expect(page.locator("#steps [data-step]")).to_have_count(1)
+    page.click("#run")
+
+
+def assert_brakes_after(arm, event):
+    wait_until(lambda: arm.status.command_velocity[0] > 0.1)
+    tape = Tape(arm)
+    wait_until(lambda: tape.batches)
+    event()
+    happened = arm.status.time
+    wait_until(lambda: arm.status.state != "moving" and not arm.status.command_velocity.any())
+    tape.stop()
+    ticks = tape.ticks
+    at_speed = ticks.time[ticks.command_velocity[:, 0] > 0.1]
+    assert np.max(at_speed, initial=0.0) - happened <= 0.25
+
+
+@pytest.mark.parametrize(
+    ("start", "event"),
+    [
+        (jog, lambda page: page.mouse.up()),
+        (jog, lambda page: page.evaluate("dispatchEvent(new Event('blur'))")),
+        (jog, lambda page: page.keyboard.press("Escape")),
+        (jog, lambda page: page.close()),
+        (play, lambda page: page.close()),
+    ],
+    ids=["release", "focus lost", "escape", "tab closed in a jog", "tab closed in a program"],
+)
+def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
+    start(page)
+    assert_brakes_after(arm, lambda: event(page))
+    rest = arm.status.command
+    arm.sleep(0.3)
+    assert arm.status.state == "ready" and (arm.status.command == rest).all()
+
+
+@pytest.mark.parametrize("start", [jog, play])
+def test_so_it_does_when_the_connection_is_lost(browser, url, arm, start):
+    with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
+        start(page)
+        assert_brakes_after(arm, lambda: setattr(cable, "cut", True))
+
+
+def test_of_two_browsers_one_has_control_and_both_can_stop(browser, page, url, arm):
+    with pendant_page(browser, url) as other:
+        expect(other.locator("#home")).to_be_disabled()
+        play(page)
+        expect(other.locator("#state")).to_have_text("moving")
+        other.click("#take-control")
+        expect(other.locator("#notice")).to_contain_text("stop it first")
+        other.click("#stop")
+        until(page, lambda: arm.status.state == "ready")
+        other.click("#take-control")
+        expect(other.locator("#home")).to_be_enabled()
+        expect(page.locator("#run")).to_be_disabled()
+        page.click("#estop")
+        expect(other.locator("#state")).to_have_text("emergency stop")

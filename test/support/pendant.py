@@ -1,0 +1,139 @@
+"""A person at the pendant, and a script on its socket."""
+
+import asyncio
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import aiohttp
+import numpy as np
+from playwright.sync_api import expect
+
+from support.browser import visit
+from support.processes import START_TIMEOUT, wait_until
+
+
+@contextmanager
+def pendant_page(browser, url, **options):
+    """Small, as WebGL runs on the cores that the controller needs."""
+    with visit(browser, url, 910, 600, **options) as page:
+        expect(page.locator("#state")).to_have_text("ready", timeout=1000 * START_TIMEOUT)
+        yield page
+
+
+def until(page, condition):
+    return wait_until(condition, 60, lambda: page.wait_for_timeout(20))
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def press(page, label):
+    """Put a finger on a jog button, and leave it there."""
+    page.get_by_role("button", name=label, exact=True).hover()
+    page.mouse.down()
+
+
+def jog_until(page, arm, label, condition):
+    press(page, label)
+    until(page, condition)
+    page.mouse.up()
+    until(page, lambda: arm.status.state == "ready")
+
+
+def jog_teach_and_play(page, arm):
+    """A student's first five minutes."""
+    taught, home = [], arm.pose
+    for label, far_enough in [
+        ("X +", lambda: arm.pose[0, 3] > home[0, 3] + 0.01),
+        ("Z +", lambda: arm.pose[2, 3] > home[2, 3] + 0.01),
+        ("joint_1 +", lambda: arm.joints[0] > 0.05),
+    ]:
+        jog_until(page, arm, label, far_enough)
+        taught.append(arm.status.command)
+        page.click("#teach-here")
+        expect(page.locator("#steps [data-step]")).to_have_count(len(taught))
+    first, second, third = arm.kinematics.fk(np.array(taught))
+    assert np.allclose((first - home)[1:3], 0, atol=2e-4)
+    assert np.allclose((second - first)[:2], 0, atol=2e-4)
+    assert np.allclose(taught[2][1:], taught[1][1:]) and third[1, 3] > 0.02
+
+    page.click("#home")
+    until(page, lambda: arm.status.state == "ready" and abs(arm.joints[0]) < 1e-3)
+    batches = []
+    unwatch = arm.watch(batches.append)
+    tab(page, "Program")
+    page.click("#run")
+    expect(page.locator("#notice")).to_contain_text("is done")
+    unwatch()
+    visited = np.concatenate([batch.position for batch in batches])
+    misses = [abs(visited - point).max(axis=1) for point in taught]
+    assert max(miss.min() for miss in misses) < 1e-3
+    assert np.all(np.diff([miss.argmin() for miss in misses]) > 0)
+
+
+def fault_and_recover(page, arm):
+    tab(page, "Curves")
+    page.select_option("#curve-joint", "joint_3")
+    page.select_option("#fault-kind", "drive_alarm")
+    page.click("#inject")
+    expect(page.locator("#fault")).to_contain_text("drive of joint_3 has an alarm")
+    assert arm.status.fault.code == "drive_alarm"
+    page.click("#recover")
+    expect(page.locator("#state")).to_have_text("ready")
+    expect(page.locator("#fault")).to_be_hidden()
+
+
+def ask(url, *requests):
+    """The answers to `(name, arguments)` pairs, sent in turn over one socket."""
+
+    async def converse():
+        answers = []
+        async with aiohttp.ClientSession() as session, session.ws_connect(url + "socket") as wire:
+            for number, (name, arguments) in enumerate([("take_control", {}), *requests]):
+                await wire.send_str(json.dumps([number, name, arguments]))
+                while "number" not in (answer := await wire.receive_json()):
+                    pass
+                answers.append(answer)
+        return answers[1:]
+
+    return on_a_thread(converse())
+
+
+def on_a_thread(coroutine):
+    """Playwright keeps an event loop running on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
+class Cable:
+    """Carries connections to a port on loopback until it is `cut`, which closes nothing."""
+
+    def __init__(self, port):
+        self.cut, self._target, self._ends = False, port, [socket.create_server(("127.0.0.1", 0))]
+        self.url = f"http://127.0.0.1:{self._ends[0].getsockname()[1]}/"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self):
+        for end in self._ends:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+            end.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._ends[0].accept()[0]:
+                far = socket.create_connection(("127.0.0.1", self._target))
+                self._ends += near, far
+                for pair in ((near, far), (far, near)):
+                    pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self._carry, args=pair, daemon=True).start()
+
+    def _carry(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(1 << 16):
+                if not self.cut:
+                    sink.sendall(data)
