@@ -1,9 +1,10 @@
 """The check that every driver must pass before it is trusted with a program."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from arm_controller.dsp.settings import PRISMATIC_SCALE, SafetyLimits
 from arm_controller.hardware import Hardware, open_hardware
 from arm_controller.telemetry import Telemetry
 from arm_description.errors import ArmError, suggest
-from arm_description.model import ArmModel, Array
+from arm_description.model import ArmModel
 
 __all__ = ["Verdict", "check_driver"]
 
@@ -71,8 +72,8 @@ def _drives_off(hardware: Hardware) -> Iterator[Verdict]:
         return
     model, axes, limits = hardware.model, hardware.axes, SafetyLimits().for_hardware(hardware)
 
-    def unless(subject: str, wrong: Array, bad: str, good: str) -> Verdict:
-        joints = ", ".join(np.compress(wrong, model.joint_names))
+    def unless(subject: str, wrong: Iterable[object], bad: str, good: str) -> Verdict:
+        joints = ", ".join(compress(model.joint_names, wrong))
         return Verdict(subject, not joints, f"{joints}: {bad}" if joints else good)
 
     # The median, as a busy machine can hold up any one tick.

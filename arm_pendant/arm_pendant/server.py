@@ -68,9 +68,9 @@ class Pendant:
         app.router.add_static("/static", _STATIC, follow_symlinks=True)  # --symlink-install
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1.0)
         self._loop = asyncio.new_event_loop()
-        self._loop.run_until_complete(self._start(listener))
         self._thread = threading.Thread(target=self._loop.run_forever, name="pendant", daemon=True)
         self._thread.start()
+        asyncio.run_coroutine_threadsafe(self._start(listener), self._loop).result()
 
     def close(self) -> None:
         """Stop any motion that a page began, and stop serving."""

@@ -25,15 +25,15 @@ def test_a_step_jog_goes_its_distance_and_a_blocked_jog_says_why(page, arm):
     page.get_by_role("button", name="joint_6 +").click()
     expect(page.locator("output[aria-label=joint_6]")).to_have_text("10.0°")
     until(page, lambda: arm.status.state == "ready")
-    arm.move_joint(np.radians([0, 0, 0, 0, -130, 0]))
+    arm.move_joint(np.radians([165, 0, 0, 0, -90, 0]))
     page.select_option("#jog-step", "")
-    press(page, "joint_5 \N{MINUS SIGN}")
-    expect(page.locator("#blocked")).to_contain_text("joint_5")
+    press(page, "joint_1 +")
+    expect(page.locator("#blocked")).to_contain_text("joint_1")
 
 
 def test_a_typed_pose_lists_every_branch_and_the_arm_goes_to_the_one_picked(page, arm):
     tab(page, "Kinematics")
-    expect(page.locator("#branches .item")).to_have_count(8)
+    expect(page.locator("#branches .item")).to_have_count(4)  # it cannot reach over its back
     page.locator("#ik input").nth(1).fill("60")
     page.keyboard.press("Enter")
     expect(page.locator("#fk input").first).to_have_value(f"{np.degrees(np.arctan2(60, 410)):.1f}")
@@ -65,7 +65,7 @@ def test_a_program_is_edited_saved_and_survives_a_reload_with_its_names_as_text(
     expect(page.locator("#program-name")).to_contain_text("<b>mine")
     expect(page.locator("img, #program-name b")).to_have_count(0)
     saved = folder / "<b>mine.yaml"
-    assert list(load_program(saved).points) == [MARKUP]
+    assert load_program(saved).point_names == (MARKUP,)
     with page.expect_download() as download:
         page.select_option("#file", "download")
     assert download.value.path().read_text() == saved.read_text()

@@ -49,8 +49,8 @@ def table(rows: Sequence[Sequence[str]], marks: Sequence[str] = ()) -> Element:
     return tag.DIV(element, tag.CLASS("table"))
 
 
-def heading(text: str) -> Element:
-    return tag.H2(plain(text))
+def heading(text: str, **attributes: str) -> Element:
+    return tag.H2(plain(text), **attributes)
 
 
 def paragraph(text: str) -> Element:

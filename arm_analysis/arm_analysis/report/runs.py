@@ -103,9 +103,8 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
     for each in curves:
         parts.append(page.heading("Motors" + f" in {each.run.label}" * (len(curves) > 1)))
         shares = each.summary.rms_torque / each.summary.rated_torque
-        parts.append(
-            page.table(each.summary.table(), ["bad" if share > 1 else "" for share in shares])
-        )
+        marks = ["bad" if share > 1 else "" for share in shares]
+        parts.append(page.table(each.summary.table(), marks))
     dashed = f"{runs[1].label} is dashed" if len(runs) > 1 else "Commands are dashed"
     hint = (
         f"{dashed}. Scroll to zoom, drag to pan, double-click to see all; click a joint to hide it."
@@ -113,7 +112,7 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
     if (bucket := max(each.bucket for each in curves)) > 1:
         hint += f" Each point spans the least and the most of {bucket} ticks."
     charts, paths = _charts(curves), _paths(curves)
-    parts += [page.heading("Curves"), page.paragraph(hint), page.figures(len(charts))]
+    parts += [page.heading("Curves", id="curves"), page.paragraph(hint), page.figures(len(charts))]
     parts += [page.heading("Tool path"), page.figures(len(paths), side_by_side=True)]
     for each in curves:
         events = [event for event in each.events if event.kind != "arrived"]

@@ -25,7 +25,7 @@ export function startRuns() {
   });
   $("run-list").onchange = allow;
   $("show-runs").onclick = () => {
-    frame.src = `/runs/${ticked().reverse()}`;
+    frame.src = `/runs/${ticked().reverse()}#curves`;
     $("report").show();
   };
   frame.onload = () => stopOnEscape(frame.contentWindow);

@@ -94,7 +94,7 @@ class ServoDrive(Station):
 
     def write(self, axis: Any, home: bool) -> None:
         """With `home`, it is this drive's turn to seek its reference."""
-        state, mode = self.state, self._settings.mode
+        state, mode = self.state, str(self._settings.mode)
         controlword = self._next_controlword(state, bool(axis["power"]))
         was_homing = self._homing_time > 0
         self._homing_time = self._homing_time + self._settings.period if home else 0.0

@@ -18,7 +18,7 @@ _ON_EVERY_SYNC = 1
 class Entry(NamedTuple):
     """An object in a node's dictionary. `kind` is its letter in `struct`."""
 
-    index: int
+    number: int
     subindex: int
     kind: str
 
@@ -42,7 +42,7 @@ class Station:
         down: Sequence[Entry],
         up: Sequence[Entry],
     ) -> None:
-        self.name = f"node {node_id} ({name})"
+        self.id, self.name = node_id, f"node {node_id} ({name})"
         self._network, self._settings, self._down, self._up = network, settings, down, up
         self._command, self._report = (
             struct.Struct("<" + "".join(entry.kind for entry in pdo)) for pdo in (down, up)
@@ -77,13 +77,13 @@ class Station:
                 self.put(_HEARTBEAT_CONSUMER, 0)
 
     def send(self, *values: int) -> None:
-        self._network.send_message(0x200 + self.node.id, self._command.pack(*values))
+        self._network.send_message(0x200 + self.id, self._command.pack(*values))
 
     def put(self, entry: Entry, value: int) -> None:
         try:
             self.node.sdo.download(*entry[:2], struct.pack("<" + entry.kind, value))
         except canopen.SdoAbortedError as error:
-            place = f"{entry.index:#06x}:{entry.subindex}"
+            place = f"{entry.number:#06x}:{entry.subindex}"
             raise HardwareError(f"{self.name} refused {value:#x} for {place}: {error}") from None
         except canopen.SdoCommunicationError:
             raise HardwareError(
@@ -92,14 +92,14 @@ class Station:
 
     def _map(self, index: int, identifier: int, entries: Sequence[Entry]) -> None:
         """Make the first PDO of one direction carry `entries`, and switch the next three off."""
-        identifier += self.node.id
+        identifier += self.id
         self.put(Entry(index, 1, "I"), _PDO_OFF | identifier)
         self.put(Entry(index, 2, "B"), _ON_EVERY_SYNC)
         self.put(Entry(index + 0x200, 0, "B"), 0)
         for slot, entry in enumerate(entries, 1):
             bits = 8 * struct.calcsize("<" + entry.kind)
             self.put(
-                Entry(index + 0x200, slot, "I"), entry.index << 16 | entry.subindex << 8 | bits
+                Entry(index + 0x200, slot, "I"), entry.number << 16 | entry.subindex << 8 | bits
             )
         self.put(Entry(index + 0x200, 0, "B"), len(entries))
         self.put(Entry(index, 1, "I"), identifier)

@@ -1,0 +1,72 @@
+"""Holding torques and sweeps."""
+
+import numpy as np
+import pytest
+from lxml import etree
+
+from arm_analysis.study import Variable, holding_torques, sweep
+from arm_analysis.study.variables import Design
+from arm_description import ArmError
+from arm_kinematics import Kinematics
+from arm_motion.programs import parse_program
+from support.arms import arm as model_of
+
+LIFT = """
+format: 1
+units: {length: mm, angle: deg}
+steps: [{move_joint: {to: {joints: [0, 40, 40, 0, -60, 0]}, speed: 50}}]
+"""
+
+
+def test_simple3_holds_what_a_lever_calculation_gives():
+    model = model_of("simple3")
+    robot = etree.fromstring(model.urdf)
+
+    def body(link):
+        inertial = robot.find(f"link[@name='{link}']/inertial")
+        return float(inertial.find("mass").get("value")), float(
+            inertial.find("origin").get("xyz").split()[0]
+        )
+
+    # The worst pose is level and stretched out: links of 0.2 and 0.15 m, and the load at their end.
+    (upper, upper_at), (fore, fore_at) = body("link_2"), body("link_3")
+    load_at = 0.15 + np.linalg.norm(model.payload_offset)
+    empty = 9.81 * np.array([0, upper * upper_at + fore * (0.2 + fore_at), fore * fore_at])
+    per_kilogram = 9.81 * np.array([0, 0.2 + load_at, load_at])
+    holding = holding_torques(model)
+    assert holding.empty == pytest.approx(empty, abs=1e-6)
+    assert holding.loaded == pytest.approx(empty + model.max_payload * per_kilogram, abs=1e-6)
+    assert holding.payload[1:] == pytest.approx((holding.rated - empty)[1:] / per_kilogram[1:])
+    assert holding.payload[0] == np.inf
+
+
+def test_a_longer_link_reaches_further_and_weighs_more():
+    model = model_of("simple3")
+    longer = Design(model, parse_program(LIFT)).changed("joint_2.length", 300).model
+    assert Kinematics(longer).fk(np.zeros(3))[:3, 3] == pytest.approx([0, 0.45, 0.065])
+    assert holding_torques(longer).empty[1] > 1.4 * holding_torques(model).empty[1]
+
+
+def test_a_sweep_tells_the_designs_that_can_do_the_job_from_those_that_cannot():
+    variables = [Variable.parse("joint_2.gear=4,50,100"), Variable.parse("speed=50:100:2")]
+    result = sweep(model_of("industrial6"), parse_program(LIFT), variables)
+    trials = {trial.values: trial for trial in result.trials}
+    assert "joint_2" in trials[4, 100].failure and not trials[50, 50].failure
+    assert trials[100, 50].cycle_time > 1.6 * trials[100, 100].cycle_time
+    assert trials[50, 50].load[1] > trials[100, 50].load[1]
+    assert result.best.values == (100, 100) and "4 of 6" in result.verdict()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("joint_2.gaer=1,2", "did you mean 'joint_2.gear'"),
+        ("speed=0,50", "from 1 to 100"),
+        ("payload=1:2:5000", "1 to 50 values"),
+        ("payload=heavy", "NAME=A,B,C"),
+        ("payload=nan", "must be from"),
+    ],
+)
+def test_a_bad_variable_is_refused(text, cause):
+    with pytest.raises(ArmError, match=cause):
+        sweep(model_of("industrial6"), parse_program(LIFT), [Variable.parse(text)])
