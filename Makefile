@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run test lint bench setup lock
+.PHONY: run test test-wheel lint bench setup lock
 
 # make run ARGS="simple3 --namespace left"
 run: $(READY)
@@ -10,6 +10,10 @@ run: $(READY)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+
+# Installs the wheel into new venvs, as a user would. It downloads, so `make test` leaves it out.
+test-wheel: $(READY)
+	$(BIN)/pytest test/try_wheel.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

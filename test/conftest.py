@@ -2,6 +2,9 @@
 
 import importlib.util
 import os
+import shlex
+import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -24,3 +27,21 @@ def pytest_sessionstart(session):
 def _logs_and_runs_stay_out_of_the_home_folder(tmp_path_factory):
     os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_logs"))
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `arm` in this process, where the kernels are already loaded."""
+    from arm_bringup.cli import main
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["arm", *shlex.split(line), *map(str, more)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        code = stop.value.code
+        if isinstance(code, str):
+            code, err = 1, err + code
+        return SimpleNamespace(status=code, out=out, err=" ".join(err.replace("│", " ").split()))
+
+    return run

@@ -6,15 +6,11 @@ import threading
 import webbrowser
 
 TOKEN_VARIABLE = "ARM_PENDANT_TOKEN"
+_SIGNS_OF_A_DESKTOP = {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}
 
 
 def announce(url: str, browser: bool) -> None:
     print(f"The pendant is at {url}", flush=True)
     # With no desktop, a text browser would take the terminal over.
-    desktop = sys.platform != "linux" or os.environ.keys() & {
-        "DISPLAY",
-        "WAYLAND_DISPLAY",
-        "BROWSER",
-    }
-    if browser and desktop:
+    if browser and (sys.platform != "linux" or os.environ.keys() & _SIGNS_OF_A_DESKTOP):
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -1,34 +1,14 @@
 import json
 import re
-import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from arm_bringup.cli import main
 from support.arms import arm, real_path
 from support.oracle import Oracle
 from support.processes import ROOT, run_arm
 from support.urdfs import TABLES
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    """Runs `arm` in this process, where the kernels are already loaded."""
-
-    def run(line, *more):
-        monkeypatch.setattr(sys, "argv", ["arm", *line.split(), *map(str, more)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        code = stop.value.code
-        if isinstance(code, str):
-            code, err = 1, err + code
-        return SimpleNamespace(status=code, out=out, err=" ".join(err.replace("│", " ").split()))
-
-    return run
 
 
 def numbers(text):

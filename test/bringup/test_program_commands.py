@@ -1,0 +1,66 @@
+"""`arm check`, `run`, `runs`, `report`, `study` and `tune`."""
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def arm(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        done = command(line)
+        assert done.status == status, done.err
+        return done.out + done.err
+
+    return run
+
+
+def test_a_run_is_written_recorded_named_exported_reported_and_deleted(arm, tmp_path):
+    cycle = arm("check pick_and_place").split("cycle time ")[1]
+    output = arm("run pick_and_place --csv direct.csv --record '=SUM(A1)' --database my.db")
+    assert float(output.split("cycle time ")[1][:4]) == pytest.approx(float(cycle[:4]), abs=0.3)
+    assert "=SUM(A1)" in arm("runs list --database my.db")
+    arm("runs name last '<b>pick' --database my.db")
+    assert "joint_2" in arm("runs show '<b>pick' --database my.db")
+    arm("runs export 1 --database my.db")
+    direct, stored = (
+        np.genfromtxt(tmp_path / name, delimiter=",", names=True, deletechars="")
+        for name in ("direct.csv", "run-1.csv")
+    )
+    assert direct.dtype.names[:3] == ("time", "joint_1.command", "joint_1.position")
+    assert np.diff(direct["time"]) == pytest.approx(0.001)
+    count = min(len(direct), len(stored))
+    assert stored["joint_2.position"][:count] == pytest.approx(
+        direct["joint_2.position"][:count], abs=1e-7
+    )
+    arm("report 1 --database my.db")
+    assert "&lt;b&gt;pick" in (tmp_path / "run-1.html").read_text()
+    arm("runs delete 1 --database my.db")
+    assert "No run" in arm("runs list --database my.db")
+
+
+def test_tuned_gains_are_taken_by_run_and_never_overwrite_a_file(arm, tmp_path):
+    arm("tune --loop pid --budget 0")
+    gains = tmp_path / "gains.yaml"
+    usual = arm("run circle --loop pid --gains gains.yaml")
+    gains.write_text(gains.read_text().replace("52.3599", "10"))
+    assert arm("run circle --loop pid --gains gains.yaml") != usual
+    assert "exists" in arm("tune --budget 0", status=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("run missing.yaml", 1, "missing.yaml: No such file"),
+        ("run circle --loop fuzy", 1, "choose from: fuzzy, pid"),
+        ("run circle --arm simple3", 1, "industrial6"),
+        ("run circle --hardware cia402", 2, "--live"),
+        ("run circle --csv nowhere/out.csv", 1, "cannot write"),
+        ("check-driver --hardware cia402", 1, "needs a settings file"),
+        ("report 5 --database my.db", 1, "no run '5'"),
+        ("study --vary speed=50", 2, "--program"),
+    ],
+)
+def test_a_refusal_and_wrong_usage_say_why(arm, line, status, words):
+    assert words in arm(line, status=status)

@@ -1,0 +1,72 @@
+"""The wheel, built from the sdist, in a clean venv outside the checkout: `make test-wheel`."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+
+from support.processes import ROOT, START_TIMEOUT, Process
+
+OURS = ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
+
+
+class User:
+    def __init__(self, home):
+        self.home, self.bin = home, home / "venv/bin"
+        self.env = {name: value for name, value in os.environ.items() if name not in OURS}
+        skipped = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
+        source = shutil.copytree(ROOT, home / "source", ignore=skipped)
+        self.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, source)
+        shutil.rmtree(source)
+        (self.wheel,) = home.glob("*.whl")
+        self.run(os.environ.get("WHEEL_PYTHON", sys.executable), "-m", "venv", "venv")
+
+    def run(self, *command, **variables):
+        options = {"cwd": self.home, "env": self.env | variables, "capture_output": True}
+        done = subprocess.run(command, text=True, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def install(self, extra=""):
+        pins = "--constraint", ROOT / "requirements.lock"
+        self.run(self.bin / "pip", "install", "--no-compile", *pins, f"{self.wheel}{extra}")
+
+    def start(self, *arguments, **variables):
+        return Process([self.bin / "arm", *arguments], cwd=self.home, env=self.env | variables)
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory):
+    user = User(tmp_path_factory.mktemp("home"))
+    user.install()
+    return user
+
+
+def assert_serves_the_pendant(process):
+    process.wait_for_output("Ctrl-C stops the arm", 3 * START_TIMEOUT)
+    url = re.search(r"The pendant is at (\S+)", process.output)[1]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    assert b"joint_6" in direct.open(url + "scene").read()
+    assert b"Chart" in direct.open(url + "static/chart.js").read()
+    assert process.finish(signal.SIGINT) == 0
+
+
+def test_with_no_extra_it_needs_no_ros_and_no_compiler(user):
+    bare = {"PATH": str(user.bin)}
+    assert "ros-" not in user.run(user.bin / "pip", "list")
+    assert "is done" in user.run("arm", "run", "pick_and_place", **bare)
+    with user.start("sim", "--no-browser", "--port", 0, **bare) as process:
+        assert_serves_the_pendant(process)
+    with user.start("up", **bare) as process:
+        assert process.finish() == 1 and "ros extra" in process.output
+
+
+def test_with_the_ros_extra_it_comes_up(user):
+    user.install("[ros]")
+    with user.start("up", "--no-browser", "--port", 0) as process:
+        assert_serves_the_pendant(process)
