@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# Bytecode is written on first use. Without it, every start of a node takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-wheel lint bench setup lock
 

@@ -16,6 +16,9 @@
   <exec_depend>arm_kinematics</exec_depend>
   <exec_depend>arm_motion</exec_depend>
   <exec_depend>arm_moveit_config</exec_depend>
+  <exec_depend>arm_pendant</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>joint_state_publisher_gui</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

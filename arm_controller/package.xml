@@ -9,6 +9,7 @@
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>
 
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>arm_description</exec_depend>
   <exec_depend>arm_interfaces</exec_depend>
   <exec_depend>arm_kinematics</exec_depend>

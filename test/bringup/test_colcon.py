@@ -58,7 +58,7 @@ def run(workspace, command, **variables):
     done = subprocess.run(
         command, cwd=workspace, env=environment() | variables, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
     return done.stdout
 
 
@@ -67,7 +67,9 @@ def workspace(tmp_path_factory):
     colcon = require_tool("colcon")
     require_tool("cmake")
     workspace = tmp_path_factory.mktemp("workspace")
-    skipped = shutil.ignore_patterns(".*", "__pycache__", "build", "install", "log")
+    skipped = shutil.ignore_patterns(
+        ".git", ".venv", ".*cache", "__pycache__", "build", "install", "log"
+    )
     shutil.copytree(ROOT, workspace / "src/arm_stack", ignore=skipped)
     (workspace / "src/my_cell").mkdir()
     for name, text in DOWNSTREAM.items():

@@ -36,7 +36,9 @@ def test_the_root_manifest_gives_rosdep_all_that_a_package_needs(folder):
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_manifest_names_each_ros_package_that_its_code_imports(folder):
     imported = {name for name in imports(folder) if re.fullmatch(ROS_IMPORTS, name)}
-    assert imported - keys(folder) - {folder} == set()
+    # MoveIt's launch file uses arm_bringup, and naming that would make a cycle.
+    exempt = {folder, "arm_bringup"} if folder == "arm_moveit_config" else {folder}
+    assert imported - keys(folder) - exempt == set()
 
 
 def test_there_is_one_version():

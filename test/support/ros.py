@@ -9,11 +9,11 @@ import rclpy
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from scipy.spatial.transform import Rotation
 from tf2_msgs.msg import TFMessage
 
-from arm_description.ros import LATCHED
 from support.processes import START_TIMEOUT, Process, wait_until
 
 _numbers = itertools.count()
@@ -111,8 +111,9 @@ class Transforms:
 
     def __init__(self, client):
         self.newest = {}
+        from_every_publisher = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         client.create_subscription(TFMessage, "/tf", self._keep, 10)
-        client.create_subscription(TFMessage, "/tf_static", self._keep, LATCHED)
+        client.create_subscription(TFMessage, "/tf_static", self._keep, from_every_publisher)
 
     def _keep(self, message):
         self.newest.update((each.child_frame_id, each) for each in message.transforms)

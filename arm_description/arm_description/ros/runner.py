@@ -19,6 +19,7 @@ from arm_description.ros.node import BaseNode
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _WIND_DOWN_LIMIT = 2.0  # s
+_LAST_SPINS = 20  # rclpy sends a goal's result some callbacks after the goal has ended
 
 
 def run(make_node: Callable[[], BaseNode]) -> None:
@@ -66,6 +67,8 @@ def _serve(node: BaseNode) -> None:
             deadline = time.monotonic() + _WIND_DOWN_LIMIT
             while not node.wind_down() and time.monotonic() < deadline:
                 executor.spin_once(timeout_sec=0.01)
+            for _ in range(_LAST_SPINS):
+                executor.spin_once(timeout_sec=0.005)
         finally:
             finished.set()
             executor.shutdown()
