@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.signal import lfilter
 
 from arm_analysis.report import page
 from arm_analysis.runs.database import Run, RunDatabase
@@ -50,6 +49,8 @@ class _Curves:
     """A run read once, from start to end."""
 
     def __init__(self, database: RunDatabase, run: Run) -> None:
+        from scipy.signal import lfilter  # it takes a second, which a node's start cannot spare
+
         self.run, self.model, self.events = run, database.model(run), database.events(run)
         self.summary = Summary(self.model)
         self.bucket = max(math.ceil(run.ticks / MAX_BUCKETS), 1)

@@ -55,7 +55,7 @@ class Host:
         runner.start(self.executive.cycle)
 
     def warm_up(self) -> None:
-        """Load the compiled code: the planner's, which is much, in the background."""
+        """Load the compiled code, in the background."""
         self._following.warm_up()
         self._jogging.warm_up()
         self.runner.compute(self.planner.warm_up)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -31,7 +32,11 @@ class Inbox:
 
     def __init__(self, node: Node, message_type: Any, topic: str, depth: int) -> None:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self.subscription = node.create_subscription(message_type, topic, lambda _: None, qos)
+        # In Fast DDS, unread data also wakes whoever waits for the subscription's QoS events.
+        no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self.subscription = node.create_subscription(
+            message_type, topic, lambda _: None, qos, event_callbacks=no_events
+        )
 
     def take(self) -> list[Any]:
         """What has come, oldest first."""

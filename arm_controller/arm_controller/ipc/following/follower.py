@@ -1,7 +1,9 @@
 """The script that follows a checked goal, and holds the arm to its tolerances."""
 
 import math
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Literal
 
 import numpy as np
@@ -56,18 +58,26 @@ class Following:
         self._host = host
         self._task: Task | None = None
         self._route: Route | None = None
+        self._warm: Future[None] | None = None
 
     def warm_up(self) -> None:
         """Setpoints are made inside the cycle, which cannot wait for a compiler."""
-        home = self._host.model.home
-        still = Reference(Waypoints(np.zeros(1), np.array([[home, 0 * home, 0 * home]])))
-        Setpoints(self._host.model, still, 0.0, home, 0 * home, run_out=False)
+        model, home = self._host.model, self._host.model.home
+
+        def rehearse() -> None:
+            import_module("scipy.ndimage")
+            still = Reference(Waypoints(np.zeros(1), np.array([[home, 0 * home, 0 * home]])))
+            Setpoints(model, still, 0.0, home, 0 * home, run_out=False)
+
+        self._warm = self._host.runner.compute(rehearse)
 
     def check(self, goal: Goal) -> Route:
         """Raises `RefusedError`. It can take a while, so the caller does not hold the lock."""
         host, model = self._host, self._host.model
         with host.lock:
             received, joints = host.card.time, host.card.joints.copy()
+        if self._warm:
+            self._warm.result()
         points = waypoints(goal, model)
         path = tolerances(goal.path_tolerance, PATH_DEFAULTS, model)
         end = tolerances(goal.goal_tolerance, GOAL_DEFAULTS, model)

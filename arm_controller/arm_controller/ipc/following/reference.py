@@ -1,7 +1,6 @@
 """The curve that a client's points describe, and whether the arm can be asked to follow it."""
 
 import numpy as np
-from scipy.interpolate import PPoly
 
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.following.goal import Waypoints
@@ -38,6 +37,8 @@ class Reference:
         self.first, self.last = points.times[[0, -1]].tolist()
         self.end = points.states[-1, 0]
         self.end_velocity = np.nan_to_num(points.states[-1, 1])
+        from scipy.interpolate import PPoly  # slow to import, which `Following.warm_up` does
+
         self._curve = PPoly(_coefficients(points), points.times) if len(points.times) > 1 else None
 
     def positions(self, times: Array) -> Array:
