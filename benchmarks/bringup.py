@@ -15,6 +15,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from live import ARM, NAMESPACE, arm_up
 from moveit_msgs.srv import GetPositionIK
+from rclpy.executors import SingleThreadedExecutor
 
 FLOOD = 12.0  # s; the diagnostics cover the last ten
 # With the priority that the DSP would get.
@@ -43,13 +44,15 @@ def lateness_under_a_flood() -> None:
     node.create_subscription(DiagnosticArray, "/diagnostics", timings.append, 10)
     client = node.create_client(GetPositionIK, "arm_kinematics/compute_ik")
     client.wait_for_service(30.0)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
     request, calls = GetPositionIK.Request(), 0
     request.ik_request.group_name = "arm"
     request.ik_request.pose_stamped.pose.position.x = 0.4
     request.ik_request.pose_stamped.pose.position.z = 0.6
     with subprocess.Popen([sys.executable, "-c", BARE_LOOP], stdout=subprocess.PIPE) as bare:
         while bare.poll() is None:
-            rclpy.spin_until_future_complete(node, client.call_async(request), timeout_sec=5.0)
+            executor.spin_until_future_complete(client.call_async(request), timeout_sec=5.0)
             calls += 1
         theirs = float(bare.stdout.read())
     ours = next(

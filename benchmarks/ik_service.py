@@ -18,7 +18,7 @@ from rclpy.node import Node
 from arm_bringup.supervisor import NodeSpec, end_with_parent
 from arm_description import load_arm
 from arm_description.ros import pose_message
-from arm_kinematics import Kinematics
+from arm_kinematics import Collisions, Kinematics
 
 CALLS = 2000
 NAMESPACE = f"/benchmark_{os.getpid()}"
@@ -36,7 +36,8 @@ with contextlib.suppress(rclpy.executors.ExternalShutdownException):
 def requests(avoid_collisions: bool) -> list[GetPositionIK.Request]:
     """Random reachable poses near home, each with a whole seed state, as MoveIt sends them."""
     model = load_arm("industrial6")
-    qs = model.home + np.random.default_rng(0).uniform(-0.5, 0.5, (CALLS, 6))
+    world, near = Collisions(model), np.random.default_rng(0).uniform(-0.5, 0.5, (2 * CALLS, 6))
+    qs = np.array([q for q in model.home + near if world.contact(q) is None][:CALLS])
     made = [GetPositionIK.Request() for _ in qs]
     for request, pose in zip(made, Kinematics(model).fk(qs), strict=True):
         request.ik_request.group_name = "arm"
