@@ -73,7 +73,7 @@ class Hub:
                 elif message.type is WSMsgType.TEXT and not self._take(page, message.data):
                     await connection.close()
         finally:
-            page.close()
+            self._spawn(page.close())
             self._if_in_control(page, self._driving.abandon)
             self._pages.remove(page)
             if not self._pages:

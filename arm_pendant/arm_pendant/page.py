@@ -33,9 +33,11 @@ class Page:
         with suppress(ConnectionError):
             await self.connection.send_str(json.dumps(message, separators=(",", ":")))
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        self.unanswered = _GONE  # before Python 3.12, `wait_for` can swallow a cancellation
         for task in self._tasks:
             task.cancel()
+        await asyncio.wait(self._tasks)
 
     async def _send_news(self) -> None:
         while await self._news.wait():

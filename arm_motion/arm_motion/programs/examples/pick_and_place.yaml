@@ -7,10 +7,10 @@ obstacles:
   table: {box: [400, 700, 20], xyz: [480, 0, 110]}
   fence: {box: [240, 20, 100], xyz: [480, 0, 170]}
 points:
-  above_left:  {xyz: [420, 180, 300], rpy: [180, 0, 180]}
-  left:        {xyz: [420, 180, 170], rpy: [180, 0, 180]}
-  above_right: {xyz: [420, -180, 300], rpy: [180, 0, 180]}
-  right:       {xyz: [420, -180, 170], rpy: [180, 0, 180]}
+  above_left:  {xyz: [420, 180, 300], rpy: [180, 0, 0]}
+  left:        {xyz: [420, 180, 170], rpy: [180, 0, 0]}
+  above_right: {xyz: [420, -180, 300], rpy: [180, 0, 0]}
+  right:       {xyz: [420, -180, 170], rpy: [180, 0, 0]}
 steps:
   - gripper: open
   - move_joint: {to: above_left, speed: 50, blend: 30}
