@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from arm_kinematics.errors import IKError, InputError
+
 if TYPE_CHECKING:
     from arm_kinematics.collision import Box, Collisions, Contact
-    from arm_kinematics.ik.solver import Solver
     from arm_kinematics.kinematics import Branch, Kinematics
     from arm_kinematics.posture import Configuration, Singularity
 
@@ -15,15 +16,15 @@ __all__ = [
     "Collisions",
     "Configuration",
     "Contact",
+    "IKError",
+    "InputError",
     "Kinematics",
     "Singularity",
-    "Solver",
 ]
 
 # Loaded on first use: the servo process needs only `jit`, and plain kinematics no Pinocchio.
 _MODULES = {
     "collision": ("Box", "Collisions", "Contact"),
-    "ik.solver": ("Solver",),
     "kinematics": ("Branch", "Kinematics"),
     "posture": ("Configuration", "Singularity"),
 }

@@ -160,12 +160,6 @@ def is_finite(q: Array) -> bool:
     return finite
 
 
-@routine
-def tip_and_jacobian(chains: Chain, q: Array, pose: Array, jacobian: Array) -> None:
-    """Fill the tip's (4, 4) pose and its (6, n) Jacobian. For other packages' compiled code."""
-    store(forward_with_jacobian(chains[0], q, jacobian), pose)
-
-
 @entry
 def fk_one(chains: Chain, q: Array, pose: Array) -> bool:
     """Fill `pose`, and return whether `q` was valid."""

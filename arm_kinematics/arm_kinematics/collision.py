@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-import coal
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,7 +15,7 @@ from arm_kinematics.chain import build_chain, spread
 from arm_kinematics.compiled import bind
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joint_rows, as_joints, as_pose, as_vector
-from arm_kinematics.shapes import FLOOR, Shape, make_shape, read_shapes
+from arm_kinematics.shapes import FLOOR, Shape, coal, make_shape, read_shapes
 
 _SAMPLES = 100
 _ALWAYS = 95  # links that touch in this many of the samples are built to overlap

@@ -5,6 +5,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from arm_kinematics.jit import kernel_with
 
@@ -27,6 +28,36 @@ step = kernel_with(inline="always", **_INTERNAL)
 
 entry = kernel_with(fastmath=_FUSED, no_cfunc_wrapper=True)
 """A function that Python calls. Its machine code is cached, with all that it calls."""
+
+_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic  # its first argument is numba's own
+
+lean_entry = kernel_with(fastmath=_FUSED, no_cfunc_wrapper=True, _nrt=False)
+"""An `entry` that allocates no array. It counts no references, so a call costs half as much."""
+
+
+@_intrinsic
+def on_stack(_context: Any, layout: Any) -> Any:
+    """An uninitialised record of this dtype, which lives until its function returns."""
+
+    def allocate(context: Any, builder: Any, *_: Any) -> Any:
+        with builder.goto_entry_block():  # once, even if it is asked for in a loop
+            memory = builder.alloca(context.get_data_type(layout.dtype))
+        memory.align = 64
+        return memory
+
+    return layout.dtype(layout), allocate
+
+
+@_intrinsic
+def use_widest_vectors(_context: Any) -> Any:
+    """Let the calling function's loops use AVX-512 where there is any, which LLVM would not."""
+
+    def mark(context: Any, builder: Any, *_: Any) -> Any:
+        # llvmlite's own `add` knows only the attributes that have no value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+        return context.get_dummy_value()
+
+    return numba.types.none(), mark
 
 
 def bind(function: Any, *arguments: Records | int) -> Callable[..., Any]:

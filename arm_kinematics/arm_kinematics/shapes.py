@@ -1,8 +1,8 @@
 """An arm's collision shapes, read by Pinocchio, and the rigid bodies that carry them."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import coal
 import numpy as np
 import pinocchio as pin
 
@@ -11,6 +11,11 @@ from arm_description.model import ArmModel, Array
 from arm_kinematics.broad_phase import BODY, BOUND
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.tree import coupling, frame_along, link_poses
+
+# With NumPy 1.26, pip has only Pinocchio 2.7, where Coal still has its old name.
+coal: Any = getattr(pin, "coal", None) or pin.hppfcl
+_Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
+Geometry = Any
 
 FLOOR = "floor"
 _FLOOR_SIZE = 1e3  # m: half the edge of the box that stands for the floor in the broad phase
@@ -21,7 +26,7 @@ class Shape:
     """A geometry of Coal's, and a box or a cylinder around it."""
 
     owner: str  # a link, a box or the floor
-    geometry: coal.CollisionGeometry
+    geometry: Geometry
     bound: Records
     centre: Array  # (3,): of the bound, in the geometry's frame
 
@@ -29,13 +34,13 @@ class Shape:
     def body(self) -> int:
         return int(self.bound["body"][0])
 
-    def transform(self, bound_pose: Array) -> coal.Transform3s:
+    def transform(self, bound_pose: Array) -> Any:
         """Where the geometry is, given where its bound is."""
         rotation = bound_pose[:3, :3]
-        return coal.Transform3s(rotation, bound_pose[:3, 3] - rotation.dot(self.centre))
+        return _Transform(rotation, bound_pose[:3, 3] - rotation.dot(self.centre))
 
 
-def make_shape(owner: str, geometry: coal.CollisionGeometry, body: int, pose: Array) -> Shape:
+def make_shape(owner: str, geometry: Geometry, body: int, pose: Array) -> Shape:
     """The shape of a geometry that is at `pose` in a body."""
     if isinstance(geometry, coal.Halfspace):
         low, high = _FLOOR_SIZE * np.array([(-1, -1, -2), (1, 1, 0)])
@@ -83,7 +88,7 @@ def read_shapes(model: ArmModel, floor: bool) -> tuple[Records, list[Shape]]:
     return np.concatenate(bodies), shapes
 
 
-def _geometries(model: ArmModel) -> list[tuple[str, coal.CollisionGeometry, Array]]:
+def _geometries(model: ArmModel) -> list[tuple[str, Geometry, Array]]:
     """Each collision element of the URDF: its link, its geometry and its pose in the link."""
     try:
         tree = pin.buildModelFromXML(model.urdf)

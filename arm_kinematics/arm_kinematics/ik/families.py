@@ -8,7 +8,8 @@ from numba.extending import overload
 
 from arm_description.model import Array
 from arm_kinematics.chain import CHAIN
-from arm_kinematics.compiled import Record, Records, record, routine
+from arm_kinematics.compiled import Record, Records, formula, record
+from arm_kinematics.ik.branches import aim
 from arm_kinematics.ik.parallel_axes import solve_parallel_axes
 from arm_kinematics.ik.spherical_wrist import solve_spherical_wrist, solve_three_joints
 from arm_kinematics.spatial import Frame
@@ -28,19 +29,18 @@ def build_arm(chain: Records, family: str, constants: Records) -> Records:
     return record(np.dtype(layout, align=True), chain=chain, constants=constants)
 
 
-def solve_branches(arm: Record, goal: Frame, seed: Array, free: float, out: Record) -> None:
-    """Evaluate the formulas of the arm's family. For compiled code only."""
+def solve_block(arm: Record, seed: Array, free: float, block: Record) -> None:
+    """Evaluate the formulas of the arm's family for each goal. For compiled code only."""
     raise NotImplementedError
 
 
-@overload(solve_branches, strict=False)
-def _select_formulas(arm: Any, goal: Any, seed: Any, free: Any, out: Any) -> Callable[..., None]:
+@overload(solve_block, strict=False, jit_options={"_nrt": False})  # type: ignore[typeddict-unknown-key]
+def _select_formulas(arm: Any, seed: Any, free: Any, block: Any) -> Callable[..., None]:
     (solve,) = (formulas for family, formulas in FORMULAS.items() if family in arm.fields)
-    return lambda arm, goal, seed, free, out: solve(arm.constants, goal, seed, free, out)
+    return lambda arm, seed, free, block: solve(arm.constants, seed, free, block)
 
 
-@routine
-def take(branches: Record, branch: int, row: Array) -> None:
-    """Copy one branch's joint positions."""
-    for joint in range(len(row)):
-        row[joint] = branches.q[joint, branch]
+@formula
+def solve_branches(arm: Record, goal: Frame, seed: Array, free: float, one_pose: Record) -> None:
+    aim(arm.constants, goal, one_pose, 0)
+    solve_block(arm, seed, free, one_pose)

@@ -1,10 +1,9 @@
-"""What the closed forms read and write: an ideal arm's constants, and its eight branches."""
+"""What the closed forms read: an ideal arm's constants."""
 
 import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, formula, record
-from arm_kinematics.ik.subproblems import Fit
 from arm_kinematics.ik.table import Table
 from arm_kinematics.spatial import Frame, compose, load
 from arm_kinematics.trig import Angle, from_radians, to_radians, wrap
@@ -32,8 +31,6 @@ GEOMETRY = np.dtype(
     ],
     align=True,
 )
-# A column for each branch. A delicate one is too near a singularity to be taken on trust.
-BRANCHES = np.dtype([("q", "f8", (6, 8)), ("margin", "f8", (8,)), ("delicate", "i8", (8,))])
 
 
 def build_geometry(table: Table, centre: Array, lateral: float, deviation: float) -> Records:
@@ -89,19 +86,6 @@ def seed_angle(arm: Record, seed: Array, joint: int) -> Angle:
 
 
 @formula
-def sign_of(branch: int, bit: int) -> float:
-    """The shoulder's, the elbow's and the wrist's choice are bits 0, 1 and 2 of a branch."""
-    return -1.0 if branch & (1 << bit) else 1.0
-
-
-@formula
-def put(arm: Record, out: Record, branch: int, joint: int, theta: Angle) -> None:
-    """Store the joint position for the table's angle `theta`."""
-    out.q[joint, branch] = wrap(arm.sense[joint] * (to_radians(theta) - arm.offset[joint]))
-
-
-@formula
-def put_fit(arm: Record, out: Record, branch: int, fit: Fit) -> None:
-    loose = (fit.margin < arm.slack) | (fit.determinant < arm.least_determinant)
-    out.margin[branch] = fit.margin
-    out.delicate[branch] = loose & (fit.margin > -arm.slack)
+def position(arm: Record, joint: int, theta: Angle) -> float:
+    """The joint's position for the table's angle `theta`."""
+    return wrap(arm.sense[joint] * (to_radians(theta) - arm.offset[joint]))

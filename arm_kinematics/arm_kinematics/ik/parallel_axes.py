@@ -6,45 +6,71 @@ axis 4 must be, and joints 2 and 3 reach for it.
 """
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, routine
-from arm_kinematics.ik.geometry import (
-    angle,
-    last_frame,
-    put,
-    put_fit,
-    seed_angle,
+from arm_kinematics.compiled import Record, routine, use_widest_vectors
+from arm_kinematics.ik.branches import (
+    ELBOW,
+    SHOULDER,
+    WRIST,
+    keep,
+    keep_fit,
+    pair,
+    poses_of,
     sign_of,
-    theta_of,
+    triple,
 )
-from arm_kinematics.ik.subproblems import elbow, in_turn, into_next, shoulder, wrist
-from arm_kinematics.spatial import Frame
+from arm_kinematics.ik.geometry import angle, position, seed_angle, theta_of
+from arm_kinematics.ik.subproblems import Fit, elbow, in_turn, into_next, shoulder, wrist
 from arm_kinematics.trig import Angle, from_radians, minus, plus
 
 
 @routine
-def solve_parallel_axes(arm: Record, goal: Frame, seed: Array, free: float, out: Record) -> None:
-    x, _, z, centre = last_frame(arm, goal)
-    seed1, seed2 = seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)
+def solve_parallel_axes(arm: Record, seed: Array, free: float, block: Record) -> None:
     seed234 = from_radians(theta_of(arm, seed, 1) + theta_of(arm, seed, 2) + theta_of(arm, seed, 3))
+    seeds, seed2 = (seed_angle(arm, seed, 0), seed234), seed_angle(arm, seed, 1)
+    for turning in (0, SHOULDER, WRIST, SHOULDER | WRIST):
+        _turn_tool(arm, turning, seeds, free, block.goals, block.halfway)
+        for branch in (turning, turning | ELBOW):
+            _reach_axis4(arm, branch, seed2, free, block.halfway, block.answers[branch])
+
+
+@routine
+def _turn_tool(
+    arm: Record, branch: int, seeds: tuple[Angle, Angle], free: float, goals: Record, out: Record
+) -> None:
+    """Joints 1, 5 and 6, and the sum of the parallel ones."""
     alpha1, alpha4, alpha5 = angle(arm.alpha1), angle(arm.alpha4), angle(arm.alpha5)
     axis4_to_centre = Angle(arm.a4, -alpha4.sin * arm.d5)  # in the plane, at theta234 = 0
+    front, flip = sign_of(branch, SHOULDER), sign_of(branch, WRIST)
+    use_widest_vectors()
+    for i in poses_of(out.q):
+        centre = triple(goals.centre, i)
+        theta1, faced = shoulder(centre, alpha1, arm.lateral, front, seeds[0], free)
+        x = into_next(triple(goals.x, i), theta1, alpha1)
+        z = into_next(triple(goals.z, i), theta1, alpha1)
+        theta234, theta5, theta6, turned = wrist(x, z, alpha4, alpha5, flip, seeds[1], free)
 
-    for branch in range(arm.branches):  # the compiler solves all eight at once
-        theta1, faced = shoulder(centre, alpha1, arm.lateral, sign_of(branch, 0), seed1, free)
-        x_in_1, z_in_1 = into_next(x, theta1, alpha1), into_next(z, theta1, alpha1)
-        theta234, theta5, theta6, turned = wrist(
-            x_in_1, z_in_1, alpha4, alpha5, sign_of(branch, 2), seed234, free
-        )
-        centre_in_1 = into_next(centre, theta1, alpha1)
+        q = position(arm, 0, theta1), position(arm, 4, theta5), position(arm, 5, theta6)
+        keep(out.q, i, q)
+        keep(out.fit, i, in_turn(faced, turned))
+        keep(out.theta234, i, theta234)
+        centre_x, centre_y, _ = into_next(centre, theta1, alpha1)
         last_x, last_y = plus(axis4_to_centre, theta234)
-        axis4_x, axis4_y = centre_in_1.x - arm.a1 - last_x, centre_in_1.y - last_y
-        theta2, theta3, reached = elbow(
-            axis4_x, axis4_y, arm.a2, arm.forearm, sign_of(branch, 1), seed2, free
-        )
-        put(arm, out, branch, 0, theta1)
-        put(arm, out, branch, 1, theta2)
-        put(arm, out, branch, 2, theta3)
-        put(arm, out, branch, 3, minus(theta234, plus(theta2, theta3)))
-        put(arm, out, branch, 4, theta5)
-        put(arm, out, branch, 5, theta6)
-        put_fit(arm, out, branch, in_turn(in_turn(faced, turned), reached))
+        keep(out.axis4, i, (centre_x - arm.a1 - last_x, centre_y - last_y))
+
+
+@routine
+def _reach_axis4(
+    arm: Record, branch: int, seed2: Angle, free: float, turned: Record, out: Record
+) -> None:
+    """Joints 2 and 3, and joint 4 for the rest of the sum."""
+    up = sign_of(branch, ELBOW)
+    use_widest_vectors()
+    for i in poses_of(out.q):
+        x, y = pair(turned.axis4, i)
+        theta2, theta3, reached = elbow(x, y, arm.a2, arm.forearm, up, seed2, free)
+        theta4 = minus(Angle(*pair(turned.theta234, i)), plus(theta2, theta3))
+
+        q1, q5, q6 = triple(turned.q, i)
+        q2, q3, q4 = position(arm, 1, theta2), position(arm, 2, theta3), position(arm, 3, theta4)
+        keep(out.q, i, (q1, q2, q3, q4, q5, q6))
+        keep_fit(arm, out, i, in_turn(Fit(*pair(turned.fit, i)), reached))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, copy_into, entry, routine, step
+from arm_kinematics.compiled import Record, Records, copy_into, entry, on_stack, routine, step
+from arm_kinematics.ik.branches import ONE_POSE, take
 from arm_kinematics.ik.descent import descend
-from arm_kinematics.ik.families import FREE, solve_branches, take
-from arm_kinematics.ik.geometry import BRANCHES
+from arm_kinematics.ik.families import FREE, solve_branches
 from arm_kinematics.ik.numerical import collect
 from arm_kinematics.ik.selection import erase, separation
 from arm_kinematics.spatial import Frame, Vector, add, cross, load_checked, scale
@@ -41,7 +41,7 @@ def _refine(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
     for index in range(len(rows)):
         erase(rows[index])
     start, q = np.empty(len(seed)), np.empty(len(seed))
-    branches = np.empty(1, BRANCHES)[0]
+    branches = on_stack(ONE_POSE)
     solve_branches(arm, goal, seed, FREE, branches)
     doubtful = 0  # a bit for each branch
     for attempt in range(len(_NUDGES) + 2):
@@ -51,7 +51,7 @@ def _refine(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
             nudged = _nudge(goal, _NUDGES[attempt - 2], 2 * ideal.deviation)
             solve_branches(arm, nudged, seed, FREE, branches)
         for branch in range(ideal.branches):
-            margin = branches.margin[branch]
+            margin = branches.answers[branch].margin[0]
             if margin < -ideal.slack or (attempt > 0 and not doubtful & (1 << branch)):
                 continue
             take(branches, branch, start)

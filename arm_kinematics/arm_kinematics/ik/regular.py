@@ -2,13 +2,11 @@
 
 import math
 
-import numpy as np
-
 from arm_description.model import Array
 from arm_kinematics.chain import is_finite
-from arm_kinematics.compiled import Record, Records, entry, formula
-from arm_kinematics.ik.families import FREE, solve_branches
-from arm_kinematics.ik.geometry import BRANCHES
+from arm_kinematics.compiled import Record, Records, formula, lean_entry, on_stack
+from arm_kinematics.ik.branches import BLOCK, BLOCK_SIZE, ONE_POSE, aim
+from arm_kinematics.ik.families import FREE, solve_block, solve_branches
 from arm_kinematics.ik.selection import rank
 from arm_kinematics.spatial import load_checked
 
@@ -16,33 +14,41 @@ UNFINISHED = -1  # in place of a count: a singularity is near, or the input is m
 
 
 @formula
-def fill_rows(branches: Record, rows: Array) -> bool:
-    """Copy each branch that exists, and NaN for the others. Return whether none is delicate."""
+def fill_rows(block: Record, i: int, rows: Array) -> bool:
+    """Copy each branch of pose `i`, or NaN if it does not exist. True if none is delicate."""
     clear = True
     for branch in range(len(rows)):
-        margin = branches.margin[branch]
-        clear &= not branches.delicate[branch]
-        for joint in range(rows.shape[1]):
-            rows[branch, joint] = branches.q[joint, branch] if margin > 0.0 else math.nan
+        answers = block.answers[branch]
+        clear &= not answers.delicate[i]
+        absent = 0.0 if answers.margin[i] > 0.0 else math.nan
+        for joint in range(6):  # a fixed count is unrolled
+            if joint < rows.shape[1]:
+                rows[branch, joint] = answers.q[joint, i] + absent
     return clear
 
 
-@entry
+@lean_entry
 def solve_one(arms: Records, rules: Records, pose: Array, seed: Array, rows: Array) -> int:
     """Fill `rows` with the ranked branches, and return how many are allowed."""
-    arm, branches = arms[0], np.empty(1, BRANCHES)[0]
+    arm, branches = arms[0], on_stack(ONE_POSE)
     goal, valid = load_checked(pose)
     solve_branches(arm, goal, seed, FREE, branches)
-    if fill_rows(branches, rows) and valid and is_finite(seed):
+    if fill_rows(branches, 0, rows) and valid and is_finite(seed):
         return rank(arm.chain, rules[0], seed, rows)
     return UNFINISHED
 
 
-@entry
+@lean_entry
 def solve_many(arms: Records, poses: Array, seed: Array, rows: Array, unfinished: Array) -> None:
     """Fill `rows[i]` with the branches of `poses[i]`, or else set `unfinished[i]`."""
-    arm, branches = arms[0], np.empty(1, BRANCHES)[0]
-    for i in range(len(poses)):
-        goal, valid = load_checked(poses[i])
-        solve_branches(arm, goal, seed, FREE, branches)
-        unfinished[i] = not (fill_rows(branches, rows[i]) and valid)
+    arm, block = arms[0], on_stack(BLOCK)
+    for start in range(0, len(poses), BLOCK_SIZE):
+        count = min(BLOCK_SIZE, len(poses) - start)
+        for i in range(BLOCK_SIZE):
+            index = start + min(i, count - 1)  # the last block is filled up with its last pose
+            goal, valid = load_checked(poses[index])
+            aim(arm.constants, goal, block, i)
+            unfinished[index] = not valid
+        solve_block(arm, seed, FREE, block)
+        for i in range(count):
+            unfinished[start + i] += not fill_rows(block, i, rows[start + i])

@@ -13,7 +13,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import MAX_JOINTS
-from arm_kinematics.compiled import Record, Records, entry, formula, routine
+from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, routine
 from arm_kinematics.trig import TURN, wrap
 
 RANGE_TOLERANCE = 1e-10  # rounding may put a joint this far past its limit; it is put back
@@ -29,6 +29,7 @@ RULES = np.dtype(
     ],
     align=True,
 )
+_COSTS = np.dtype([("of_row", "f8", (MOST_BRANCHES,))])
 
 
 @formula
@@ -94,7 +95,7 @@ def place(chain: Record, rules: Record, seed: Array, row: Array) -> float:
 @routine
 def rank(chain: Record, rules: Record, seed: Array, rows: Array) -> int:
     """Sort the rows: allowed ones by cost, then excluded ones, then NaN. Count the allowed."""
-    costs = np.empty(len(rows))
+    costs = on_stack(_COSTS).of_row
     found = allowed = 0
     for index in range(len(rows)):
         if not exists(rows[index]):

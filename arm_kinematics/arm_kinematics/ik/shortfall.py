@@ -6,10 +6,10 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import forward
-from arm_kinematics.compiled import Record, Records, entry, routine
+from arm_kinematics.compiled import Record, Records, entry, on_stack, routine
+from arm_kinematics.ik.branches import ONE_POSE, take
 from arm_kinematics.ik.descent import descend, pose_error
-from arm_kinematics.ik.families import FREE, solve_branches, take
-from arm_kinematics.ik.geometry import BRANCHES
+from arm_kinematics.ik.families import FREE, solve_branches
 from arm_kinematics.spatial import Frame, load, norm
 
 _STARTS = 8
@@ -22,7 +22,7 @@ def shortfall_by_formulas(
 ) -> tuple[float, float]:
     """The distance and the angle of the closed form's nearest miss."""
     arm, goal = arms[0], load(pose)
-    q, branches = np.empty(len(seed)), np.empty(1, BRANCHES)[0]
+    q, branches = np.empty(len(seed)), on_stack(ONE_POSE)
     solve_branches(arm, goal, seed, FREE, branches)
     least = (math.inf, math.inf)
     for branch in range(arm.constants.branches):

@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Flag, Record, Records, copy_into, entry, routine, step
+from arm_kinematics.compiled import Flag, Record, Records, copy_into, entry, on_stack, routine, step
+from arm_kinematics.ik.branches import ONE_POSE, take
 from arm_kinematics.ik.descent import confirms, descend
-from arm_kinematics.ik.families import FREE, solve_branches, take
-from arm_kinematics.ik.geometry import BRANCHES
+from arm_kinematics.ik.families import FREE, solve_branches
 from arm_kinematics.ik.regular import fill_rows
 from arm_kinematics.ik.selection import difference, erase, exists, place, separation
 from arm_kinematics.spatial import Frame, load_checked
@@ -40,18 +40,18 @@ def settle(
 @step
 def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -> None:
     chain, q = arm.chain, np.empty(len(seed))
-    branches, loose = np.empty(1, BRANCHES)[0], np.empty(1, BRANCHES)[0]
+    branches, loose = on_stack(ONE_POSE), on_stack(ONE_POSE)
     solve_branches(arm, goal, seed, FREE, branches)
-    fill_rows(branches, rows)
+    fill_rows(branches, 0, rows)
     almost_free = _ALMOST_FREE + 100 * arm.constants.deviation
     solve_branches(arm, goal, seed, almost_free, loose)
     for branch in range(len(rows)):
-        if not branches.delicate[branch]:
+        if not branches.answers[branch].delicate[0]:
             continue
         row = rows[branch]
         take(branches, branch, row)
         take(loose, branch, q)
-        free = abs(branches.margin[branch]) < FREE
+        free = abs(branches.answers[branch].margin[0]) < _free_within(arm)
         # Keep the seed's angle also where only rounding in another joint says that it is not free.
         if separation(chain, q, row) > _SAME and _polish(chain, rules, goal, q, np.True_, 1e-4):
             copy_into(row, q)
@@ -60,6 +60,8 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
         if free:
             for joint in range(len(seed) - 3, -1, -3):  # joints 4 and 1 can be free
                 _share_turn(arm, rules, goal, seed, branch, joint, row)
+        if exists(row) and rules.limits and place(chain, rules, seed, row) == math.inf:
+            _slide_into_range(chain, rules, goal, seed, row)
 
     _stay_with_seed(arm, rules, goal, seed, branches, rows)
     for branch in range(len(rows)):
@@ -71,6 +73,11 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
                 ):
                     copy_into(rows[other], rows[branch])
                 erase(rows[branch])
+
+
+@routine
+def _free_within(arm: Record) -> float:
+    return FREE + 4 * arm.constants.deviation
 
 
 @routine
@@ -111,7 +118,7 @@ def _share_turn(
     least = place(chain, rules, seed, row) if exists(row) else math.inf
     if least < math.inf and abs(row[-1] - seed[-1]) <= math.pi:
         return
-    trial, q, branches = np.empty(len(seed)), np.empty(len(seed)), np.empty(1, BRANCHES)[0]
+    trial, q, branches = np.empty(len(seed)), np.empty(len(seed)), on_stack(ONE_POSE)
     copy_into(trial, seed)
     best, spacing = seed[joint], TURN / _TRIALS
     for attempt in range(_TRIALS + 60):
@@ -120,12 +127,24 @@ def _share_turn(
         else:  # look to either side of the best, ever more closely
             spacing *= -0.5 if attempt % 2 == 0 else -1.0
             trial[joint] = best + spacing
-        solve_branches(arm, goal, trial, FREE, branches)
+        solve_branches(arm, goal, trial, _free_within(arm), branches)
         take(branches, branch, q)
         cost = place(chain, rules, seed, q)
         better = cost < least or (cost == least and not exists(row))
         if better and confirms(chain, goal, q, rules.position_only):
             least, best = cost, trial[joint]
+            copy_into(row, q)
+
+
+@step
+def _slide_into_range(chain: Record, rules: Record, goal: Frame, seed: Array, row: Array) -> None:
+    """A URDF's rounded angles can hide a straight wrist from the formulas, and with it the turn
+    that joints 4 and 6 may share. Descent within the ranges finds that, if the arm stays put."""
+    q = np.empty(len(row))
+    copy_into(q, row)
+    if descend(chain, goal, q, rules.position_only, np.True_, 0.0):
+        allowed = place(chain, rules, seed, q) < math.inf
+        if allowed and separation(chain, q[:3], row[:3]) < 1e-3:
             copy_into(row, q)
 
 
@@ -149,9 +168,9 @@ def _stay_with_seed(
             return
         distance = 0.0
         for joint in range(len(q)):
-            gap = abs(difference(chain, joint, branches.q[joint, branch], q[joint]))
+            gap = abs(difference(chain, joint, branches.answers[branch].q[joint, 0], q[joint]))
             distance += gap if joint < 3 else 1e-3 * gap
-        if distance < least and branches.delicate[branch]:
+        if distance < least and branches.answers[branch].delicate[0]:
             own, least = branch, distance
     if own >= 0:
         copy_into(rows[own], q)

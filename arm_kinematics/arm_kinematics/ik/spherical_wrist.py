@@ -5,62 +5,79 @@ the tool. An arm of three joints is the first half alone.
 """
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, formula, routine
-from arm_kinematics.ik.geometry import angle, last_frame, put, put_fit, seed_angle, sign_of
+from arm_kinematics.compiled import Record, routine, use_widest_vectors
+from arm_kinematics.ik.branches import (
+    ELBOW,
+    SHOULDER,
+    WRIST,
+    keep,
+    keep_fit,
+    pair,
+    poses_of,
+    sign_of,
+    triple,
+)
+from arm_kinematics.ik.geometry import angle, position, seed_angle
 from arm_kinematics.ik.subproblems import Fit, elbow, in_turn, into_next, shoulder, wrist
-from arm_kinematics.spatial import Frame, Vector
 from arm_kinematics.trig import Angle, minus, plus
 
 
-@formula
-def place_centre(
-    arm: Record, centre: Vector, branch: int, seed1: Angle, seed2: Angle, free: float
-) -> tuple[Angle, Angle, Angle, Fit]:
-    """Theta 1 to 3, and their fit: turn the arm's plane onto `centre`, then reach within it."""
-    alpha1 = angle(arm.alpha1)
-    theta1, turned = shoulder(centre, alpha1, arm.lateral, sign_of(branch, 0), seed1, free)
-    x, y, _ = into_next(centre, theta1, alpha1)
-    theta2, bend, reached = elbow(
-        x - arm.a1, y, arm.a2, arm.forearm, sign_of(branch, 1), seed2, free
-    )
-    return theta1, theta2, minus(bend, angle(arm.forearm_angle)), in_turn(turned, reached)
+@routine
+def solve_spherical_wrist(arm: Record, seed: Array, free: float, block: Record) -> None:
+    seeds, seed4 = (seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)), seed_angle(arm, seed, 3)
+    for placing in (0, SHOULDER, ELBOW, SHOULDER | ELBOW):
+        _place_centre(arm, placing, seeds, free, block.goals, block.halfway)
+        for branch in (placing, placing | WRIST):
+            _turn_tool(arm, branch, seed4, free, block.halfway, block.answers[branch])
 
 
 @routine
-def solve_spherical_wrist(arm: Record, goal: Frame, seed: Array, free: float, out: Record) -> None:
-    x, _, z, centre = last_frame(arm, goal)
-    seed1, seed2, seed4 = (
-        seed_angle(arm, seed, 0),
-        seed_angle(arm, seed, 1),
-        seed_angle(arm, seed, 3),
-    )
+def solve_three_joints(arm: Record, seed: Array, free: float, block: Record) -> None:
+    seeds, placed = (seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)), block.halfway
+    for branch in (0, SHOULDER, ELBOW, SHOULDER | ELBOW):
+        _place_centre(arm, branch, seeds, free, block.goals, placed)
+        for i in poses_of(placed.q):
+            keep(block.answers[branch].q, i, triple(placed.q, i))
+            keep_fit(arm, block.answers[branch], i, Fit(*pair(placed.fit, i)))
+
+
+@routine
+def _place_centre(
+    arm: Record, branch: int, seeds: tuple[Angle, Angle], free: float, goals: Record, out: Record
+) -> None:
+    """Joints 1 to 3: turn the arm's plane onto the centre, then reach for it within that plane."""
     alpha1, alpha3 = angle(arm.alpha1), angle(arm.alpha3)
-    alpha4, alpha5 = angle(arm.alpha4), angle(arm.alpha5)
+    front, up = sign_of(branch, SHOULDER), sign_of(branch, ELBOW)
+    use_widest_vectors()
+    for i in poses_of(out.q):
+        centre = triple(goals.centre, i)
+        theta1, turned = shoulder(centre, alpha1, arm.lateral, front, seeds[0], free)
+        x, y, _ = into_next(centre, theta1, alpha1)
+        theta2, bend, reached = elbow(x - arm.a1, y, arm.a2, arm.forearm, up, seeds[1], free)
+        theta3 = minus(bend, angle(arm.forearm_angle))
 
-    for branch in range(arm.branches):  # the compiler solves all eight at once
-        theta1, theta2, theta3, placed = place_centre(arm, centre, branch, seed1, seed2, free)
+        q = position(arm, 0, theta1), position(arm, 1, theta2), position(arm, 2, theta3)
+        keep(out.q, i, q)
+        keep(out.fit, i, in_turn(turned, reached))
         theta23 = plus(theta2, theta3)
-        x_in_3 = into_next(into_next(x, theta1, alpha1), theta23, alpha3)
-        z_in_3 = into_next(into_next(z, theta1, alpha1), theta23, alpha3)
-        theta4, theta5, theta6, turned = wrist(
-            x_in_3, z_in_3, alpha4, alpha5, sign_of(branch, 2), seed4, free
-        )
-        put(arm, out, branch, 0, theta1)
-        put(arm, out, branch, 1, theta2)
-        put(arm, out, branch, 2, theta3)
-        put(arm, out, branch, 3, theta4)
-        put(arm, out, branch, 4, theta5)
-        put(arm, out, branch, 5, theta6)
-        put_fit(arm, out, branch, in_turn(placed, turned))
+        x_in_1 = into_next(triple(goals.x, i), theta1, alpha1)
+        z_in_1 = into_next(triple(goals.z, i), theta1, alpha1)
+        keep(out.x_in_3, i, into_next(x_in_1, theta23, alpha3))
+        keep(out.z_in_3, i, into_next(z_in_1, theta23, alpha3))
 
 
 @routine
-def solve_three_joints(arm: Record, goal: Frame, seed: Array, free: float, out: Record) -> None:
-    tip = last_frame(arm, goal).origin
-    seed1, seed2 = seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)
-    for branch in range(arm.branches):
-        theta1, theta2, theta3, placed = place_centre(arm, tip, branch, seed1, seed2, free)
-        put(arm, out, branch, 0, theta1)
-        put(arm, out, branch, 1, theta2)
-        put(arm, out, branch, 2, theta3)
-        put_fit(arm, out, branch, placed)
+def _turn_tool(
+    arm: Record, branch: int, seed4: Angle, free: float, placed: Record, out: Record
+) -> None:
+    """Joints 4 to 6."""
+    alpha4, alpha5, flip = angle(arm.alpha4), angle(arm.alpha5), sign_of(branch, WRIST)
+    use_widest_vectors()
+    for i in poses_of(out.q):
+        x, z = triple(placed.x_in_3, i), triple(placed.z_in_3, i)
+        theta4, theta5, theta6, turned = wrist(x, z, alpha4, alpha5, flip, seed4, free)
+
+        q1, q2, q3 = triple(placed.q, i)
+        q4, q5, q6 = position(arm, 3, theta4), position(arm, 4, theta5), position(arm, 5, theta6)
+        keep(out.q, i, (q1, q2, q3, q4, q5, q6))
+        keep_fit(arm, out, i, in_turn(Fit(*pair(placed.fit, i)), turned))

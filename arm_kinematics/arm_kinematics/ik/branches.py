@@ -1,0 +1,82 @@
+"""Where the closed forms work: every branch of a block of poses.
+
+The poses are the last axis of each field. A loop over them is then compiled to vector instructions,
+and one pose is just a block of one.
+"""
+
+import numpy as np
+
+from arm_description.model import Array
+from arm_kinematics.compiled import Record, formula, routine
+from arm_kinematics.ik.geometry import last_frame
+from arm_kinematics.ik.subproblems import Fit
+from arm_kinematics.spatial import Frame, Vector
+
+# A branch's number has a bit for each choice. It is set for back, down and flipped.
+SHOULDER, ELBOW, WRIST = 1, 2, 4
+
+
+def _block(poses: int) -> np.dtype:
+    def numbers(**counts: int) -> list[tuple[str, str, tuple[int, int]]]:
+        return [(name, "f8", (count, poses)) for name, count in counts.items()]
+
+    # The last frame's x and z axes and its origin, in frame 0.
+    goals = numbers(x=3, z=3, centre=3)
+    # What a closed form's first half leaves for its second. Each family uses its own fields.
+    halfway = numbers(q=3, fit=2, x_in_3=3, z_in_3=3, axis4=2, theta234=2)
+    # A delicate answer is too near a singularity to be taken on trust.
+    answers = [*numbers(q=6), ("margin", "f8", (poses,)), ("delicate", "i8", (poses,))]
+    return np.dtype([("goals", goals), ("halfway", halfway), ("answers", answers, (8,))])
+
+
+BLOCK_SIZE = 32
+ONE_POSE, BLOCK = _block(1), _block(BLOCK_SIZE)
+
+
+@formula
+def sign_of(branch: int, choice: int) -> float:
+    return -1.0 if branch & choice else 1.0
+
+
+@formula
+def poses_of(field: Array) -> range:
+    return range(field.shape[-1])
+
+
+@formula
+def keep(field: Array, i: int, values: tuple[float, ...]) -> None:
+    for k in range(len(values)):
+        field[k, i] = values[k]
+
+
+@formula
+def pair(field: Array, i: int) -> tuple[float, float]:
+    return field[0, i], field[1, i]
+
+
+@formula
+def triple(field: Array, i: int) -> Vector:
+    return Vector(field[0, i], field[1, i], field[2, i])
+
+
+@formula
+def aim(arm: Record, goal: Frame, block: Record, i: int) -> None:
+    """Make `goal` the tip's pose number `i`."""
+    x, _, z, centre = last_frame(arm, goal)
+    keep(block.goals.x, i, x)
+    keep(block.goals.z, i, z)
+    keep(block.goals.centre, i, centre)
+
+
+@formula
+def keep_fit(arm: Record, answers: Record, i: int, fit: Fit) -> None:
+    loose = (fit.margin < arm.slack) | (fit.determinant < arm.least_determinant)
+    answers.margin[i] = fit.margin
+    answers.delicate[i] = loose & (fit.margin > -arm.slack)
+
+
+@routine
+def take(block: Record, branch: int, row: Array) -> None:
+    """Copy one branch's joint positions, of the first pose."""
+    for joint in range(len(row)):
+        row[joint] = block.answers[branch].q[joint, 0]
