@@ -1,21 +1,22 @@
 PYTHON ?= python3
+JOBS ?= 2
 BIN := .venv/bin
 READY := .venv/ready
 # Bytecode is written on first use. Without it, every start of a node takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-wheel lint bench setup lock
+.PHONY: run test test-install lint bench setup lock
 
 # make run ARGS="simple3 --namespace left"
 run: $(READY)
 	@exec $(BIN)/arm up --end-with-parent $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
-# Installs the wheel into new venvs, as a user would. It downloads, so `make test` leaves it out.
-test-wheel: $(READY)
-	$(BIN)/pytest test/try_wheel.py $(ARGS)
+# A colcon workspace, and the wheel in a clean venv. They build and download for minutes.
+test-install: $(READY)
+	$(BIN)/pytest test/install/try_*.py $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

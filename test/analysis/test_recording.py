@@ -150,7 +150,7 @@ def test_a_run_is_reported_while_it_is_recorded_and_survives_sigkill(path):
         with RunDatabase(path) as database:
             run = wait_until(database.runs)[0]
             assert "unfinished" in render_report(database, [run])
-        wait_until(lambda: played() > run.duration + 1)
+        wait_until(lambda: played() > 2.5)
         process.finish(signal.SIGKILL)
     with RunDatabase(path) as database:
         moved = np.count_nonzero(whole(database, database.find(1)).command_velocity[:, 0]) / 1000

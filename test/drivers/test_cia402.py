@@ -10,9 +10,9 @@ from arm_controller.hardware import open_hardware
 from arm_description import ArmError
 from support.arms import arm as model_of
 from support.controller import Tape, dsp_of, simulated
-from support.devices.can_nodes import DISABLED, ENABLED, FAULT
+from support.devices.can_nodes import DISABLED, ENABLED, FAULT, QUICK_STOP
 from support.devices.can_rig import AWAY
-from support.drivers import can_settings
+from support.drivers import can_settings, recovered
 from support.processes import wait_until
 
 MODES = pytest.mark.parametrize("mode", ["position", "velocity"])
@@ -75,15 +75,19 @@ def test_a_drive_fault_stops_the_others_and_gives_its_emergency_code(tmp_path):
         assert arm.joints == pytest.approx(arm.model.home, abs=1e-4)
 
 
-def test_a_drive_that_its_own_stop_input_switched_off_is_left_off(tmp_path):
+@pytest.mark.parametrize("state", [DISABLED, QUICK_STOP])
+def test_a_drive_that_its_own_stop_input_stopped_is_left_to_it(tmp_path, state):
     with rig(tmp_path) as (arm, hardware):
         job = in_mid_move(arm)
-        hardware.devices[0].state = DISABLED
+        hardware.devices[0].state = state
         for _ in range(100):
             arm.sleep(0.004)
-            assert hardware.devices[0].state == DISABLED
+            assert hardware.devices[0].state == state
         with pytest.raises(FaultError, match="joint_1 has an alarm or no power"):
             job.wait()
+        arm.reset()
+        arm.enable()
+        assert states(hardware) == [ENABLED] * 6
 
 
 @MODES
@@ -98,15 +102,7 @@ def test_a_silent_node_is_named_and_comes_back_after_a_power_cycle(tmp_path, mod
         assert states(hardware) == [DISABLED, DISABLED, DISABLED, FAULT, DISABLED, DISABLED]
         silent.mute = False
         silent.boot()
-
-        def recovered():
-            try:
-                arm.reset()
-            except RefusedError:
-                return False
-            return True
-
-        wait_until(recovered)
+        wait_until(lambda: recovered(arm))
         arm.enable()
         arm.move_joint(arm.model.home)
         arm.sleep(0.2)
@@ -133,6 +129,27 @@ def test_incremental_encoders_are_homed_before_the_arm_is_enabled(tmp_path, mode
             arm.enable()
             assert max(drive.largest_step for drive in hardware.devices) <= 10
             arm.disable()
+
+
+def test_a_drive_that_ignores_the_homing_mode_is_not_taken_for_homed(tmp_path):
+    with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
+        hardware.devices[4].can_home = False
+        with pytest.raises(FaultError, match=r"\(joint_5\) does not take up the homing mode"):
+            arm.reference()
+        assert not arm.status.referenced
+
+
+def test_a_power_cycle_that_went_unseen_loses_the_reference(tmp_path):
+    with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
+        arm.reference()
+        drive = hardware.devices[0]
+        drive.mute = True
+        drive.boot()
+        arm.sleep(0.2)
+        drive.mute = False
+        wait_until(lambda: recovered(arm))
+        with pytest.raises(RefusedError, match="referenced"):
+            arm.enable()
 
 
 def test_drives_home_in_the_order_given(tmp_path):

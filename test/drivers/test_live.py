@@ -21,6 +21,7 @@ from support.drivers import (
     can_settings,
     forward_controller,
     motors,
+    recovered,
     settings_file,
     stepper_board,
 )
@@ -80,15 +81,7 @@ def trips(arm, device, cause, code, words):
 
 def recovers(arm, device):
     wait_until(lambda: motors(device) == "off")
-
-    def cleared():
-        try:
-            arm.reset()
-        except ArmError:
-            return False
-        return arm.status.state == "disabled"
-
-    wait_until(cleared)
+    wait_until(lambda: recovered(arm))
 
 
 def test_the_fake_hardware():

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from arm_controller import RefusedError
 from support.processes import ROOT, Process
 
 # The devices are Python programs that share two busy cores with the DSP.
@@ -73,6 +74,14 @@ def forward_controller(folder, namespace, mode="position", message="array"):
     with Process([sys.executable, script, namespace, mode, message]) as device:
         device.wait_for_output("ready")
         yield device, settings_file(folder, **settings, limits=PATIENT)
+
+
+def recovered(arm):
+    try:
+        arm.reset()
+    except RefusedError:
+        return False
+    return arm.status.state == "disabled"
 
 
 def motors(device):

@@ -177,7 +177,7 @@ class Mailbox:
             return Result.FAULT
         if self._sequencer.phase is not Phase.OFF or self.shutting_down:
             raise HardwareError("disable the arm before homing it")
-        self._sequencer.home()
+        self._sequencer.enable(to_home=True)
         return Result.OK
 
 

@@ -158,5 +158,5 @@ def _stand_by(axes: Records, joints: Records, drives: Records, error: Array) -> 
         joint.command = joint.position
         joint.command_velocity = joint.output = drives[j].velocity = error[j] = 0.0
         axes[j].feed_forward = axes[j].correction = axes[j].handover = 0.0
-        if not drives[j].power:
+        if drives[j].homing or not drives[j].power:
             drives[j].position = joint.position

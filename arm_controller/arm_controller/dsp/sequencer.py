@@ -18,7 +18,7 @@ class Sequencer:
 
     def __init__(self, hardware: Hardware, path: Path, sample: Records, joints: Records) -> None:
         self._hardware, self._path, self._sample, self._joints = hardware, path, sample, joints
-        self.fault = Fault.NONE
+        self.fault, self._to_home = Fault.NONE, False
         self._enter(Phase.OFF)
 
     def step(self) -> None:
@@ -31,7 +31,8 @@ class Sequencer:
             powered = hardware.axes["powered"]
             # Until a round trip has passed, a reading may still tell of the last time they were on.
             if powered.all() and self._elapsed > 4 * (hardware.period + hardware.delay):
-                self._enter(Phase.RELEASING)
+                self._hardware.axes["referenced"] &= not self._to_home
+                self._enter(Phase.HOMING if self._to_home else Phase.RELEASING)
             elif self._elapsed > _POWER_TIMEOUT:
                 self.trip(Fault.DRIVE_ALARM, int(powered.argmin()))
         elif phase is Phase.RELEASING:
@@ -43,24 +44,23 @@ class Sequencer:
                 self._enter(Phase.OFF)
         elif phase is Phase.HOMING:
             referenced = hardware.axes["referenced"]
-            if referenced.all():
+            if not (powered := hardware.axes["powered"]).all():
+                self.trip(Fault.DRIVE_ALARM, int(powered.argmin()))
+            elif referenced.all():
                 self._enter(Phase.CLAMPING)
             elif self._elapsed > _HOMING_TIMEOUT:
                 self.trip(Fault.HOMING, int(referenced.argmin()), self._elapsed, _HOMING_TIMEOUT)
         elif self._path.at_rest:
             self._enter(Phase.ON if phase is Phase.STOPPING else Phase.CLAMPING)
 
-    def enable(self) -> None:
+    def enable(self, *, to_home: bool = False) -> None:
+        self._to_home = to_home
         self._enter(Phase.POWERING)
-
-    def home(self) -> None:
-        self._hardware.axes["referenced"] = False
-        self._enter(Phase.HOMING)
 
     def stop(self) -> None:
         if self.phase is Phase.ON:
             self._enter(Phase.STOPPING)
-        elif self.phase is Phase.HOMING:
+        elif self.phase is Phase.HOMING or (self.phase is Phase.POWERING and self._to_home):
             self._enter(Phase.CLAMPING)
 
     def disable(self) -> None:

@@ -46,7 +46,7 @@ def estop(host: Executive) -> Waiting[None]:
 
 def stop(host: Executive) -> Waiting[None]:
     host.halt(StoppedError("the arm was stopped"))
-    if host.card.phase is Phase.HOMING:
+    if host.card.phase in (Phase.POWERING, Phase.HOMING):
         return _switch_off(host, Command.STOP)
     return host.until(lambda: host.feeder.stopped)
 

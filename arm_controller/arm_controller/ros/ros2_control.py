@@ -188,7 +188,7 @@ class Ros2ControlHardware(Hardware):
     def _check_graph(self) -> None:
         if self.axes["power"].any() and not self._commands.get_subscription_count():
             raise HardwareError(self._absence(set()))
-        if self._streaming or (time.monotonic() < self._next_look and not self.axes["power"].any()):
+        if self._streaming or time.monotonic() < self._next_look:
             return
         # Our own joint states, read back, would hide the arm's silence.
         publishers = self._node.get_publishers_info_by_topic(self._states_topic)
@@ -213,7 +213,7 @@ class Ros2ControlHardware(Hardware):
         if self.mode == "velocity":
             self._command()
         elif heard_lately and not self.axes["encoder_lost"].any():
-            self.axes["position"] = self.locate()
+            # The DSP's position, which leaves out any jump that it did not believe.
             self._command()
 
     def _latch(self, publisher: Any, kind: Any, value: object) -> None:

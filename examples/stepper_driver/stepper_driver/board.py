@@ -24,7 +24,6 @@ class Board:
         self.steps = [0] * motors
         self.switches = [-200 * (n + 1) for n in range(motors)]  # in counted steps
         self.powered = self.homed = self.homing = self.released = False
-        self.just_homed = False  # until it is next switched on, targets count from the old zero
         self.stalled = 0
 
     def obey(self, command: Frame, elapsed: float) -> Frame:
@@ -37,13 +36,12 @@ class Board:
         began, self.homing = not self.homing, bool(command.flags & protocol.HOME)
         if self.powered and self.homing:
             self.home(began, elapsed)
-        elif self.powered and self.homed and not self.just_homed:
+        elif self.powered and self.homed and command.flags & protocol.FOLLOW:
             self.run(list(command.steps), TOP_RATE * elapsed)
         flags = protocol.POWERED * self.powered | protocol.HOMED * self.homed
         return Frame(command.time, flags, command.lines, self.stalled, tuple(self.steps))
 
     def home(self, began: bool, elapsed: float) -> None:
-        self.just_homed = True
         if began:
             self.homed = False
         elif not self.homed:
@@ -59,7 +57,7 @@ class Board:
 
     def switch(self, on: bool) -> None:
         if on != self.powered:
-            self.powered, self.just_homed = on, False
+            self.powered = on
             print("motors", "on" if on else "off", flush=True)
 
 

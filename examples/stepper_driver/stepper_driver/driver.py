@@ -64,6 +64,8 @@ class StepperBoard(Hardware):
         flags |= protocol.CLEAR_ALARM * self._clear_alarm
         flags |= protocol.CLOSE_GRIPPER * self.grip_wanted
         steps = np.rint((axes["position"] - self._switches) / self.resolution).astype(int)
+        # Unless the DSP has the arm in hand, the board is to keep its motors where they are.
+        flags |= protocol.FOLLOW * (not axes["brake"].any() and not self._homing)
         command = Frame(time.monotonic(), flags, self.tool["outputs"].item(), 0, tuple(steps))
         with suppress(ConnectionRefusedError):
             self._socket.send(command.pack())

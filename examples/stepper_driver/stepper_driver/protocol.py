@@ -3,7 +3,7 @@
 import struct
 from typing import NamedTuple
 
-POWER, HOME, CLEAR_ALARM, CLOSE_GRIPPER = 1, 2, 4, 8  # flags of a command
+POWER, HOME, CLEAR_ALARM, CLOSE_GRIPPER, FOLLOW = 1, 2, 4, 8, 16  # flags of a command
 POWERED, HOMED = 1, 2  # flags of a report
 
 

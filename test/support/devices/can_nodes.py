@@ -12,7 +12,7 @@ PRE_OPERATIONAL, OPERATIONAL = 127, 5
 OFF = 1 << 31
 ALL_ANSWERED = 0x7FF  # a frame after the answers to each SYNC, for a test in lockstep to wait on
 
-DISABLED, READY, SWITCHED_ON, ENABLED, FAULT = 0x40, 0x21, 0x23, 0x27, 0x08
+DISABLED, READY, SWITCHED_ON, ENABLED, QUICK_STOP, FAULT = 0x40, 0x21, 0x23, 0x27, 0x07, 0x08
 # (state, command) -> state. Like many real drives, it does not skip from READY to ENABLED.
 TRANSITIONS = {
     (DISABLED, "shutdown"): READY,
@@ -71,12 +71,20 @@ class Node:
         abort = 0
         if key not in self.kinds:
             abort = 0x06020000
+        elif specifier == 0x40:
+            value = struct.pack("<" + self.kinds[key], self.values[key])
+            self.send(0x580, bytes([0x53 - 4 * len(value), *request[1:4], *value]).ljust(8, b"\0"))
+            return
+        elif key == (0x1800, 1) and not request[7] & 0x40:  # it answers no remote requests
+            abort = 0x06090030
         elif specifier & 0xE3 != 0x23 or size != struct.calcsize("<" + self.kinds[key]):
             abort = 0x06070010
         elif index in (0x1600, 0x1A00) and not self.may_map(index, subindex):
             abort = 0x08000022
         else:
             (self.values[key],) = struct.unpack_from("<" + self.kinds[key], request, 4)
+        if key == (0x1017, 0):
+            self.send(0x700, bytes([self.nmt]))
         if abort and key in self.kinds:
             self.mistakes.append(f"SDO {index:#x}:{subindex}")
         self.send(0x580, struct.pack("<BHBI", 0x80 if abort else 0x60, index, subindex, abort))
@@ -130,10 +138,12 @@ class Drive(Node):
 
     objects = {  # noqa: RUF012
         **{(index, 0): "H" for index in (0x6040, 0x6041)},
-        **{(index, 0): "b" for index in (0x6060, 0x6098)},
+        **{(index, 0): "b" for index in (0x6060, 0x6061, 0x6098)},
         **{(index, 0): "i" for index in (0x6064, 0x607A, 0x60FF)},
         **{(0x6077, 0): "h", (0x60C2, 1): "B", (0x60C2, 2): "b"},
     }
+
+    can_home = True
 
     def __init__(self, bus, number, position=0, velocity_unit=1.0):
         self.position, self.velocity_unit = float(position), velocity_unit
@@ -149,13 +159,16 @@ class Drive(Node):
         self.send(0x80, struct.pack("<HB5x", code, 1))
 
     def sample(self):
-        homed = (1 << 12 | 1 << 10) * (self.homed and self.values[0x6060, 0] == 6)
+        # Outside the homing mode, these bits say "following" and "target reached".
+        homed = (1 << 12 | 1 << 10) * (self.homed or self.values[0x6061, 0] != 6)
         self.values[0x6041, 0] = self.state | homed
         self.values[0x6064, 0] = (round(self.position) + 2**31) % 2**32 - 2**31
         self.values[0x6077, 0] = 250 * (self.state == ENABLED)
 
     def act(self, period):
-        word, mode = self.values[0x6040, 0], self.values[0x6060, 0]
+        if self.can_home or self.values[0x6060, 0] != 6:
+            self.values[0x6061, 0] = self.values[0x6060, 0]
+        word, mode = self.values[0x6040, 0], self.values[0x6061, 0]
         rising, self.controlword = word & ~self.controlword, word
         self.time += period
         self.switch(word, rising)
@@ -178,6 +191,9 @@ class Drive(Node):
             if rising & 0x80:
                 self.state = DISABLED
                 self.send(0x80, bytes(8))
+            return
+        if self.state == QUICK_STOP:
+            self.state = QUICK_STOP if word & 0x02 else DISABLED
             return
         command = {0x06: "shutdown", 0x07: "switch on", 0x0F: "enable"}.get(word & 0x0F)
         step = self.state, command if word & 0x02 else "disable voltage"

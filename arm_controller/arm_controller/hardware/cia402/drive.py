@@ -1,6 +1,8 @@
 """One servo drive: the CiA 402 state machine, homing and units."""
 
 import math
+import time
+from concurrent.futures import Future
 from typing import Any
 
 import canopen
@@ -13,22 +15,25 @@ from arm_description.model import Drive
 
 _CONTROLWORD, _STATUSWORD = Entry(0x6040, 0, "H"), Entry(0x6041, 0, "H")
 _MODE, _HOMING_METHOD = Entry(0x6060, 0, "b"), Entry(0x6098, 0, "b")
+_MODE_DISPLAY = Entry(0x6061, 0, "b")
 _POSITION, _TORQUE = Entry(0x6064, 0, "i"), Entry(0x6077, 0, "h")
 _TARGETS = {"position": Entry(0x607A, 0, "i"), "velocity": Entry(0x60FF, 0, "i")}
 _PERIOD_DIGITS, _PERIOD_EXPONENT = Entry(0x60C2, 1, "B"), Entry(0x60C2, 2, "b")
 _MODES = {"homing": 6, "position": 8, "velocity": 9}
 
-_ENABLED = "OPERATION ENABLED"
+_ENABLED, _QUICK_STOP = "OPERATION ENABLED", "QUICK STOP ACTIVE"
 _FAULTED = ("FAULT", "FAULT REACTION ACTIVE")
 # The controlword that takes each state one step towards running, and towards off.
 _TOWARDS_ON = {"SWITCH ON DISABLED": 0x06, "READY TO SWITCH ON": 0x07, "SWITCHED ON": 0x0F}
 _TOWARDS_ON[_ENABLED] = 0x0F
-_TOWARDS_OFF = {_ENABLED: 0x07}  # "disable operation" lets the drive close its brake first
+# "Disable operation" lets a drive close its brake first, and a quick stop is left to run its ramp.
+_TOWARDS_OFF = {_ENABLED: 0x07, _QUICK_STOP: 0x02}
 _START_HOMING, _FAULT_RESET = 0x10, 0x80
 _HOMED, _HOMING_FAILED = 1 << 12 | 1 << 10, 1 << 13
 _UNKNOWN_ALARM = 0x1000  # CANopen's "generic error"
 
-_HANDSHAKE = 0.05  # s for a drive to take up a new mode, or to drop the last homing's result
+_HANDSHAKE = 0.05  # s for a drive to drop the last homing's result
+_MODE_TIMEOUT = 2.0  # s for it to show that it is in homing mode
 _RESET_TIME = 0.1  # s of fault-reset edges
 
 
@@ -58,6 +63,7 @@ class ServoDrive(Station):
         self._homing_time = self._reset_time = 0.0
         self._stage = "off"
         self._controlword = 0
+        self._mode_check: Future[bool] | None = None
 
     @property
     def state(self) -> str:
@@ -66,6 +72,7 @@ class ServoDrive(Station):
 
     def configure(self) -> None:
         self.report = (0, *self.report[1:])  # its state is unknown until it reports again
+        self.on_boot()  # it may have restarted while it was out of reach
         tenths = round(self._settings.period * 1e4)
         whole = tenths % 10 == 0  # some drives take nothing but milliseconds
         self.put(_PERIOD_DIGITS, tenths // 10 if whole else tenths)
@@ -84,7 +91,7 @@ class ServoDrive(Station):
     def read(self, axis: Any) -> None:
         status, position, torque = self.report
         state, alarms = self.state, self.node.emcy.active
-        if self._homing_time > 2 * _HANDSHAKE:
+        if self._homing_time > _HANDSHAKE:
             if status & _HOMING_FAILED:
                 raise HardwareError(f"{self.name} reports that its homing failed")
             self.referenced = status & _HOMED == _HOMED
@@ -97,12 +104,14 @@ class ServoDrive(Station):
         state, mode = self.state, str(self._settings.mode)
         controlword = self._next_controlword(state, bool(axis["power"]))
         was_homing = self._homing_time > 0
-        self._homing_time = self._homing_time + self._settings.period if home else 0.0
         if home and state == _ENABLED:
             mode = "homing"
-            controlword |= _START_HOMING * (self._homing_time > _HANDSHAKE)
+            # In other modes the status bits that say "homed" mean other things.
+            if self._in_homing_mode():
+                controlword |= _START_HOMING
+                self._homing_time += self._settings.period
         else:
-            self._homing_time = 0.0
+            self._homing_time, self._mode_check = 0.0, None
 
         # Out of the DSP's hands, a position-mode drive is told to stay where it is.
         following = state == _ENABLED and not (axis["brake"] or axis["homing"])
@@ -113,6 +122,18 @@ class ServoDrive(Station):
         speed = self._sign * axis["velocity"] / (self.resolution * self.own.velocity_unit)
         target = self._held if self._settings.mode == "position" else round(speed * following)
         self.send(controlword, _MODES[mode], (target + 2**31) % 2**32 - 2**31)
+
+    def _in_homing_mode(self) -> bool:
+        """The PDO has no room for the mode's display, so that is asked for beside the tick."""
+        self._mode_check = self._mode_check or self.in_background(self._await_homing_mode)
+        return self._mode_check.done() and self._mode_check.result()
+
+    def _await_homing_mode(self) -> bool:
+        deadline = time.monotonic() + _MODE_TIMEOUT
+        while self.get(_MODE_DISPLAY) != _MODES["homing"]:
+            if time.monotonic() > deadline:
+                raise HardwareError(f"{self.name} does not take up the homing mode")
+        return True
 
     def _next_controlword(self, state: str, power: bool) -> int:
         # Each `power` gets one climb, from the bottom. So a drive that went off by itself, as on
@@ -128,6 +149,8 @@ class ServoDrive(Station):
         self._reset_time -= self._settings.period
         if state == "FAULT" and self._reset_time > 0:
             self._controlword = ~self._controlword & _FAULT_RESET
+        elif state == _QUICK_STOP and self._reset_time > 0:
+            self._controlword = 0  # a drive that holds after its ramp goes off on a reset
         else:
             steps = _TOWARDS_ON if self._stage in ("climbing", "on") else _TOWARDS_OFF
             self._controlword = steps.get(state, 0)

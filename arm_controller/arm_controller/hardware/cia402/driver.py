@@ -1,8 +1,8 @@
 """The cycle of the bus: each tick sends every node's command, then the SYNC that they act on."""
 
-import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 
 import can
@@ -47,13 +47,14 @@ class Cia402Hardware(Hardware):
         self.has_gripper = self._gripper_output is not None and model.gripper is not None
         self.can_home = any(drive.own.homing is not None for drive in self._drives)
         self._synced = self._since_heartbeat = 0.0
-        self._homing = False
-        self._restart = threading.Thread()
+        self._homing = self._connected = False
+        self._restarts: list[Future[None]] = []
         try:
             self._connect()
         except BaseException:
             self._disconnect()
             raise
+        self._connected = True
 
     def read(self) -> None:
         if all(station.has_news for station in self._stations):
@@ -76,8 +77,9 @@ class Cia402Hardware(Hardware):
             self._io.send(self._output_byte())
         self._network.sync.transmit()
         self._synced = self.clock()
-        # From the tick and no timer, so that the drives notice a DSP that hangs.
-        self._since_heartbeat += self.period
+        # From the tick and no timer, so that the drives notice a DSP that hangs. They watch from
+        # the first one on, and between connecting and the first tick the DSP takes its time.
+        self._since_heartbeat += self.period * self._connected
         if self._since_heartbeat + self.period > self._settings.heartbeat:
             self._since_heartbeat = 0.0
             self._network.send_message(0x700 + MASTER_ID, bytes([OPERATIONAL]))
@@ -88,10 +90,10 @@ class Cia402Hardware(Hardware):
     def reset(self) -> None:
         for drive in self._drives:
             drive.reset()
-        lost = [station for station in self._stations if not station.operational]
-        if lost and not self._restart.is_alive():
-            self._restart = threading.Thread(target=_start_again, args=[lost], daemon=True)
-            self._restart.start()
+        if all(restart.done() for restart in self._restarts):
+            # One that fails stays down, and `read` says so.
+            lost = (station for station in self._stations if not station.operational)
+            self._restarts = [station.in_background(station.start) for station in lost]
 
     def close(self) -> None:
         self.axes["power"] = self.axes["homing"] = False
@@ -135,7 +137,7 @@ class Cia402Hardware(Hardware):
         for station in self._stations:
             if station.operational:
                 continue
-            if self._restart.is_alive():
+            if not all(restart.done() for restart in self._restarts):
                 raise HardwareError(f"{station.name} is being set up again; reset once more")
             silent = station.silence > self._settings.timeout
             raise HardwareError(
@@ -157,9 +159,3 @@ class Cia402Hardware(Hardware):
     def _output_byte(self) -> int:
         outputs, line = self.tool["outputs"].item() & 0xFF, self._gripper_output
         return outputs if line is None else outputs & ~(1 << line) | self.grip_wanted << line
-
-
-def _start_again(stations: list[Station]) -> None:
-    for station in stations:
-        with suppress(HardwareError, can.CanError):  # it stays down, and `read` says so
-            station.start()

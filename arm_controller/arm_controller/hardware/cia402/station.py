@@ -1,8 +1,9 @@
 """One node on the bus: set up by SDO, then one PDO each way for every SYNC."""
 
 import struct
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import canopen
@@ -10,8 +11,9 @@ import canopen
 from arm_controller.hardware.cia402.settings import MASTER_ID, Cia402Settings
 from arm_controller.hardware.interface import HardwareError
 
-OPERATIONAL = 5
+OPERATIONAL, _PRE_OPERATIONAL = 5, 127
 _PDO_OFF = 1 << 31
+_NO_REMOTE_REQUEST = 1 << 30  # a node that cannot answer one refuses a TPDO without this
 _ON_EVERY_SYNC = 1
 
 
@@ -51,7 +53,8 @@ class Station:
         self.node.nmt.add_heartbeat_callback(self._on_heartbeat)
         network.subscribe(0x180 + node_id, self._on_report)
         self.report: tuple[int, ...] = (0,) * len(up)
-        self.has_news = self.operational = False
+        self.has_news = self.operational = self._starting = False
+        self.in_background = ThreadPoolExecutor(1, f"node-{node_id}").submit
         self.silence = 0.0  # s since its last heartbeat
 
     def start(self) -> None:
@@ -59,12 +62,13 @@ class Station:
         node, milliseconds = self.node, 1000 * self._settings.timeout
         node.nmt.state = "PRE-OPERATIONAL"
         self._map(0x1400, 0x200, self._down)
-        self._map(0x1800, 0x180, self._up)
+        self._map(0x1800, _NO_REMOTE_REQUEST | 0x180, self._up)
         self.configure()
         # With this it stops by itself if our heartbeat does.
         self.put(_HEARTBEAT_CONSUMER, MASTER_ID << 16 | round(milliseconds))
         self.put(_HEARTBEAT_PRODUCER, round(1000 * self._settings.heartbeat))
-        self.silence, self.operational = 0.0, True
+        # Until its heartbeat agrees, one that tells of the old state may still be on its way.
+        self.silence, self._starting, self.operational = 0.0, True, True
         node.nmt.state = "OPERATIONAL"
 
     def configure(self) -> None:
@@ -80,11 +84,20 @@ class Station:
         self._network.send_message(0x200 + self.id, self._command.pack(*values))
 
     def put(self, entry: Entry, value: int) -> None:
-        try:
+        with self._explaining(entry, f"{value:#x} for"):
             self.node.sdo.download(*entry[:2], struct.pack("<" + entry.kind, value))
+
+    def get(self, entry: Entry) -> int:
+        with self._explaining(entry, "to give"):
+            return struct.unpack_from("<" + entry.kind, self.node.sdo.upload(*entry[:2]))[0]
+
+    @contextmanager
+    def _explaining(self, entry: Entry, what: str) -> Iterator[None]:
+        try:
+            yield
         except canopen.SdoAbortedError as error:
             place = f"{entry.number:#06x}:{entry.subindex}"
-            raise HardwareError(f"{self.name} refused {value:#x} for {place}: {error}") from None
+            raise HardwareError(f"{self.name} refused {what} {place}: {error}") from None
         except canopen.SdoCommunicationError:
             raise HardwareError(
                 f"{self.name} does not answer; check its id, its power and the bitrate"
@@ -112,7 +125,9 @@ class Station:
             self.report, self.has_news = self._report.unpack_from(data), True
 
     def _on_heartbeat(self, state: int) -> None:
-        self.silence, self.operational = 0.0, state == OPERATIONAL
+        self._starting &= state == _PRE_OPERATIONAL
+        if not self._starting:
+            self.silence, self.operational = 0.0, state == OPERATIONAL
         if state == 0:
             self.on_boot()
 

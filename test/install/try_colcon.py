@@ -143,8 +143,8 @@ def test_arm_and_each_node_start_from_the_install_space(workspace):
 
 
 def test_colcon_test_runs_the_tests(workspace):
-    # One quick test stands for all: the whole suite would include this one.
-    command = ["colcon", "test", "--packages-select", "arm_stack", "--ctest-args", "-R", "bringup"]
+    # One quick test stands for all.
+    command = ["colcon", "test", "--ctest-args", "-R", "bringup"]
     run(workspace, command, PYTEST_ADDOPTS="-k test_a_refusal_is_one_line")
     results = run(workspace, ["colcon", "test-result", "--all"])
     assert "bringup.xml: 1 test, 0 errors, 0 failures, 0 skipped" in results

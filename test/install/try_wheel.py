@@ -1,4 +1,4 @@
-"""The wheel, built from the sdist, in a clean venv outside the checkout: `make test-wheel`."""
+"""The wheel, built from the sdist, in a clean venv outside the checkout: `make test-install`."""
 
 import os
 import re
