@@ -92,5 +92,6 @@ def _moving_bodies(model: ArmModel, payload: float) -> pin.Model:
 
     tip = bodies.frames[bodies.getFrameId(model.tip, pin.FrameType.BODY)]
     point = pin.Inertia(float(payload), np.array(model.payload_offset), np.zeros((3, 3)))
-    bodies.appendBodyToJoint(tip.parentJoint, point, tip.placement)
+    carrier = tip.parentJoint if hasattr(tip, "parentJoint") else tip.parent  # Pinocchio 2.7
+    bodies.appendBodyToJoint(carrier, point, tip.placement)
     return bodies

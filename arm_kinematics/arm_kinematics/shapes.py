@@ -14,7 +14,7 @@ from arm_kinematics.tree import coupling, frame_along, link_poses
 
 # With NumPy 1.26, pip has only Pinocchio 2.7, where Coal still has its old name.
 coal: Any = getattr(pin, "coal", None) or pin.hppfcl
-_Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
+Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
 Geometry = Any
 
 FLOOR = "floor"
@@ -37,7 +37,7 @@ class Shape:
     def transform(self, bound_pose: Array) -> Any:
         """Where the geometry is, given where its bound is."""
         rotation = bound_pose[:3, :3]
-        return _Transform(rotation, bound_pose[:3, 3] - rotation.dot(self.centre))
+        return Transform(rotation, bound_pose[:3, 3] - rotation.dot(self.centre))
 
 
 def make_shape(owner: str, geometry: Geometry, body: int, pose: Array) -> Shape:

@@ -4,7 +4,6 @@ import pickle
 from functools import cache
 from itertools import combinations
 
-import coal
 import numpy as np
 import pinocchio as pin
 import pytest
@@ -13,6 +12,7 @@ from arm_description import load_arm
 from arm_description.errors import ArmError
 from arm_description.poses import pose_from_rpy
 from arm_kinematics import Box, Collisions
+from arm_kinematics.shapes import Transform, coal
 from support.arms import BUNDLED, REAL, arm, configurations
 from support.geometries import random_pose
 from support.oracle import Oracle
@@ -67,7 +67,7 @@ class EveryPair:
         for a, b in combinations(things, 2):
             names = frozenset((a[0], b[0]))
             if a[1] != b[1] and names not in self.collisions.ignored:
-                at_a, at_b = (coal.Transform3s(x[3][:3, :3], x[3][:3, 3]) for x in (a, b))
+                at_a, at_b = (Transform(x[3][:3, :3], x[3][:3, 3]) for x in (a, b))
                 query = coal.DistanceRequest(), coal.DistanceResult()
                 distance = coal.distance(a[2], at_a, b[2], at_b, *query)
                 least[names] = min(distance, least.get(names, np.inf))
