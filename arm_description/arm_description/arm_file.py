@@ -95,6 +95,13 @@ class Row(JointSettings):
     a: Number = 0
     d: Number = 0
 
+    @model_validator(mode="before")
+    @classmethod
+    def _explain_theta(cls, typed: Any) -> Any:
+        if isinstance(typed, dict) and "theta" in map(str.lower, map(str, typed)):
+            raise ValueError("theta is the joint's own position; give a constant part as `offset`")
+        return typed
+
     @model_validator(mode="after")
     def _check_stroke(self) -> "Row":
         if self.type == "prismatic" and not self.range:

@@ -50,10 +50,24 @@ def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
     raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED)}")
 
 
+def _likelier_unit(angle: float, unit: str) -> str | None:
+    """The other unit, if a DH table's constant angle is surely in that."""
+    if unit == "rad":
+        return "degrees" if abs(angle) > 6.3 else None
+    return "radians" if min(abs(abs(angle) - each) for each in (1.5708, 3.1416)) < 0.002 else None
+
+
 def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, str]) -> Source:
     file = document.value
     if file.units.angle != "rad" and (place := next(paths_to_pi(file), None)):
         raise document.error("an angle with pi needs `units: {angle: rad}`", *place)
+    for index, row in enumerate(file.dh.rows if file.dh else ()):
+        for key, angle in (("alpha", row.alpha), ("offset", row.offset)):
+            if unit := _likelier_unit(angle, file.units.angle):
+                cause = (
+                    f"{key}: {angle:g} looks like {unit}, but the file's unit is {file.units.angle}"
+                )
+                raise document.error(cause, "dh", "rows", index, key)
 
     def locate(key: str, uri: str) -> Path:
         if found := Packages(path).resolve(uri, guess=False):

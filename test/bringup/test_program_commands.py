@@ -49,6 +49,33 @@ def test_tuned_gains_are_taken_by_run_and_never_overwrite_a_file(arm, tmp_path):
     assert "exists" in arm("tune --budget 0", status=1)
 
 
+def test_a_program_that_the_pendant_saved_is_found_by_its_name(arm, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (folder := tmp_path / "arm-stack/programs").mkdir(parents=True)
+    (folder / "nap.yaml").write_text("steps: [{wait: 3}]")
+    assert "cycle time 3.00 s" in arm("check nap")
+
+
+@pytest.mark.parametrize(
+    ("unit", "row", "words"),
+    [
+        ("rad", "alpha: 90", "slip.yaml:3: alpha: 90 looks like degrees"),
+        ("deg", "offset: -1.5708", "looks like radians"),
+        ("deg", "theta: 90", "as `offset`"),
+    ],
+)
+def test_a_slip_in_a_textbook_table_is_named(arm, tmp_path, unit, row, words):
+    text = (
+        f"units: {{length: mm, angle: {unit}}}\ndh: {{convention: standard, rows: [\n{{{row}}}]}}"
+    )
+    (tmp_path / "slip.yaml").write_text(text)
+    assert words in arm("fk slip.yaml", status=1)
+
+
+def test_a_study_says_which_motors_are_estimates(arm):
+    assert "Estimated: Drives of joint_1" in arm("study simple3")
+
+
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [

@@ -71,6 +71,17 @@ def test_a_program_is_edited_saved_and_survives_a_reload_with_its_names_as_text(
     assert download.value.path().read_text() == saved.read_text()
 
 
+def test_steps_are_added_after_the_selected_one_in_the_order_given(page):
+    tab(page, "Program")
+    for count, kind in enumerate(("wait", "gripper", "payload"), 1):
+        page.select_option("#add-step", kind)
+        expect(steps(page)).to_have_count(count)
+        if count == 1:
+            steps(page).click()
+        expect(page.locator("#steps .chosen")).to_have_attribute("data-step", str(count))
+    expect(steps(page)).to_contain_text(["Wait", "Gripper", "Payload"])
+
+
 def test_uploads_are_checked_and_limited(page):
     tab(page, "Program")
     for content, where, words in [

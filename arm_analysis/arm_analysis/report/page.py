@@ -57,6 +57,18 @@ def paragraph(text: str) -> Element:
     return tag.P(plain(text))
 
 
+def estimates(sentences: Sequence[str]) -> list[Element]:
+    """A warning, if the arm's masses or motors are not its real ones."""
+    if not sentences:
+        return []
+    warning = "These figures rest on estimates. State them in an arm file before you size a motor."
+    return [
+        tag.DETAILS(
+            tag.SUMMARY(warning), tag.UL(*(tag.LI(plain(each)) for each in sentences)), open=""
+        )
+    ]
+
+
 def figures(count: int, side_by_side: bool = False) -> Element:
     places = (tag.E.figure() for _ in range(count))
     return tag.DIV(*places, tag.CLASS("pair" if side_by_side else "stack"))

@@ -102,10 +102,12 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
     curves = [_Curves(database, run) for run in runs]
     parts = [page.table(_overview(curves))]
     for each in curves:
-        parts.append(page.heading("Motors" + f" in {each.run.label}" * (len(curves) > 1)))
+        parts.append(
+            page.heading("Motors, at the joints" + f" in {each.run.label}" * (len(curves) > 1))
+        )
         shares = each.summary.rms_torque / each.summary.rated_torque
         marks = ["bad" if share > 1 else "" for share in shares]
-        parts.append(page.table(each.summary.table(), marks))
+        parts += [page.table(each.summary.table(), marks), *page.estimates(each.model.estimates)]
     dashed = f"{runs[1].label} is dashed" if len(runs) > 1 else "Commands are dashed"
     hint = (
         f"{dashed}. Scroll to zoom, drag to pan, double-click to see all; click a joint to hide it."

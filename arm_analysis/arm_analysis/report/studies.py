@@ -16,7 +16,7 @@ def render_study(
     model: ArmModel, sections: Sequence[Section], holding: Holding, sweep: Sweep | None
 ) -> str:
     """One HTML file."""
-    parts, figures = [], []
+    parts, figures = page.estimates(model.estimates), []
     if sweep:
         marks = [
             "best" if each is sweep.best else "bad" * bool(each.failure) for each in sweep.trials
@@ -25,7 +25,7 @@ def render_study(
         figures += _sweep_charts(sweep)
         parts += [page.table(sweep.table(), marks), page.figures(len(figures), side_by_side=True)]
     parts += [
-        page.heading("Holding torque"),
+        page.heading("Holding torque, at the joints"),
         page.paragraph(holding.verdict()),
         page.table(holding.table()),
     ]

@@ -41,7 +41,10 @@ class Holding:
             return "No joint bears the payload's weight."
         name = self.model.joint_names[j]
         mass = self.payload[j]
-        return f"At rated torque the arm holds {mass:.2f} kg in every pose; {name} sets that."
+        verdict = f"At rated torque the arm holds {mass:.2f} kg in every pose; {name} sets that."
+        # Where a stated motor was too weak, the table shows the one that took its place.
+        motors = (each for each in self.model.estimates if each.startswith(("Torques", "Drives")))
+        return " ".join([verdict, *(f"Estimated: {each}" for each in motors)])
 
 
 def holding_torques(model: ArmModel) -> Holding:

@@ -31,5 +31,7 @@ def check_driver(
     for verdict in conformance.check_driver(model, name, hardware_settings, home=home, move=move):
         passed &= verdict.passed
         print(f"{'ok' if verdict.passed else 'FAILED':8}{verdict.subject:11}{verdict.detail}")
-    print(f"The driver {name} {'passes' if passed else 'does not pass'}.")
+    print(f"With {model.name}, the driver {name} {'passes' if passed else 'does not pass'}.")
+    if hardware is None:
+        print("That was the simulation. --hardware NAME checks another.")
     raise typer.Exit(not passed)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from arm_motion.programs import Program
 
 DEFAULT_ARM = "industrial6"
+CAREFUL = 0.1  # the speed override with which a driver's pendant starts
 PENDANT = "The pendant"
 _PANEL = "Which arm"
 
@@ -126,7 +127,7 @@ ProgramFile = Annotated[
     str,
     typer.Argument(
         metavar="PROGRAM",
-        help="A program's file, or a bundled one: circle, pick_and_place or weld_seam.",
+        help="A file; a name from the pendant; or circle, pick_and_place or weld_seam.",
         show_default=False,
     ),
 ]
@@ -142,10 +143,13 @@ ArmOfProgram = Annotated[
 
 
 def load_program(name: str) -> "Program":
-    """A file, or else the bundled program of that name."""
+    """A file, or else the bundled program of that name, or else one that the pendant saved."""
+    from platformdirs import user_data_path
+
     from arm_motion import programs
 
     example = programs.example_programs().get(name)
     if example and not Path(name).is_file():
         return programs.parse_program(example.read_bytes(), name)
-    return programs.load_program(name)
+    saved = user_data_path("arm-stack") / "programs" / f"{name.removesuffix('.yaml')}.yaml"
+    return programs.load_program(saved if saved.is_file() and not Path(name).exists() else name)

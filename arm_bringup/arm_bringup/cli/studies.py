@@ -65,7 +65,7 @@ def study(
             print(columns(sweep.table(), align), sweep.verdict(), sep="\n")
         else:
             print(
-                "Holding torque in the worst pose:",
+                "Holding torque at each joint, in its worst pose:",
                 columns(holding.table()),
                 holding.verdict(),
                 sep="\n",

@@ -182,7 +182,10 @@ class Executive:
         """Wait for the DSP to accept a command."""
         yield from self.until(lambda: ticket.result is not None)
         if ticket.result is Result.NOT_REFERENCED:
-            raise RefusedError("the joints are not referenced; reference them first")
+            raise RefusedError(
+                "the joints are not referenced; home them first, with `arm check-driver --home`, "
+                "the pendant's Find reference, or `reference()`"
+            )
         if ticket.result in (Result.FAULT, Result.WRONG_STATE):
             raise self._why_not_ready(RefusedError)
         if ticket.result is not Result.OK:

@@ -214,9 +214,10 @@ class Translator:
     def _payload(self, mass: float) -> float:
         if mass > self._model.max_payload:
             most = self._model.max_payload
-            raise MoveError(
-                "range", f"{self._model.name} carries {most:g} kg at most, not {mass:g}"
-            )
+            cause = f"{self._model.name} carries {most:g} kg at most, not {mass:g}"
+            if any(each.startswith("Payload") for each in self._model.estimates):
+                cause += "; that is an estimate, which `payload` in an arm file replaces"
+            raise MoveError("range", cause)
         return mass
 
     @contextmanager

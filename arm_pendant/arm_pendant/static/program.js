@@ -5,7 +5,7 @@ import { now, on, order, tell } from "./link.js";
 import { addable, describe, fields, freshStep } from "./steps.js";
 
 const MOST_ROWS = 2000;
-let selected = null, current = null;
+let selected = null, current = null, wanted = null;
 
 const small = (label, onclick, ariaLabel = label) => make("button.small", { onclick, ariaLabel }, label);
 const pointNames = () => now.program.points.map((point) => point.name);
@@ -25,7 +25,7 @@ function form(step) {
   const replace = async (edited) => (await order("replace_step", { number, step: edited })) === undefined && render();
   return make("div.form", {}, ...fields(step, now.program.unit, pointNames(), replace), make("div.row.even", {},
     small("↑ Up", move(-1), "Up"), small("↓ Down", move(1), "Down"),
-    small("Run from here", () => run({ first: number })), small("Delete", remove)));
+    small("Run from", () => run({ first: number }), "Run from here"), small("Delete", remove)));
 }
 
 function row(step) {
@@ -46,6 +46,7 @@ function row(step) {
 function render() {
   const { name, unsaved, undo, redo, steps, points, problem } = now.program;
   const focused = $("steps").contains(document.activeElement) && document.activeElement.name;
+  if (steps.some((step) => step.number === wanted)) [selected, wanted] = [wanted, null];
   if (!steps.some((step) => step.number === selected)) selected = null;
   setText($("program-name"), name + (unsaved ? " (unsaved)" : ""));
   $("undo").disabled = !undo;
@@ -63,6 +64,15 @@ function render() {
     small("Go", () => order("go", { to: name }), `Go to ${name}`),
     small("Reteach", () => order("teach", { name }), `Reteach ${name}`),
     small("✕", () => order("delete_point", { name }), `Delete ${name}`))));
+}
+
+// After the selected step. The selection moves on, so that several come out in the order given.
+async function insert(request, args) {
+  const after = selected, anchor = now.program.steps.find((step) => step.number === after);
+  const retaught = pointNames().includes(args.name?.trim()); // which adds no step
+  if ((await order(request, { ...args, after })) === undefined || !anchor || retaught) return;
+  wanted = anchor.kind === "repeat" ? `${after}.1` : after.replace(/\d+$/, (last) => Number(last) + 1);
+  render();
 }
 
 function run(options) {
@@ -97,11 +107,11 @@ export function startProgram() {
   $("add-step").append(Object.assign(option("", "Add a step"), { hidden: true }), ...addable());
   $("add-step").value = "";
   $("add-step").onchange = ({ target }) => {
-    order("add_step", { step: freshStep(target.value, pointNames()), after: selected });
+    insert("add_step", { step: freshStep(target.value, pointNames()) });
     target.value = "";
   };
   $("teach").onclick = () => {
-    order("teach", { name: $("point-name").value, after: selected });
+    insert("teach", { name: $("point-name").value });
     $("point-name").value = "";
   };
 }

@@ -81,5 +81,7 @@ def serve(port: int = 9750, motors: int = 6) -> None:
 
 
 if __name__ == "__main__":
+    if not all(word.isdecimal() for word in sys.argv[1:]):
+        sys.exit(__doc__)
     with suppress(KeyboardInterrupt):
         serve(*map(int, sys.argv[1:]))
