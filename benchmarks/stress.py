@@ -9,7 +9,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +50,14 @@ def script(seed: int, end: float) -> Counter[str]:
         ]
         while time.monotonic() < end:
             try:
-                if job := requests[rng.integers(len(requests))]():
+                if job := requests[number := rng.integers(len(requests))]():
                     if rng.random() < 0.4:
                         time.sleep(rng.uniform(0, 0.5))
                         job.cancel()
                     job.wait(PATIENCE)
                 ends["done"] += 1
+            except TimeoutError:
+                raise TimeoutError(f"request {number} got no answer: {arm.status}") from None
             except FaultError:
                 raise
             except ArmError as error:
@@ -100,11 +102,16 @@ def trajectories(seed: int, end: float) -> Counter[str]:
 def main(minutes: float) -> None:
     rclpy.init()
     with arm_up() as stack, ThreadPoolExecutor(3) as pool:
+        with Arm.connect(NAMESPACE, timeout=PATIENCE) as arm:
+            arm.run(example_programs()["circle"])  # on a first start, this waits for the compiler
         end, sizes = time.monotonic() + 60 * minutes, []
         users = (script, script, trajectories)
         clients = [pool.submit(user, seed, end) for seed, user in enumerate(users)]
         for _ in range(6):
-            time.sleep(10 * minutes)
+            for client in wait(clients, 10 * minutes, FIRST_EXCEPTION).done:
+                if error := client.exception():
+                    print(f"FAILED: {error!r}", flush=True)
+                    raise error
             sizes.append(f"{sum(each.memory_info().rss for each in stack.processes) / 1e6:.0f}")
         ends = sum((client.result() for client in clients), Counter[str]())
         with (
