@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arm_controller import FaultError
+from arm_motion import JointJog
 from arm_motion.programs import plan_program
 from support.controller import FAULTS, Tape, dsp_of, simulated
 from support.motion import planner_for
@@ -55,8 +56,13 @@ def survive(seed):
         arm.reset()
         arm.enable()
         assert np.abs(arm.joints - motors["position"]).max() < 1e-4
-        goal = arm.joints - np.eye(6)[5] * np.copysign(0.1, arm.joints[5])
-        arm.move_joint(goal)
+        # Joint 1, as turning any other may be refused for bringing two links together.
+        way = -np.eye(6)[0] * np.copysign(0.1, arm.joints[0])
+        goal = arm.joints + way
+        if kind == "push" and planner.collisions.contact(arm.joints):
+            arm.jog(JointJog(5 * way, step=0.1)).wait()  # only a jog may start in contact
+        else:
+            arm.move_joint(goal)
         assert np.abs(motors["position"] - goal).max() < 1e-3
     return kind
 
