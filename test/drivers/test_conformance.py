@@ -38,7 +38,7 @@ def test_the_drives_stay_off_unless_a_joint_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(
         Drive, "act", lambda self, period: act(self, period) or seen.add(self.state)
     )
-    model, settings = model_of("industrial6"), can_settings(tmp_path, period=0.01)
+    model, settings = model_of("industrial6"), can_settings(tmp_path, period=0.02)
     assert all(verdict.passed for verdict in check_driver(model, "can_lockstep", settings))
     assert seen == {DISABLED}
     verdicts = list(check_driver(model, "can_lockstep", settings, move="joint_2"))

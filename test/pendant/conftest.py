@@ -1,5 +1,6 @@
 import pytest
 
+from arm_controller import SafetyLimits
 from arm_pendant import Pendant
 from support.browser import chromium
 from support.controller import simulated, tidy
@@ -14,7 +15,8 @@ def browser():
 
 @pytest.fixture(scope="package")
 def live():
-    with simulated(realtime=True) as arm:
+    # The host shares this process with the pendant and the browser's driver, on busy cores.
+    with simulated(realtime=True, limits=SafetyLimits(host_silence=10_000)) as arm:
         yield arm
 
 

@@ -51,13 +51,13 @@ def _settle(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
         row = rows[branch]
         take(branches, branch, row)
         take(loose, branch, q)
-        free = abs(branches.answers[branch].margin[0]) < _free_within(arm)
+        margin = abs(branches.answers[branch].margin[0])
         # Keep the seed's angle also where only rounding in another joint says that it is not free.
         if separation(chain, q, row) > _SAME and _polish(chain, rules, goal, q, np.True_, 1e-4):
             copy_into(row, q)
-        elif not _polish(chain, rules, goal, row, free, math.inf):
+        elif not _polish(chain, rules, goal, row, margin < FREE, math.inf):
             erase(row)
-        if free:
+        if margin < _free_within(arm):
             for joint in range(len(seed) - 3, -1, -3):  # joints 4 and 1 can be free
                 _share_turn(arm, rules, goal, seed, branch, joint, row)
         if exists(row) and rules.limits and place(chain, rules, seed, row) == math.inf:
