@@ -18,8 +18,7 @@ class Summary:
     def __init__(self, model: ArmModel) -> None:
         self.model, self._kinematics = model, ForwardKinematics(model)
         drives = model.drives
-        self.rated_torque = np.array([drive.rated_torque * drive.gear for drive in drives])
-        self.torque_limit = np.array([drive.peak_torque * drive.gear for drive in drives])
+        self.rated_torque, self.torque_limit = model.rated_torque, model.peak_torque
         self.rated_power = np.array([drive.rated_torque * drive.rated_speed for drive in drives])
         self.ticks = 0
         # Following error, torque and power of each joint; and the tool's distance from its command.

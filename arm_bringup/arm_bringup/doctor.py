@@ -72,9 +72,9 @@ def _libraries() -> Finding:
 
 
 def _cache() -> Finding:
-    from platformdirs import user_cache_path
+    from arm_description.folders import cache_folder
 
-    cache = user_cache_path("arm-stack")
+    cache = cache_folder()
     nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())
     if nearest.is_dir() and os.access(nearest, os.W_OK):
         return Finding("Cache", "ok", f"compiled code is kept in {cache}")

@@ -22,9 +22,9 @@ from pathlib import Path
 
 import yaml
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from arm_description.errors import ArmError
+from arm_description.folders import cache_folder
 
 __all__ = [
     "Package",
@@ -97,7 +97,7 @@ def build_packages(packages: list[Package], installed: list[Path], cache: Path) 
 
 
 def _missing(installed: list[Path]) -> tuple[list[Package], list[Path], Path]:
-    cache = user_cache_path("arm-stack") / "interfaces"
+    cache = cache_folder() / "interfaces"
     # Inside `arm exec` the cache is on the path already, and may be out of date.
     installed = [prefix for prefix in installed if prefix.parent != cache]
     return [p for p in needed_packages() if not _owner(p.name, installed)], installed, cache

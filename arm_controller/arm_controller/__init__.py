@@ -1,7 +1,8 @@
 """A robot controller: a host that plans, a DSP that servos, and `Arm` to command them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 
@@ -29,17 +30,13 @@ __all__ = [
 ]
 
 # Loaded on first use: the DSP's process needs nothing of the host.
-_MODULES = {
-    "arm": ("Arm",),
-    "dsp.settings": ("SafetyLimits",),
-    "job": ("Job", "Outcome"),
-    "status": ("Activity", "FaultReport", "State", "Status"),
-    "telemetry": ("Event", "Telemetry"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "arm": ["Arm"],
+        "dsp.settings": ["SafetyLimits"],
+        "job": ["Job", "Outcome"],
+        "status": ["Activity", "FaultReport", "State", "Status"],
+        "telemetry": ["Event", "Telemetry"],
+    },
+)

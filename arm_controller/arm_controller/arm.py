@@ -37,6 +37,8 @@ class Arm:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self.model = backend.model
+        #: Whether time passes by the clock. In lockstep it passes only while a call waits.
+        self.realtime = backend.realtime
 
     @classmethod
     def simulated(

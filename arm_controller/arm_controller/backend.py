@@ -22,6 +22,7 @@ class Backend(Protocol):
     """Any thread may call these. `Arm` documents them. A refusal may be raised or be the job's."""
 
     model: ArmModel
+    realtime: bool
 
     def status(self) -> Status: ...
 

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from arm_controller.arm import Arm, File
-from arm_controller.dsp.settings import PRISMATIC_SCALE, SafetyLimits
+from arm_controller.dsp.settings import SafetyLimits, radian_of
 from arm_controller.hardware import Hardware, open_hardware
 from arm_controller.telemetry import Telemetry
 from arm_description.errors import ArmError, suggest
@@ -87,7 +87,7 @@ def _drives_off(hardware: Hardware) -> Iterator[Verdict]:
     yield unless("drives", watch.powered, "on, though not asked to be", "all off")
     unsound = (axes["alarm"] != 0) | axes["encoder_lost"] | ~np.isfinite(axes["torque"])
     yield unless("alarms", unsound, "an alarm, a lost encoder or a torque of NaN", "none")
-    scale = np.where(model.prismatic, PRISMATIC_SCALE, 1.0)
+    scale = radian_of(model)
     yield unless("at rest", watch.drift > _STILL * scale, "moved with the drives off", "all still")
     if axes["referenced"].all():
         position, slack = hardware.locate(), limits.overtravel * scale
@@ -158,7 +158,7 @@ def _drives_on(arm: Arm, home: bool, move: str | None) -> Iterator[Verdict]:
     if move is None:
         return
     model, start = arm.model, arm.joints
-    j, scale = model.joint_names.index(move), np.where(model.prismatic, PRISMATIC_SCALE, 1.0)
+    j, scale = model.joint_names.index(move), radian_of(model)
 
     def shown(distance: float, joint: int = j) -> str:
         return (

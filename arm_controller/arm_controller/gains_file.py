@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from arm_controller.dsp.loops import BUILT_IN, GainError, find_loop
 from arm_controller.gains import Gains, changed_gains, default_gains, for_the_dsp
-from arm_description.documents import Document, Section, read_document
+from arm_description.documents import Document, Section, fold_key, read_document
 from arm_description.errors import ArmError, suggest
 from arm_description.model import ArmModel, Array
-from arm_description.units import Units
+from arm_description.units import STATE_THE_UNITS, Units
 
 __all__ = ["format_gains", "read_gains"]
 
@@ -29,20 +29,16 @@ class _GainsFile(Section):
     units: Units = Units()
     loops: dict[str, dict[str, Any] | None] = Field(min_length=1)
 
-    @model_validator(mode="after")
-    def _check_units(self) -> "_GainsFile":
-        if len(self.units.model_fields_set) < 2:
-            raise ValueError("state the units, for example `units: {length: mm, angle: deg}`")
-        return self
-
 
 def read_gains(path: str | PathLike[str], model: ArmModel) -> dict[str, Gains]:
     """The gains of each loop in a file. Those that it leaves out keep their defaults."""
     document = read_document(Path(path), _GainsFile)
     file, joints = document.value, _joints(model)
+    if not file.units.stated:
+        raise document.error(STATE_THE_UNITS, "units")
     if file.arm.casefold() != model.name.casefold():
         raise document.error(f"these gains are for {file.arm}, not {model.name}", "arm")
-    if file.joints is not None and [*map(_fold, file.joints)] != [*map(_fold, joints)]:
+    if file.joints is not None and [*map(fold_key, file.joints)] != [*map(fold_key, joints)]:
         raise document.error(f"the joints of {model.name} are {', '.join(joints)}", "joints")
     loaded = {}
     for typed in file.loops:
@@ -83,9 +79,9 @@ def format_gains(model: ArmModel, loops: Mapping[str, Gains]) -> str:
 
 def _read_loop(document: Document[_GainsFile], typed: str, loop: str, model: ArmModel) -> Gains:
     kind, defaults = find_loop(loop), default_gains(model, loop)
-    names, changes = {_fold(name): name for name in defaults}, {}
+    names, changes = {fold_key(name): name for name in defaults}, {}
     for key, value in (document.value.loops[typed] or {}).items():
-        name = names.get(_fold(key), key)
+        name = names.get(fold_key(key), key)
         if name in changes:
             raise GainError(key, "is given twice")
         if value is not None:
@@ -124,10 +120,6 @@ def _rows(value: Array, words: Mapping[str, int]) -> list[str]:
 
 def _joints(model: ArmModel) -> list[str]:
     return [name.removeprefix(model.prefix) for name in model.joint_names]
-
-
-def _fold(name: str) -> str:
-    return re.sub("[- ]", "_", name.casefold())
 
 
 def _text(name: str) -> str:

@@ -70,5 +70,6 @@ class Status:
     outputs: tuple[bool, ...]
     override: float
     loop: str
+    hardware: str  # "fake", or the name of the driver
     payload: float
     jog_blocked: str  # what stopped the last jog short, until the arm next moves freely

@@ -1,6 +1,8 @@
 """What an arm is: URDF, xacro and DH loading, with limits, drives and the bundled arms."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from arm_description.errors import ArmError
 
@@ -12,15 +14,7 @@ __all__ = ["BUNDLED", "ArmError", "ArmModel", "load_arm"]
 
 BUNDLED = ("industrial6", "desktop6", "simple3")
 
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use: a process that is only handed a model needs none of the readers.
-    if name == "load_arm":
-        from arm_description.loading import load_arm
-
-        return load_arm
-    if name == "ArmModel":
-        from arm_description.model import ArmModel
-
-        return ArmModel
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# Loaded on first use: a process that is only handed a model needs none of the readers.
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={"loading": ["load_arm"], "model": ["ArmModel"]}
+)

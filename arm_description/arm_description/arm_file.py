@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from arm_description.documents import Section, Word
-from arm_description.units import Placement, Units, Vector
+from arm_description.units import STATE_THE_UNITS, Placement, Units, Vector
 
 MAX_JOINTS = 7
 
@@ -176,6 +176,6 @@ class ArmFile(Section):
         if (self.dh is None) == (self.urdf is None):
             raise ValueError("an arm needs either a `dh` table or the path of a `urdf`")
         has_numbers = self.dh or self.joints or self.payload or self.gripper
-        if has_numbers and len(self.units.model_fields_set) < 2:
-            raise ValueError("state the units, for example `units: {length: mm, angle: deg}`")
+        if has_numbers and not self.units.stated:
+            raise ValueError(STATE_THE_UNITS)
         return self

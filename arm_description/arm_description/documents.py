@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from arm_description.errors import DescriptionError, suggest
 from arm_description.yaml_tree import Node, parse_yaml
 
-__all__ = ["Document", "Section", "Word", "parse_document", "read_document", "suggest"]
+__all__ = ["Document", "Section", "Word", "parse_document", "read_document"]
 
 MAX_BYTES = 4_000_000
 
@@ -22,14 +22,15 @@ Word = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else t
 """Annotates a `Literal` whose words may be typed in any letter case."""
 
 
-def _fold(key: object) -> str:
+def fold_key(key: object) -> str:
+    """The one spelling of a key that may be typed in any case, and with spaces or hyphens."""
     return str(key).lower().replace("-", "_").replace(" ", "_")
 
 
 @cache
 def _keys_of(section: type[BaseModel]) -> dict[str, str]:
     keys = [field.alias or name for name, field in section.model_fields.items()]
-    return {_fold(key): key for key in keys}
+    return {fold_key(key): key for key in keys}
 
 
 class Section(BaseModel):
@@ -44,7 +45,7 @@ class Section(BaseModel):
             return typed
         keys, matched = _keys_of(cls), {}
         for key, value in typed.items():
-            known = keys.get(key) or keys.get(_fold(key))
+            known = keys.get(key) or keys.get(fold_key(key))
             if known is None or known in matched:
                 cause = "given twice" if known else f"unknown key; {suggest(key, keys.values())}"
                 if value is None and str(key).isdigit():
@@ -135,7 +136,7 @@ def _follow(node: Node, path: Iterable[str | int]) -> tuple[Node, list[str | int
     for step in path:
         child = node.children.get(step)
         if child is None and isinstance(node.value, dict):
-            child = {_fold(key): each for key, each in node.children.items()}.get(_fold(step))
+            child = {fold_key(key): each for key, each in node.children.items()}.get(fold_key(step))
         if child is not None:
             node = child
             found.append(step)

@@ -21,7 +21,12 @@ class Dynamics:
     """
 
     def __init__(self, model: ArmModel, payload: float = 0.0) -> None:
-        self._model = _moving_bodies(model, payload)
+        self._model = _moving_bodies(model)
+        tip = self._model.frames[self._model.getFrameId(model.tip, pin.FrameType.BODY)]
+        self._carrier = tip.parentJoint if hasattr(tip, "parentJoint") else tip.parent  # pin 2.7
+        self._unloaded = self._model.inertias[self._carrier].copy()
+        self._payload_at = tip.placement.act(np.array(model.payload_offset))
+        self.set_payload(payload)
         self._data = self._model.createData()
         # Pinocchio's coordinates are `coupling @ q + offset`, as a mimic joint has one of its own.
         n = len(model.joint_names)
@@ -30,6 +35,11 @@ class Dynamics:
         self._offset = columns[:, 0]
         self._coupling = columns[:, 1:] - columns[:, :1]
         self._direct = tuple(self._model.names[1:]) == model.joint_names
+
+    def set_payload(self, mass: float) -> None:
+        """Carry this in place of the last. It is quick enough for a servo tick."""
+        point = pin.Inertia(float(mass), self._payload_at, np.zeros((3, 3)))
+        self._model.inertias[self._carrier] = self._unloaded + point
 
     @property
     def moving_mass(self) -> float:
@@ -71,7 +81,7 @@ class Dynamics:
         return self._coupling @ q + self._offset
 
 
-def _moving_bodies(model: ArmModel, payload: float) -> pin.Model:
+def _moving_bodies(model: ArmModel) -> pin.Model:
     robot = etree.fromstring(model.urdf)
     rest = model.positions(model.home)
     for element in robot.iterfind("joint"):
@@ -86,12 +96,6 @@ def _moving_bodies(model: ArmModel, payload: float) -> pin.Model:
             element.set("type", "revolute")  # one coordinate, in place of a cosine and a sine
         update(element, "limit", effort=0, velocity=0)
     try:
-        bodies = pin.buildModelFromXML(etree.tostring(robot, encoding="unicode"))
+        return pin.buildModelFromXML(etree.tostring(robot, encoding="unicode"))
     except ValueError as error:
         raise DescriptionError(f"{model.name}: Pinocchio refuses the URDF: {error}") from None
-
-    tip = bodies.frames[bodies.getFrameId(model.tip, pin.FrameType.BODY)]
-    point = pin.Inertia(float(payload), np.array(model.payload_offset), np.zeros((3, 3)))
-    carrier = tip.parentJoint if hasattr(tip, "parentJoint") else tip.parent  # Pinocchio 2.7
-    bodies.appendBodyToJoint(carrier, point, tip.placement)
-    return bodies

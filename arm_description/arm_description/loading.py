@@ -171,12 +171,8 @@ def _home(urdf: Urdf, joints: list[Joint], tip: str, given: list[Stated]) -> Arr
 
 def _complete_urdf(urdf: Urdf, model: ArmModel) -> str:
     """The URDF, with the speeds and efforts that the model ended up with."""
-    figures = {
-        name: (speed, drive.gear * drive.peak_torque)
-        for name, speed, drive in zip(
-            model.joint_names, model.max_velocity, model.drives, strict=True
-        )
-    }
+    axes = zip(model.joint_names, model.max_velocity, model.peak_torque, strict=True)
+    figures = {name: (speed, effort) for name, speed, effort in axes}
     if gripper := model.gripper:
         figures[gripper.joint] = gripper.max_velocity, gripper.max_effort
     for joint in model.joints:

@@ -143,6 +143,23 @@ class ArmModel(_ReadOnlyArrays):
         """Which of the arm's joints slide, and so are in metres."""
         return np.array([self.joint(name).kind == "prismatic" for name in self.joint_names])
 
+    @property
+    def rated_torque(self) -> Array:
+        """What each drive can keep up, on the joint's side of its gear."""
+        return np.array([drive.gear * drive.rated_torque for drive in self.drives])
+
+    @property
+    def peak_torque(self) -> Array:
+        """The most that each drive gives, on the joint's side of its gear."""
+        return np.array([drive.gear * drive.peak_torque for drive in self.drives])
+
+    def fixed_to(self, link: str) -> list[str]:
+        """The links that only fixed joints separate from `link`, itself included."""
+        body = {self.root: self.root}
+        for joint in self.joints:
+            body[joint.child] = body[joint.parent] if joint.kind == "fixed" else joint.child
+        return [name for name in body if body[name] == body[link]]
+
     def joint(self, name: str) -> Joint:
         """Any joint of the tree, by name."""
         return {joint.name: joint for joint in self.joints}[name]

@@ -88,9 +88,8 @@ def _spine(chain: list[Joint], poses: dict[str, Array], floor: Array, end: Array
         step = stop - start
         along = np.array([step @ a.direction, 0.0])
         if abs(a.direction @ b.direction) < 0.9:  # else the common normal may be anywhere
-            along = np.linalg.lstsq(np.column_stack([a.direction, b.direction]), step, rcond=None)[
-                0
-            ]
+            directions = np.column_stack([a.direction, b.direction])
+            along = np.linalg.lstsq(directions, step, rcond=None)[0]
         a.exit, b.entry = start + along[0] * a.direction, stop - along[1] * b.direction
     first, last = axes[0], axes[-1]
     last.exit = origins[-1] + (end - origins[-1]) @ last.direction * last.direction

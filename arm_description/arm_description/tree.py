@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from arm_description.model import Array, Joint, all_positions, chain_to
+from arm_description.model import ArmModel, Array, Joint, all_positions, chain_to
+
+_IDENTITY = np.eye(4)
 
 
 class Tree:
@@ -56,15 +58,21 @@ class Tree:
 
 def motion(joint: Joint, position: Any) -> Array:
     """The transform that a joint adds to its origin; for a turn, by Rodrigues' formula."""
-    q = np.asarray(position)[..., None, None]
+    q, (x, y, z) = np.asarray(position)[..., None, None], joint.axis
     generator = np.zeros((4, 4))
     if joint.kind == "prismatic":
-        generator[:3, 3] = joint.axis
-        return np.eye(4) + q * generator
-    generator[:3, :3] = np.cross(np.eye(3), joint.axis)
-    return np.eye(4) + np.sin(q) * generator + (1 - np.cos(q)) * (generator @ generator)
+        generator[:3, 3] = x, y, z
+        return _IDENTITY + q * generator
+    generator[:3, :3] = (0, -z, y), (z, 0, -x), (-y, x, 0)
+    return _IDENTITY + np.sin(q) * generator + (1 - np.cos(q)) * (generator @ generator)
 
 
 def sampling_range(lower: Any, upper: Any) -> tuple[Array, Array]:
     """Joint ranges, with one turn in place of an endless one."""
     return np.where(np.isfinite(lower), lower, -np.pi), np.where(np.isfinite(upper), upper, np.pi)
+
+
+def random_joints(model: ArmModel, count: int, seed: int = 0) -> Array:
+    """(count, n): spread evenly over the ranges, and the same each time."""
+    lower, upper = sampling_range(model.lower, model.upper)
+    return np.random.default_rng(seed).uniform(lower, upper, (count, len(lower)))

@@ -12,6 +12,8 @@ from arm_description.poses import pose_from_rpy
 
 __all__ = ["Placement", "Units", "Vector"]
 
+STATE_THE_UNITS = "state the units, for example `units: {length: mm, angle: deg}`"
+
 Vector = tuple[float, float, float]
 
 
@@ -20,6 +22,11 @@ class Units(Section):
 
     length: Annotated[Literal["mm", "cm", "m", "in"], Word] = "mm"
     angle: Annotated[Literal["deg", "rad"], Word] = "deg"
+
+    @property
+    def stated(self) -> bool:
+        """Whether the file gave both, and left neither to the default."""
+        return len(self.model_fields_set) == 2
 
     @property
     def metres(self) -> float:

@@ -21,5 +21,6 @@ bool[] outputs
 
 float64 speed_override  # from 0 to 1
 string loop
+string hardware         # "fake", or the name of the driver
 float64 payload
 string jog_blocked      # what stopped the last jog short

@@ -1,7 +1,8 @@
 """Forward and inverse kinematics, differential motion and collision for any serial arm."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from arm_kinematics.errors import IKError, InputError
 
@@ -23,15 +24,11 @@ __all__ = [
 ]
 
 # Loaded on first use: the servo process needs only `jit`, and plain kinematics no Pinocchio.
-_MODULES = {
-    "collision": ("Box", "Collisions", "Contact"),
-    "kinematics": ("Branch", "Kinematics"),
-    "posture": ("Configuration", "Singularity"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "collision": ["Box", "Collisions", "Contact"],
+        "kinematics": ["Branch", "Kinematics"],
+        "posture": ["Configuration", "Singularity"],
+    },
+)

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from platformdirs import user_cache_path
+
+from arm_description.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,7 +25,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         config: Any = numba.config
-        others, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder(function.__module__))
+        others, config.CACHE_DIR = config.CACHE_DIR, str(_folder_of(function.__module__))
         try:
             settings = {"cache": True, "nogil": True, "error_model": "numpy", **options}
             return cast(Function, numba.njit(**settings)(function))
@@ -40,7 +41,7 @@ def kernel(function: Function) -> Function:
 
 
 @cache
-def _cache_folder(module: str) -> Path:
+def _folder_of(module: str) -> Path:
     sources: dict[str, bytes] = {}
     pending = [module]
     while pending:
@@ -49,4 +50,4 @@ def _cache_folder(module: str) -> Path:
             sources[name] = Path(str(sys.modules[name].__file__)).read_bytes()
             pending += re.findall(r"^from (arm_[\w.]+) import", sources[name].decode(), re.M)
     digest = hashlib.sha256(b"".join(sources[name] for name in sorted(sources)))
-    return user_cache_path("arm-stack") / "kernels" / digest.hexdigest()[:16]
+    return cache_folder() / "kernels" / digest.hexdigest()[:16]

@@ -3,31 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
-from transforms3d.axangles import axangle2mat
 
-from arm_description.model import ArmModel, Array, Joint, all_positions
-
-
-def joint_transform(joint: Joint, position: float) -> Array:
-    """The joint's child in its parent."""
-    if joint.kind == "fixed":
-        return joint.origin
-    motion = np.eye(4)
-    if joint.kind == "prismatic":
-        motion[:3, 3] = position * joint.axis
-    else:
-        motion[:3, :3] = axangle2mat(joint.axis, position, is_normalized=True)
-    return joint.origin @ motion
+from arm_description.model import ArmModel, Array, Joint
+from arm_description.tree import Tree
 
 
 def link_poses(model: ArmModel, given: Mapping[str, float]) -> dict[str, Array]:
     """Every link in the model's base, parents first."""
-    positions = all_positions(dict(given), model.joints)
-    in_root = {model.root: np.eye(4)}
-    for joint in model.joints:
-        in_root[joint.child] = in_root[joint.parent] @ joint_transform(
-            joint, positions.get(joint.name, 0.0)
-        )
+    in_root = Tree(model.root, model.joints).poses(dict(given))
     root_in_base = np.linalg.inv(in_root[model.base])
     return {link: root_in_base @ pose for link, pose in in_root.items()}
 

@@ -1,7 +1,8 @@
 """Moves and their planning: pure functions of an arm, with no clock."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from arm_motion.errors import MoveError
 from arm_motion.moves import (
@@ -41,10 +42,6 @@ __all__ = [
 ]
 
 # These load numba and Pinocchio, which a client that only sends moves and jogs does not need.
-_ON_DEMAND = {"Note": "plan", "Plan": "plan", "Planner": "planner"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _ON_DEMAND:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_ON_DEMAND[name]}"), name)
+__getattr__, __dir__, _ = lazy_loader.attach(
+    __name__, submod_attrs={"plan": ["Note", "Plan"], "planner": ["Planner"]}
+)

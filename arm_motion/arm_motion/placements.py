@@ -24,10 +24,6 @@ class Placements:
         self._kinematics = kinematics
         self._model = model = kinematics.model
         self._poses = kinematics.frames(model.home)
-        self._body = {model.root: model.root}  # links that are fixed to each other share a body
-        for joint in model.joints:
-            fixed = joint.kind == "fixed"
-            self._body[joint.child] = self._body[joint.parent] if fixed else joint.child
         self._with_tool: Callable[[bytes], Kinematics] = lru_cache(maxsize=32)(self._extend)
 
     def tool(self, tool: Any) -> Kinematics:
@@ -47,7 +43,7 @@ class Placements:
     def _offset(self, place: str | Array | None, parent: str, what: str) -> Array:
         if not isinstance(place, str):
             return np.eye(4) if place is None else place
-        fixed = [link for link, body in self._body.items() if body == self._body[parent]]
+        fixed = self._model.fixed_to(parent)
         for link in (place, self._model.prefix + place):
             if link in fixed:
                 return np.linalg.inv(self._poses[parent]) @ self._poses[link]

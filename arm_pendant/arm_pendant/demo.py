@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from arm_controller.dsp.settings import radian_of
 from arm_description.errors import ArmError
 from arm_motion import Planner
 from arm_motion.programs import Draft, ProgramError, example_programs, plan_program
@@ -23,7 +24,7 @@ def _candidates(planner: Planner) -> Iterator[Draft]:
     yield Draft(example_programs()["pick_and_place"].read_bytes(), "pick_and_place")
     model = planner.model
     for size in (0.6, 0.3, 0.1):
-        swing = size * np.where(model.prismatic, 0.2, 1.0)
+        swing = size * radian_of(model)
         first = np.arange(len(swing)) == 0
         draft = Draft.new(model, "demo")
         for name, turn, bend in (("left", 1, 0.4), ("middle", 0, -0.4), ("right", -1, 0.4)):

@@ -58,6 +58,7 @@ class Display:
             "tool": rounded((tip @ self.tool)[:3, 3], 5),
             "override": status.override,
             "loop": status.loop,
+            "hardware": status.hardware,
             "blocked": status.jog_blocked,
         }
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aiohttp import web
-from platformdirs import user_data_path
 from yarl import URL
 
 from arm_description.documents import MAX_BYTES
 from arm_description.errors import ArmError
+from arm_description.folders import programs_folder
 from arm_pendant.access import Access, add_headers
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Pendant:
         listener = _listen(address, port)
         self.url = _url(listener, access.token)
         self._arm, self._database = arm, database
-        self._programs = Path(programs) if programs else user_data_path("arm-stack") / "programs"
+        self._programs = Path(programs) if programs else programs_folder()
         self._opening: asyncio.Task[Hub] | None = None
 
         app = web.Application(middlewares=[access.guard])

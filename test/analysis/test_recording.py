@@ -4,6 +4,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arm_analysis import DatabaseError, Recorder, RunDatabase, render_report
-from arm_analysis.runs import chunks
+from arm_analysis.runs import chunks, recorder
 from arm_controller import FaultError, Telemetry
 from arm_motion import JointJog
 from support.controller import Tape, host_of, simulated
@@ -93,6 +94,17 @@ def test_lost_samples_are_counted(arm, path):
     with RunDatabase(path) as database:
         run = database.find("last")
         assert run.lost == 7 and run.ticks + 7 == round(1000 * run.duration)
+
+
+def test_lockstep_waits_for_a_slow_disk(arm, path, monkeypatch):
+    append = RunDatabase.append
+    monkeypatch.setattr(RunDatabase, "append", lambda *given: time.sleep(0.1) or append(*given))
+    monkeypatch.setattr(recorder, "_BACKLOG", 1)
+    with Recorder(arm, path):
+        arm.move_joint(AWAY, duration=4)
+    with RunDatabase(path) as database:
+        run = database.find("last")
+        assert run.lost == 0 and run.ticks == round(1000 * run.duration) >= 4000
 
 
 def test_the_oldest_unnamed_runs_make_room_and_it_says_so(arm, path, caplog):

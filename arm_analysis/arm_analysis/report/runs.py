@@ -129,40 +129,25 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
 
 
 def _overview(curves: Sequence[_Curves]) -> list[list[str]]:
-    columns = [
-        [
-            "",
-            "arm",
-            "motion",
-            "started",
-            "loop",
-            "outcome",
-            "cycle time",
-            "path error",
-            "lost ticks",
-        ]
-    ]
-    for each in curves:
-        run, summary = each.run, each.summary
-        errors = (
-            f"{1000 * summary.peak_path_error:.3f} mm peak, {1000 * summary.rms_path_error:.3f} RMS"
-        )
-        cycle = f"{cycle_time(each.events, run.duration):.3f} s"
-        started, outcome = run.started[:19].replace("T", " "), run.outcome or "unfinished"
-        columns.append(
-            [
-                run.label,
-                run.arm,
-                run.title,
-                started,
-                run.loop,
-                outcome,
-                cycle,
-                errors,
-                str(run.lost),
-            ]
-        )
-    return [list(row) for row in zip(*columns, strict=True)]
+    """A row for each fact, and a column for each run."""
+    facts = [_facts(each) for each in curves]
+    return [[name, *(each[name] for each in facts)] for name in facts[0]]
+
+
+def _facts(curves: _Curves) -> dict[str, str]:
+    run, summary = curves.run, curves.summary
+    peak, rms = 1000 * summary.peak_path_error, 1000 * summary.rms_path_error
+    return {
+        "": run.label,
+        "arm": run.arm,
+        "motion": run.title,
+        "started": run.started[:19].replace("T", " "),
+        "loop": run.loop,
+        "outcome": run.outcome or "unfinished",
+        "cycle time": f"{cycle_time(curves.events, run.duration):.3f} s",
+        "path error": f"{peak:.3f} mm peak, {rms:.3f} RMS",
+        "lost ticks": str(run.lost),
+    }
 
 
 def _charts(curves: Sequence[_Curves]) -> list[dict[str, Any]]:

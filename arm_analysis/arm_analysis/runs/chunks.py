@@ -17,9 +17,8 @@ SIGNALS = ("command", "command_velocity", "position", "velocity", "torque")
 
 def units(model: ArmModel) -> Array:
     """Of each column: the time, the gripper, then each signal's joints."""
-    torque = [drive.rated_torque * drive.gear / 4096 for drive in model.drives]
-    motion = np.repeat([1e-7, 1e-5, 1e-7, 1e-5], len(torque))
-    return np.concatenate([[1e-6, 1e-7], motion, torque])
+    motion = np.repeat([1e-7, 1e-5, 1e-7, 1e-5], len(model.joint_names))
+    return np.concatenate([[1e-6, 1e-7], motion, model.rated_torque / 4096])
 
 
 def encode(ticks: Telemetry, units: Array) -> bytes:

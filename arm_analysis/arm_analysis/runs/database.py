@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from platformdirs import user_data_path
 
 from arm_analysis.runs import chunks
 from arm_controller import Event, Telemetry
 from arm_description.errors import ArmError, suggest
+from arm_description.folders import data_folder
 from arm_description.model import ArmModel, Array
 from arm_description.portable import model_from_json, model_to_json
 
@@ -98,7 +98,7 @@ class RunDatabase:
     """`runs.db` in the user's data folder, unless a path is given. Each thread opens its own."""
 
     def __init__(self, path: str | PathLike[str] | None = None) -> None:
-        self.path = Path(path) if path else user_data_path("arm-stack") / "runs.db"
+        self.path = Path(path) if path else data_folder() / "runs.db"
         with self._explaining():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._sql = sqlite3.connect(self.path, timeout=10)
@@ -233,9 +233,8 @@ class RunDatabase:
         """Drop the oldest unnamed runs but `keep` until the file fits, and return their numbers."""
         dropped = []
         while self.size > max_bytes:
-            (oldest,) = self._rows("SELECT min(id) FROM runs WHERE name IS NULL AND id != ?", keep)[
-                0
-            ]
+            query = "SELECT min(id) FROM runs WHERE name IS NULL AND id != ?"
+            ((oldest,),) = self._rows(query, keep)
             if oldest is None:
                 break
             self.delete(oldest)

@@ -40,7 +40,8 @@ class _Take:
 class Recorder:
     """Records every move, program and trajectory of `arm` until it is closed. Jogs are left out.
 
-    Trouble with the disk is a warning, and never reaches the arm.
+    Trouble with the disk is a warning, and never reaches the arm. In real time, ticks that a slow
+    disk cannot take are counted as lost. In lockstep, time waits for the disk.
 
     Args:
         path: Of the database, if it is not to be the user's own.
@@ -66,7 +67,7 @@ class Recorder:
         self._note_settings()
         self._database: RunDatabase | None = None
         self._trouble = ""
-        self._work: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._work: queue.Queue[Callable[[], None] | None] = queue.Queue()
         self._writer = threading.Thread(target=self._write_all, name="arm-recorder", daemon=True)
         self._writer.start()
         self._unwatch = arm.watch(self._sort)
@@ -138,6 +139,8 @@ class Recorder:
         if self._work.qsize() < _BACKLOG:
             take.batches, take.events, take.lost = [], [], 0
             self._work.put(lambda: self._append(take, ticks, events))
+            if not self._arm.realtime:
+                self._work.join()
         else:
             take.batches, take.lost = [ticks.rows(0, 0)], take.lost + len(ticks)
 
@@ -147,10 +150,11 @@ class Recorder:
         while work := self._work.get():
             try:
                 work()
-            except DatabaseError as error:
+            except Exception as error:
                 if str(error) != self._trouble:
                     log.warning("the run is not being recorded: %s", error)
                 self._trouble = str(error)
+            self._work.task_done()
         if self._database:
             self._database.close()
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from arm_analysis.study.sampling import joint_bounds, random_joints
 from arm_description.dynamics import Dynamics
 from arm_description.model import ArmModel, Array
+from arm_description.tree import random_joints, sampling_range
 
 _SAMPLES = 1000
 _STARTS = 4
@@ -49,8 +49,7 @@ class Holding:
 
 def holding_torques(model: ArmModel) -> Holding:
     """The worst poses are found by sampling, then refined by a local search."""
-    bare, one_kilogram = Dynamics(model), Dynamics(model, 1.0)
-    rated = np.array([drive.rated_torque * drive.gear for drive in model.drives])
+    bare, one_kilogram, rated = Dynamics(model), Dynamics(model, 1.0), model.rated_torque
 
     def torques(q: Array, mass: float) -> Array:
         own = bare.gravity(q)
@@ -72,7 +71,8 @@ def holding_torques(model: ArmModel) -> Holding:
 
 def _largest(model: ArmModel, function: Callable[[Array], Array]) -> Array:
     """Of each entry of `function`, over all poses."""
-    samples, bounds = random_joints(model, _SAMPLES), np.transpose(joint_bounds(model))
+    samples = random_joints(model, _SAMPLES)
+    bounds = np.transpose(sampling_range(model.lower, model.upper))
     values = np.array([function(q) for q in samples])
     largest = values.max(axis=0)
     for j in np.flatnonzero(largest > _NOTHING):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arm_analysis.study.sampling import random_joints
 from arm_description.model import ArmModel, Array
+from arm_description.tree import random_joints
 from arm_kinematics import Collisions, Kinematics
 
 CELLS = 64  # along each edge

@@ -8,7 +8,7 @@ import numpy as np
 from arm_analysis.parallel import Progress, on_all_cores
 from arm_analysis.tuning.bench import Bench
 from arm_controller.dsp.loops import find_loop
-from arm_controller.dsp.settings import PRISMATIC_SCALE
+from arm_controller.dsp.settings import radian_of
 from arm_controller.gains import Gains, default_gains
 from arm_description.dynamics import Dynamics
 from arm_description.errors import ArmError
@@ -81,7 +81,7 @@ class _Trials:
     """Where the joint's inertia is least, empty; at home; and where it is most, fully loaded."""
 
     def __init__(self, model: ArmModel, joint: int) -> None:
-        self._joint, self._scale = joint, PRISMATIC_SCALE if model.prismatic[joint] else 1.0
+        self._joint, self._scale = joint, radian_of(model)[joint]
         spread = np.random.default_rng(0).uniform(-1, 1, (50, len(model.home)))
         poses = (model.home + spread).clip(model.lower, model.upper)
         dynamics = Dynamics(model, model.max_payload)
@@ -97,7 +97,7 @@ class _Trials:
         phase, axis = 2 * np.pi * times / _SWING_TIME, np.eye(len(model.home))[joint]
         self._offsets = self._swing * (1 - np.cos(phase)) / 2 * axis
         self._velocities = self._swing * np.pi / _SWING_TIME * np.sin(phase) * axis
-        self._rated = model.drives[joint].rated_torque * model.drives[joint].gear
+        self._rated = model.rated_torque[joint]
 
     def cost(self, loop: str, gains: Gains, bound: float) -> float:
         """It gives up once the cost has passed `bound`."""

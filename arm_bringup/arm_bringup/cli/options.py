@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from arm_motion.programs import Program
 
 DEFAULT_ARM = "industrial6"
-CAREFUL = 0.1  # the speed override with which a driver's pendant starts
 PENDANT = "The pendant"
 _PANEL = "Which arm"
 
@@ -144,12 +143,11 @@ ArmOfProgram = Annotated[
 
 def load_program(name: str) -> "Program":
     """A file, or else the bundled program of that name, or else one that the pendant saved."""
-    from platformdirs import user_data_path
-
+    from arm_description.folders import programs_folder
     from arm_motion import programs
 
     example = programs.example_programs().get(name)
     if example and not Path(name).is_file():
         return programs.parse_program(example.read_bytes(), name)
-    saved = user_data_path("arm-stack") / "programs" / f"{name.removesuffix('.yaml')}.yaml"
+    saved = programs_folder() / f"{name.removesuffix('.yaml')}.yaml"
     return programs.load_program(saved if saved.is_file() and not Path(name).exists() else name)

@@ -1,13 +1,12 @@
 """Progress on the terminal, and files that are written whole or not at all."""
 
-import os
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from arm_description.errors import ArmError
+from arm_description.saving import replacing
 
 
 @contextmanager
@@ -30,18 +29,11 @@ def progress_bar(text: str) -> Iterator[Callable[..., None]]:
 
 @contextmanager
 def writing(path: str) -> Iterator[TextIO]:
-    """An old file of that name stays until the new one is complete."""
+    """A file that appears once it is complete, or else a pipe or a device."""
     given = Path(path)
-    special = given.exists() and not given.is_file()  # a pipe or a device cannot be replaced
-    target = given if special else given.resolve()
-    spare = target if special else target.parent / f".{secrets.token_hex(8)}.tmp"
     try:
-        with spare.open("w", encoding="utf-8", newline="") as file:
+        special = given.exists() and not given.is_file()
+        with given.open("w", encoding="utf-8", newline="") if special else replacing(path) as file:
             yield file
-        if not special:
-            spare.replace(target)
     except OSError as error:
         raise ArmError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if not special and os.path.lexists(spare):
-            spare.unlink()

@@ -50,12 +50,12 @@ def sim(
         stack.enter_context(robot)
         if record:
             stack.enter_context(Recorder(robot))
+        if hardware not in (None, "fake"):
+            robot.set_override(0.1)
+            print(f"It moves the real arm, through the driver {hardware}. The override is 10 %.")
         token = os.environ.get(TOKEN_VARIABLE)
         pendant = Pendant(robot, address=listen, port=port, token=token, programs=programs)
         announce(stack.enter_context(pendant).url, browser)
-        if hardware not in (None, "fake"):
-            robot.set_override(options.CAREFUL)
-            print(f"It moves the real arm, through the driver {hardware}. The override is 10 %.")
         print("Ctrl-C stops the arm.", flush=True)
         while True:
             time.sleep(3600)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arm_controller.dsp.settings import PRISMATIC_SCALE, SafetyLimits
+from arm_controller.dsp.settings import SafetyLimits, radian_of
 from arm_controller.hardware.interface import Hardware
 from arm_controller.link.layout import Records, struct
 
@@ -33,7 +33,7 @@ AXIS = struct(
 
 def make_axes(hardware: Hardware, limits: SafetyLimits) -> Records:
     model = hardware.model
-    scale = np.where(model.prismatic, PRISMATIC_SCALE, 1.0)
+    scale = radian_of(model)
     axes = np.zeros(len(scale), AXIS)
     axes["lower"], axes["upper"] = model.lower, model.upper
     axes["max_velocity"], axes["max_acceleration"] = model.max_velocity, model.max_acceleration
@@ -43,7 +43,7 @@ def make_axes(hardware: Hardware, limits: SafetyLimits) -> Records:
     one_count = hardware.resolution / hardware.period
     axes["speed_limit"] = limits.overspeed * model.max_velocity + one_count
     axes["jump_limit"] = 3 * axes["speed_limit"] * hardware.period
-    axes["rated_torque"] = [drive.rated_torque * drive.gear for drive in model.drives]
+    axes["rated_torque"] = model.rated_torque
     axes["load_limit"] = limits.overload
     axes["heating"] = hardware.period / limits.thermal_time
     return axes

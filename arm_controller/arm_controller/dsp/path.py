@@ -6,6 +6,7 @@ from arm_controller.dsp import safety
 from arm_controller.dsp.interpolator import interpolate
 from arm_controller.dsp.settings import braking_reserve
 from arm_controller.hardware.interface import Hardware
+from arm_controller.jit import wired
 from arm_controller.link.codes import Fault
 from arm_controller.link.layout import SETPOINT, SETPOINT_PERIOD, Records
 
@@ -19,6 +20,7 @@ class Path:
         self._axes, self._sample, self._joints = axes, sample, joints
         self._clock, self._rate = sample["clock"], sample["rate"]
         self._points = np.zeros(CAPACITY, SETPOINT)
+        self._interpolate = wired(interpolate, sample, joints, axes, self._points)
         self._period = hardware.period
         # A command acts after the delay, and then for one whole tick.
         self._lead = hardware.delay + hardware.period / 2
@@ -37,9 +39,7 @@ class Path:
 
     def advance(self, rate: float) -> None:
         """Run the clock for one tick, bringing its rate towards `rate`."""
-        interpolate(
-            self._sample, self._joints, self._axes, self._points, rate, self._period, self._lead
-        )
+        self._interpolate(rate, self._period, self._lead)
 
     def underrun(self) -> safety.Trip | None:
         """The fault to raise if what is left is only just enough to stop on."""

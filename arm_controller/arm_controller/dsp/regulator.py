@@ -9,7 +9,7 @@ import numpy as np
 from arm_controller.dsp.loops import BUILT_IN, PositionLoop, find_loop
 from arm_controller.dsp.pace import Pace
 from arm_controller.hardware.interface import Hardware
-from arm_controller.jit import kernel
+from arm_controller.jit import kernel, wired
 from arm_controller.link.layout import Records
 from arm_description.model import Array
 
@@ -24,6 +24,10 @@ class Regulator:
         self._hardware, self._axes, self._joints = hardware, axes, joints
         self._drives, self._period = hardware.axes, hardware.period
         self._error, self._error_rate, self._correction = np.zeros((3, len(axes)))
+        self._measure = wired(_measure, axes, joints, self._drives)
+        self._compare = wired(_compare, joints, self._error, self._error_rate)
+        self._command = wired(_command, axes, joints, self._drives, self._correction)
+        self.stand_by = wired(_stand_by, axes, joints, self._drives, self._error)
         self._make_loop: Callable[[], PositionLoop] | None = None
         self._loop: PositionLoop | None = None
         self._loop_is_new = False
@@ -47,8 +51,6 @@ class Regulator:
         for name in BUILT_IN:
             loop = find_loop(name)
             self.load(name, loop.prepare(loop.default_gains(self._hardware.model)))
-        self.follow()
-        self.stand_by()
 
     def restart(self) -> None:
         """Clear whatever the loop has accumulated. Position-mode drives have no use for it."""
@@ -71,9 +73,7 @@ class Regulator:
         hardware = self._hardware
         interval = self._period if hardware.stamp is None else self.pace.interval(hardware.stamp)
         self.fresh = interval > 0.0
-        referenced = _measure(
-            self._axes, self._joints, self._drives, hardware.counter_bits, interval, self._period
-        )
+        referenced = self._measure(hardware.counter_bits, interval, self._period)
         if self.fresh and hardware.stamp is not None:
             self.pace.smooth(self._joints)
         if referenced != self.referenced:
@@ -84,16 +84,11 @@ class Regulator:
         if self._loop and not self.fresh:
             self._correction[:] = 0.0  # against an old reading, the error is not real
         elif self._loop:
-            _compare(self._joints, self._error, self._error_rate, self._period)
+            self._compare(self._period)
             self._loop.correct(self._error, self._error_rate, self._correction)
         new, self._loop_is_new = self._loop_is_new, False
-        if not _command(
-            self._axes, self._joints, self._drives, self._correction, new, self._period
-        ):
+        if not self._command(new, self._period):
             raise ArithmeticError(f"its correction was {self._correction}")
-
-    def stand_by(self) -> None:
-        _stand_by(self._axes, self._joints, self._drives, self._error)
 
 
 @kernel

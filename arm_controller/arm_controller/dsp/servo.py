@@ -11,7 +11,7 @@ from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.dsp.settings import SafetyLimits
 from arm_controller.hardware.interface import Hardware
-from arm_controller.jit import kernel
+from arm_controller.jit import kernel, wired
 from arm_controller.link.codes import Fault, Result
 from arm_controller.link.layout import SAMPLE, SETPOINT, Records
 from arm_controller.link.ram import DualPortRam
@@ -34,6 +34,8 @@ class Dsp:
         self.ticks = 0
         self._host_heartbeat = self._last_heard = 0
         self._frame = words(self.sample)
+        self._check = wired(safety.check_servo, self.axes, self.joints, hardware.axes)
+        self._stamp = wired(_stamp, self.sample, hardware.tool, ram.dsp_heartbeat)
         ram.period[0], ram.delay[0] = hardware.period, hardware.delay
         ram.resolution[: len(self.axes)] = hardware.resolution
         hardware.read()
@@ -60,23 +62,19 @@ class Dsp:
             self.regulator.stand_by()
 
         self._attempt(hardware.write, Fault.DRIVER)
-        heartbeat, referenced = self.ram.dsp_heartbeat, self.regulator.referenced
-        _stamp(self.sample, hardware.tool, heartbeat, self.ticks, lateness, referenced)
+        self._stamp(self.ticks, lateness, self.regulator.referenced)
         self.ram.telemetry.put(self._frame)
 
     def warm_up(self) -> None:
         """Run what an idle tick does not, as a compiled function's first call takes many ticks."""
         self.ram.commands.look(0, 1)
         self.path.check(0, np.zeros(0, SETPOINT))
-        self.path.advance(1.0)
         self.regulator.warm_up()
 
     def _supervise(self, lateness: float) -> None:
         hardware, sequencer, limits = self.hardware, self.sequencer, self.limits
         closed, fresh = sequencer.loop_closed, self.regulator.fresh
-        trip = safety.check_servo(
-            self.axes, self.joints, hardware.axes, closed, fresh, hardware.delay
-        )
+        trip = self._check(closed, fresh, hardware.delay)
         if trip[0]:
             sequencer.trip(*trip)
         if not fresh and self.regulator.pace.silence > limits.hardware_silence:

@@ -6,7 +6,7 @@ from os import PathLike
 import numpy as np
 
 from arm_controller.hardware.interface import Hardware
-from arm_description.model import ArmModel
+from arm_description.model import ArmModel, Array
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class SafetyLimits:
         return replace(self, **given)
 
 
-PRISMATIC_SCALE = 0.2
+def radian_of(model: ArmModel) -> Array:
+    """The distance that counts as one radian, for each joint."""
+    return np.where(model.prismatic, 0.2, 1.0)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from arm_controller.hardware import plant
 from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
+from arm_controller.jit import wired
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import DIGITAL_LINES, Records
 from arm_description.dynamics import Dynamics
@@ -25,6 +26,9 @@ class FakeHardware(Hardware):
         self.motors = _motors(model, self.resolution)
         self._dynamics = Dynamics(model)
         self._q, self._v = model.home.copy(), np.zeros(len(model.home))
+        self._mass, self._bias = np.diag(self._v), self._v.copy()
+        state = self._mass, self._bias, self._q, self._v
+        self._advance = wired(plant.advance, self.motors, self.axes, *state)
         self._time = 0.0
         self._undo: list[tuple[float, Callable[[], None]]] = []
         self._shoved: list[int] = []
@@ -36,9 +40,9 @@ class FakeHardware(Hardware):
             self._target[0] = self._finger[0] = self._gripped = model.gripper.open
 
     def read(self) -> None:
-        q, v, dynamics = self._q, self._v, self._dynamics
-        mass, bias = dynamics.mass_matrix(q), dynamics.bias(q, v)
-        plant.advance(self.motors, self.axes, mass, bias, self.period, q, v)
+        self._mass[...] = self._dynamics.mass_matrix(self._q)
+        self._bias[...] = self._dynamics.bias(self._q, self._v)
+        self._advance(self.period)
         if not self._gripper_idle or self._target.item() != self._gripped:
             self._move_gripper()
         self._time += self.period
@@ -60,7 +64,7 @@ class FakeHardware(Hardware):
             self.motors[name] = 0
 
     def set_payload(self, mass: float) -> None:
-        self._dynamics = Dynamics(self.model, mass)
+        self._dynamics.set_payload(mass)
 
     def inject(self, disturbance: Disturbance, index: int, value: float, duration: float) -> None:
         if disturbance is Disturbance.GRIP_OBJECT:
@@ -127,11 +131,11 @@ def _motors(model: ArmModel, resolution: Array) -> Records:
     for motor, drive, inertia in zip(motors, model.drives, link_inertia, strict=True):
         bandwidth = 2 * np.pi * drive.bandwidth
         motor["rotor_inertia"] = drive.rotor_inertia * drive.gear**2
-        motor["peak_torque"] = motor["brake_torque"] = drive.peak_torque * drive.gear
         motor["dry_friction"] = drive.dry_friction * drive.gear
         motor["viscous_friction"] = drive.viscous_friction * drive.gear**2
         motor["proportional_gain"] = (inertia + motor["rotor_inertia"]) * bandwidth
         motor["integral_gain"] = motor["proportional_gain"] * bandwidth / 4
+    motors["peak_torque"] = motors["brake_torque"] = model.peak_torque
     motors["resolution"] = resolution
     motors["origin"] = motors["position"] = model.home
     motors["clamping"] = 1.0

@@ -50,7 +50,7 @@ MOTOR = struct(
 
 @kernel
 def advance(
-    motors: Records, axes: Records, mass: Array, bias: Array, period: float, q: Array, v: Array
+    motors: Records, axes: Records, mass: Array, bias: Array, q: Array, v: Array, period: float
 ) -> None:
     """Move `motors` on by `period`, then exchange commands and readings with `axes`.
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class _Stream:
     trajectory: Trajectory
     origin: int  # the number of the setpoint at its time 0
 
-    @property
+    @cached_property
     def end(self) -> int:
         return self.origin + math.ceil(self.trajectory.duration / SETPOINT_PERIOD - 1e-9)
 

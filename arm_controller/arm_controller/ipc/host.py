@@ -39,7 +39,7 @@ class Host:
     """A `Backend` in this process."""
 
     def __init__(self, model: ArmModel, runner: Runner, gains: GainsSource, loop: str) -> None:
-        self.model, self.runner = model, runner
+        self.model, self.runner, self.realtime = model, runner, runner.realtime
         self.planner = Planner(model)
         self._loop, self._loading_loop = "", False
         self._closed = False
@@ -91,6 +91,7 @@ class Host:
                 outputs=self._tool.outputs,
                 override=host.override,
                 loop=self._loop,
+                hardware=self.runner.firmware.hardware,
                 payload=self._tool.payload,
                 jog_blocked=self._jogging.blocked,
             )

@@ -83,9 +83,8 @@ def _locate(host: Executive, kind: str, target: str) -> tuple[int, float]:
     if target not in model.joint_names:
         raise RefusedError(f"there is no joint {target!r}; {suggest(target, model.joint_names)}")
     joint = model.joint_names.index(target)
-    drive = model.drives[joint]
     if kind == "push":
-        return joint, 1.5 * drive.peak_torque * drive.gear
+        return joint, 1.5 * model.peak_torque[joint]
     return joint, 10 * model.max_velocity[joint] * host.card.period
 
 

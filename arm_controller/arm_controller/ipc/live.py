@@ -28,7 +28,10 @@ _SHARED_MEMORY = Path("/dev/shm")
 class Live:
     """A `Runner`. The dual-port RAM has no name, so it goes with the last process that holds it."""
 
+    realtime = True
+
     def __init__(self, firmware: Firmware) -> None:
+        self.firmware = firmware
         with tempfile.TemporaryFile(
             dir=_SHARED_MEMORY if _SHARED_MEMORY.is_dir() else None
         ) as file:

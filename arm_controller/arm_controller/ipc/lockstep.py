@@ -17,7 +17,10 @@ from arm_controller.link.ram import SIZE, DualPortRam
 class Lockstep:
     """A `Runner`."""
 
+    realtime = False
+
     def __init__(self, firmware: Firmware) -> None:
+        self.firmware = firmware
         hardware = open_hardware(firmware.hardware, firmware.model, firmware.hardware_settings)
         if not hardware.simulated:
             hardware.close()

@@ -55,7 +55,7 @@ def pause(host: Executive) -> Waiting[None]:
     if host.source == "jog":
         return stop(host)
     host.paused = host.owner is not None
-    return _come_to_rest(host)
+    return host.until(lambda: not host.paused or host.card.sample["rate"] == 0.0)
 
 
 def resume(host: Executive) -> Waiting[None]:
@@ -84,10 +84,6 @@ def _switch_off(host: Executive, command: Command) -> Waiting[None]:
     ticket = host.card.send(command)  # now, even if the job is cancelled before its first step
     busy = (Phase.HALTING, Phase.CLAMPING)
     return host.until(lambda: ticket.result is not None and host.card.phase not in busy)
-
-
-def _come_to_rest(host: Executive) -> Waiting[None]:
-    yield from host.until(lambda: not host.paused or host.card.sample["rate"] == 0.0)
 
 
 ORDERS: dict[str, Callable[[Executive], Script]] = {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Protocol, TypeVar
 
+from arm_controller.dsp.settings import Firmware
 from arm_controller.link.ram import DualPortRam
 
 CYCLE = 0.01  # s from one step of the host to the next
@@ -14,6 +15,8 @@ Value = TypeVar("Value")
 class Runner(Protocol):
     """`Lockstep` or `Live`."""
 
+    realtime: bool
+    firmware: Firmware
     ram: DualPortRam
 
     def start(self, cycle: Callable[[], None]) -> None:

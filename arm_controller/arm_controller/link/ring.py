@@ -44,9 +44,10 @@ class Ring:
 
     def look(self, first: int, count: int) -> tuple[Records, NDArray[np.int64]]:
         """Copies of `count` frames from number `first` on, and the `Fault` found in each."""
-        frames, faults = np.empty(count, self.frames.dtype), np.empty(count, np.int64)
-        _copy(self._slots, first, words(frames), faults)
-        return frames, faults
+        copies = np.empty((count, self._slots.shape[1]), np.uint32)
+        faults = np.empty(count, np.int64)
+        _copy(self._slots, first, copies, faults)
+        return np.frombuffer(copies, self.frames.dtype), faults
 
     def release(self, following: int) -> None:
         """Give the writer back every slot before frame number `following`."""
@@ -69,10 +70,10 @@ def words(frames: Records) -> Words:
 
 
 def _crc_tables() -> NDArray[np.int64]:
-    """CRC-32 (IEEE 802.3) of each byte followed by 0 to 3 zero bytes, to take a word at a time."""
+    """CRC-32 (IEEE 802.3) of each byte followed by 0 to 7 zero bytes, to take two words at once."""
     crc: NDArray[Any] = np.arange(256, dtype=np.uint32)
     tables = []
-    for _ in range(4):
+    for _ in range(8):
         for _ in range(8):
             crc = (crc >> 1) ^ (crc & 1) * np.uint32(0xEDB88320)
         tables.append(crc)
@@ -84,12 +85,18 @@ _CRC = _crc_tables()
 
 @kernel
 def _crc(frame: Words) -> np.int64:
+    """Of all words but the last. A frame has an even number of them."""
     crc = np.int64(WRAP)
-    for i in range(len(frame) - 1):
-        crc ^= np.int64(frame[i])
-        low = _CRC[3, crc & 255] ^ _CRC[2, (crc >> 8) & 255]
-        crc = low ^ _CRC[1, (crc >> 16) & 255] ^ _CRC[0, (crc >> 24) & 255]
-    return crc ^ WRAP
+    for i in range(0, len(frame) - 2, 2):
+        crc = _crc_of(crc ^ frame[i], 4) ^ _crc_of(np.int64(frame[i + 1]), 0)
+    return _crc_of(crc ^ frame[-2], 0) ^ WRAP
+
+
+@kernel
+def _crc_of(word: np.int64, zeros: int) -> np.int64:
+    """A word's part in the CRC, if that many bytes follow it."""
+    low = _CRC[zeros + 3, word & 255] ^ _CRC[zeros + 2, (word >> 8) & 255]
+    return low ^ _CRC[zeros + 1, (word >> 16) & 255] ^ _CRC[zeros, (word >> 24) & 255]
 
 
 @kernel

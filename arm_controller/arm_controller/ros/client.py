@@ -67,6 +67,8 @@ def connect(namespace: str, timeout: float) -> "Client":
 class Client:
     """Requests reach the controller in the order in which they were made."""
 
+    realtime = True
+
     def __init__(self, connection: Connection) -> None:
         self._link = connection
         # Not the connection's thread, so that a sink may itself ask the controller something.

@@ -32,6 +32,7 @@ _PLAIN = (
     "gripper_velocity",
     "gripper_effort",
     "loop",
+    "hardware",
     "payload",
     "jog_blocked",
 )

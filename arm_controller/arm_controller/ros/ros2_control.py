@@ -210,10 +210,8 @@ class Ros2ControlHardware(Hardware):
     def _let_go(self) -> None:
         """A forward controller keeps its last command, so leave it with "stay where you are"."""
         heard_lately = time.monotonic() - self._heard < 3 * self.period
-        if self.mode == "velocity":
-            self._command()
-        elif heard_lately and not self.axes["encoder_lost"].any():
-            # The DSP's position, which leaves out any jump that it did not believe.
+        # A position is the DSP's, which leaves out any jump that it did not believe.
+        if self.mode == "velocity" or (heard_lately and not self.axes["encoder_lost"].any()):
             self._command()
 
     def _latch(self, publisher: Any, kind: Any, value: object) -> None:

@@ -41,10 +41,10 @@ class Scene:
         if model.gripper:
             self._current[model.gripper.joint] = model.gripper.open
         frames = self.frames(self._current)
-        self._fixed_frames = {link: frames[link] for link in _welded_to(model.root, model)}
+        self._fixed_frames = {link: frames[link] for link in model.fixed_to(model.root)}
         self._tip_in = {
             link: np.linalg.solve(frames[link], frames[model.tip])
-            for link in _welded_to(model.tip, model)
+            for link in model.fixed_to(model.tip)
         }
 
     @cached_property
@@ -109,11 +109,3 @@ class Scene:
         except ArmError as error:
             raise Refusal(MoveItErrorCodes.INVALID_GOAL_CONSTRAINTS, str(error)) from error
         return frame_in_base.dot(link_in_frame).dot(tip_in_link)
-
-
-def _welded_to(link: str, model: ArmModel) -> list[str]:
-    """The links that only fixed joints separate from `link`, itself included."""
-    body = {model.root: model.root}
-    for joint in model.joints:
-        body[joint.child] = body[joint.parent] if joint.kind == "fixed" else joint.child
-    return [name for name in body if body[name] == body[link]]

@@ -4,7 +4,6 @@ Each guard objects only to coming closer, so the arm can always leave what stopp
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -113,8 +112,9 @@ class Guards:
         swing = np.abs(np.diff(course.joints, axis=0)).max(axis=1) / COLLISION_STEP
         times, spacing = _spread(course, np.maximum(travel, swing), end)
         joints = course.path.values(times)
-        for row in self._close_rows(joints):
-            contacts = self._collisions.clearances(joints[row], CLEARANCE)
+        for row in range(1, len(joints)):
+            if not (contacts := self._collisions.clearances(joints[row], CLEARANCE)):
+                continue
             reach = CLEARANCE + 4 * COLLISION_TRAVEL
             before = {
                 (c.first, c.second): c.distance
@@ -134,11 +134,6 @@ class Guards:
                 time = times[row - 1] + share * (times[row] - times[row - 1])
                 return Barrier(time, Blocked("collision", other, f"{link} would hit {other}"))
         return None
-
-    def _close_rows(self, joints: Array) -> Iterator[int]:
-        for row in range(1, len(joints)):
-            if self._collisions.clearance(joints[row], CLEARANCE):
-                yield row
 
     def _least_singular_value(self, joints: Array) -> Array:
         kinematics = self._kinematics

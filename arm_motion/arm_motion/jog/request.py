@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_description.documents import suggest
+from arm_description.errors import suggest
 from arm_description.model import Array
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints, as_vector

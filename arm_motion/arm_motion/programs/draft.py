@@ -2,9 +2,6 @@
 
 import json
 import math
-import os
-import secrets
-import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from arm_description.model import ArmModel, Array
 from arm_description.poses import rpy_from_pose
+from arm_description.saving import replacing
 from arm_kinematics.inputs import as_joints
 from arm_motion.planner import Planner
 from arm_motion.programs import rewriting
@@ -58,19 +56,10 @@ class Draft:
 
     def save(self, path: str | Path) -> None:
         """Write the file whole or not at all, whenever the power fails."""
-        target = Path(path).resolve()  # through a link, which stays one
-        spare = target.parent / f".{secrets.token_hex(8)}.tmp"
         try:
-            with spare.open("xb") as file:
-                file.write(self.text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, spare)
-            spare.replace(target)
+            with replacing(path) as file:
+                file.write(self.text)
         except OSError as error:
-            if spare.exists():
-                spare.unlink()
             raise ProgramError(str(path), None, f"cannot be saved: {error.strerror}") from None
 
     def teach(self, name: str, joints: ArrayLike, planner: Planner) -> "Draft":

@@ -7,6 +7,7 @@ when the step under it moves. Each function takes valid text whose lines all end
 import re
 from typing import Any
 
+from arm_description.documents import fold_key
 from arm_motion.programs.outline import INDENT, Span, comments, in_block, in_flow, outline
 from arm_motion.programs.step import Address
 
@@ -139,7 +140,7 @@ def _find(text: str, address: Address) -> list[Span]:
 def _child(span: Span, key: str) -> int | None:
     for index, child in enumerate(span.children):
         typed = child.key or ""
-        if key == (typed if isinstance(key, Exact) else re.sub("[- ]", "_", typed.lower())):
+        if key == (typed if isinstance(key, Exact) else fold_key(typed)):
             return index
     return None
 

@@ -43,6 +43,8 @@ export function startStatus(scene) {
   let sliding = 0, power;
   on("arm", (arm) => {
     showState(arm.state, arm.fault);
+    $("hardware").hidden = arm.hardware === "fake";
+    setText($("hardware"), `Real arm: ${arm.hardware}`);
     arm.joints.forEach((position, i) => joints[i](position));
     arm.pose.forEach((value, i) => setText(pose[i], i < 3 ? fixed(value) : angle(value)));
     setText(singularity, singularityText(arm.singularity));
