@@ -29,6 +29,15 @@ def _logs_and_runs_stay_out_of_the_home_folder(tmp_path_factory):
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_logs"))
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: Playwright runs an event loop on this thread for as long as it lives."""
+    from support.browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture
 def command(monkeypatch, capsys):
     """Runs `arm` in this process, where the kernels are already loaded."""

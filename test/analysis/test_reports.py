@@ -18,16 +18,10 @@ from arm_analysis.runs import chunks
 from arm_analysis.runs.csv_file import CsvWriter
 from arm_controller import Telemetry
 from support.arms import arm as model_of
-from support.browser import chromium, visit
+from support.browser import visit
 from support.processes import ROOT
 
 NAMES = ["</script><img src=x onerror=alert(1)>", "'); DROP TABLE runs; --", "=cmd|' /C calc'!A0"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def at_home(model, count, first=0):

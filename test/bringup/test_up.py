@@ -14,7 +14,6 @@ from sensor_msgs.msg import JointState
 from arm_analysis import RunDatabase
 from arm_controller import Arm, StoppedError
 from arm_description.ros import from_pose
-from support.browser import chromium
 from support.controller import tidy
 from support.pendant import fault_and_recover, jog_teach_and_play, pendant_page
 from support.processes import ARM, ROOT, Process, descendants, is_running, run_arm, wait_until
@@ -59,9 +58,9 @@ def test_a_plain_client_asks_ik_and_moves_there(stack):
         )
 
 
-def test_the_pendant_drives_the_ros_arm(stack):
+def test_the_pendant_drives_the_ros_arm(stack, browser):
     url = re.search(r"The pendant is at (\S+)", stack.output)[1]
-    with chromium() as browser, pendant_page(browser, url) as page:
+    with pendant_page(browser, url) as page:
         jog_teach_and_play(page, tidy(stack.arm))
         fault_and_recover(page, stack.arm)
 

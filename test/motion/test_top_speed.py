@@ -25,10 +25,10 @@ def toppra_duration(planner, start, goal):
         toppra.constraint.JointVelocityConstraint(model.max_velocity),
         toppra.constraint.JointAccelerationConstraint(model.max_acceleration),
     ]
-    # Over the joints' own travel, in per cent. toppra's solver fails on very short or steep cells.
+    # Over the joints' travel: toppra's tolerances are absolute, and suit rates of about 1.
     travel = np.append(0, np.linalg.norm(np.diff(joints, axis=0), axis=1).cumsum())
-    path = toppra.SplineInterpolator(100 * travel / travel[-1], joints)
-    grid = np.linspace(0, 100, 400)
+    path = toppra.SplineInterpolator(travel, joints)
+    grid = np.linspace(0, travel[-1], 400)
     rates = toppra.algorithm.TOPPRA(limits, path, grid).compute_parameterization(0, 0)[1]
     return (2 * np.diff(grid) / (rates[1:] + rates[:-1])).sum()
 

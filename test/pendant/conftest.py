@@ -2,18 +2,11 @@ import pytest
 
 from arm_controller import SafetyLimits
 from arm_pendant import Pendant
-from support.browser import chromium
 from support.controller import simulated, tidy
 from support.pendant import pendant_page
 
 
-@pytest.fixture(scope="package")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def live():
     # The host shares this process with the pendant and the browser's driver, on busy cores.
     with simulated(realtime=True, limits=SafetyLimits(host_silence=10_000)) as arm:
