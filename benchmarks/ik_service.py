@@ -15,7 +15,7 @@ from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from arm_bringup.supervisor import NodeSpec, end_with_parent
+from arm_bringup.supervisor import end_with_parent
 from arm_description import load_arm
 from arm_description.ros import pose_message
 from arm_kinematics import Collisions, Kinematics
@@ -76,10 +76,12 @@ def measure(node: Node) -> dict[str, float]:
 
 
 def main() -> None:
-    kinematics = NodeSpec("arm_kinematics", "arm_kinematics.ros.node", NAMESPACE, {})
     servers = [
-        subprocess.Popen(command, preexec_fn=end_with_parent)
-        for command in ([sys.executable, "-c", DO_NOTHING], kinematics.command)
+        subprocess.Popen(
+            [sys.executable, "-c", code, "--ros-args", "-r", f"__ns:={NAMESPACE}"],
+            preexec_fn=end_with_parent,
+        )
+        for code in (DO_NOTHING, "from arm_kinematics.ros.node import main; main()")
     ]
     rclpy.init()
     medians = measure(Node("benchmark", namespace=NAMESPACE))

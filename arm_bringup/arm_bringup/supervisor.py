@@ -1,15 +1,17 @@
 """Run node processes as one: they start together, and when one ends, all do."""
 
 import ctypes
+import gc
 import json
 import os
 import select
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing.context import ForkProcess
+from pathlib import Path
 
 from arm_description.errors import ArmError
 
@@ -25,21 +27,26 @@ Parameters = dict[str, str | int]
 
 @dataclass(frozen=True)
 class NodeSpec:
-    """A node to run: the `main` of `module`, which calls `arm_description.ros.run`."""
+    """A node to run. Its `main` calls `arm_description.ros.run`."""
 
     name: str
-    module: str
+    main: Callable[[], None]
     namespace: str
     parameters: Parameters
 
-    @property
-    def command(self) -> list[str]:
-        """The command line. Values are quoted, or ROS would read a prefix `1` as a number."""
-        command = [sys.executable, "-c", f"from {self.module} import main; main()"]
-        command += ["--ros-args", "-r", f"__ns:={self.namespace}"]
+    def run(self, ready_descriptor: int) -> None:
+        """Become this node, in a process that was just forked."""
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        os.setsid()  # out of reach of signals to our group, so that it always gets to stop the arm
+        end_with_parent()
+        Path("/proc/self/comm").write_text(self.name)
+        os.environ["ARM_READY_FD"] = str(ready_descriptor)
+        sys.argv[1:] = "--ros-args", "-r", f"__ns:={self.namespace}"
         for name, value in self.parameters.items():
-            command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-        return command
+            # Quoted, or ROS would read a prefix `1` as a number.
+            sys.argv += "-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"
+        self.main()
 
 
 def end_with_parent() -> None:
@@ -47,42 +54,41 @@ def end_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM), 0, 0, 0)
 
 
-def supervise(nodes: list[NodeSpec], env: dict[str, str], on_ready: Callable[[], None]) -> None:
-    """Run the nodes until Ctrl-C. Raises ArmError if one cannot start, or ends by itself."""
-    processes: dict[str, subprocess.Popen[bytes]] = {}
+def supervise(load: Callable[[], list[NodeSpec]], on_ready: Callable[[], None]) -> None:
+    """Run the nodes until Ctrl-C. Raises ArmError if one cannot start, or ends by itself.
+
+    Each is a fork of this process, so the libraries that `load` imports are loaded only once.
+    """
+    processes: list[ForkProcess] = []
     starting: dict[int, str] = {}
     try:
         for number in _SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, signal.default_int_handler)
+        nodes = load()
+        gc.freeze()  # a collection would make each node copy the pages that they share
         for node in nodes:
             reading, writing = os.pipe()
             starting[reading] = node.name
-            processes[node.name] = subprocess.Popen(
-                node.command,
-                env={"OPENBLAS_NUM_THREADS": "1", **env, "ARM_READY_FD": str(writing)},
-                stdin=subprocess.DEVNULL,
-                pass_fds=[writing],
-                # Out of reach of signals to our group, so that a node always gets to stop the arm.
-                start_new_session=True,
-                preexec_fn=end_with_parent,
-            )
+            process = ForkProcess(target=node.run, args=[writing], name=node.name)
+            process.start()
+            processes.append(process)
             os.close(writing)
         if _wait_until_ready(starting):
             on_ready()
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
-        name = next(name for name, process in processes.items() if process.poll() is not None)
-        raise ArmError(f"{name} {_ending(processes[name].returncode)}, so all nodes were stopped")
+        ended = next(process for process in processes if not process.is_alive())
+        raise ArmError(f"{ended.name} {_ending(ended.exitcode or 0)}, so all nodes were stopped")
     except KeyboardInterrupt:
         pass
     finally:
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_IGN)
-        _stop(list(processes.values()))
+        _stop(processes)
 
 
 def _wait_until_ready(starting: dict[int, str]) -> bool:
-    """Each node writes `ready`, or its refusal, to its pipe. False if one died without a word."""
+    """Each node writes `ready`, or its refusal, as a line of JSON. False if one died unheard."""
     patience: float | None = _PATIENCE
     while starting:
         answered, _, _ = select.select(starting, [], [], patience)
@@ -93,10 +99,10 @@ def _wait_until_ready(starting: dict[int, str]) -> bool:
         for descriptor in answered:
             del starting[descriptor]
             with os.fdopen(descriptor, encoding="utf-8") as pipe:
-                answer = pipe.read()
-            if not answer:
+                line = pipe.readline()
+            if not line:
                 return False
-            if answer != "ready":
+            if (answer := json.loads(line)) != "ready":
                 raise ArmError(answer)
     return True
 
@@ -107,13 +113,11 @@ def _ending(status: int) -> str:
     return f"exited with status {status}"
 
 
-def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+def _stop(processes: list[ForkProcess]) -> None:
     for process in processes:
         process.terminate()
     deadline = time.monotonic() + _STOP_LIMIT
     for process in processes:
-        try:
-            process.wait(deadline - time.monotonic())
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+        process.join(deadline - time.monotonic())
+        process.kill()
+        process.join()

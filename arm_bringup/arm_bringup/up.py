@@ -7,7 +7,7 @@ import socket
 import sys
 from pathlib import Path
 
-from arm_bringup.environment import ros_environment
+from arm_bringup.environment import use_ros
 from arm_bringup.supervisor import NodeSpec, Parameters, supervise
 from arm_description.errors import ArmError
 
@@ -20,25 +20,48 @@ def bring_up(
     namespace: str, arm: Parameters, control: Parameters, pendant: Parameters | None
 ) -> None:
     """Run until Ctrl-C. The nodes get the parameters `arm`, and the controller also `control`."""
-    env = ros_environment()
-    nodes = [
-        NodeSpec("arm_controller", "arm_bringup.ros.controller", namespace, arm | control),
-        NodeSpec("arm_kinematics", "arm_kinematics.ros.node", namespace, arm),
-        NodeSpec("robot_state_publisher", "arm_bringup.ros.state_publisher", namespace, arm),
-    ]
-    if pendant is not None:
-        nodes.append(NodeSpec("arm_pendant", "arm_pendant.ros.node", namespace, pendant))
-    domain = env.get("ROS_DOMAIN_ID") or "0"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy starts any
+    use_ros()
+    domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     with _claim(domain, namespace):
         print(f"Starting {arm['arm']}...", flush=True)
-        discovery = env["ROS_AUTOMATIC_DISCOVERY_RANGE"]
+        discovery = os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"]
         greeting = _greeting(str(arm["arm"]), domain, namespace, discovery)
-        supervise(nodes, env, lambda: print(greeting, flush=True))
+        supervise(
+            lambda: _load_nodes(namespace, arm, control, pendant),
+            lambda: print(greeting, flush=True),
+        )
     print("Stopped.")
 
 
+def _load_nodes(
+    namespace: str, arm: Parameters, control: Parameters, pendant: Parameters | None
+) -> list[NodeSpec]:
+    from arm_bringup.ros import controller, state_publisher
+    from arm_description import load_arm
+    from arm_kinematics.forward import ForwardKinematics
+    from arm_kinematics.ros import node as kinematics
+
+    ForwardKinematics(load_arm("simple3"))  # numba loads half of itself for its first kernel
+    nodes = [
+        NodeSpec("arm_controller", controller.main, namespace, arm | control),
+        NodeSpec("arm_kinematics", kinematics.main, namespace, arm),
+        NodeSpec("robot_state_publisher", state_publisher.main, namespace, arm),
+    ]
+    if pendant is not None:
+        nodes.append(NodeSpec("arm_pendant", _run_pendant, namespace, pendant))
+    return nodes
+
+
+def _run_pendant() -> None:
+    """No other node uses its web server, so that is loaded while they start."""
+    from arm_pendant.ros.node import main
+
+    main()
+
+
 def _claim(domain: str, namespace: str) -> socket.socket:
-    """Two arms under one name would both obey every goal. The claim ends with this process."""
+    """Two arms under one name would both obey every goal. The claim ends with the last node."""
     claim = socket.socket(socket.AF_UNIX)
     try:
         claim.bind("\0arm-up-" + hashlib.sha256(f"{domain} {namespace}".encode()).hexdigest())

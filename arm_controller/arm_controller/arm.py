@@ -63,17 +63,18 @@ class Arm:
         """
         from arm_controller.ipc import start_host
 
-        return cls(
-            start_host(
-                arm,
-                realtime=realtime,
-                loop=loop,
-                gains=gains,
-                hardware=hardware,
-                hardware_settings=hardware_settings,
-                limits=limits,
-            )
+        host = start_host(
+            arm,
+            realtime=realtime,
+            loop=loop,
+            gains=gains,
+            hardware=hardware,
+            hardware_settings=hardware_settings,
+            limits=limits,
         )
+        if realtime:
+            host.warm_up()
+        return cls(host)
 
     @classmethod
     def connect(cls, namespace: str = "", *, timeout: float = 10.0) -> "Arm":

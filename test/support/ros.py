@@ -43,8 +43,8 @@ def start_node(module, namespace="/", *remaps, **parameters):
     process = Process(command, env=env, pass_fds=[writing])
     os.close(writing)
     with os.fdopen(reading) as pipe:
-        answer = pipe.read()
-    if answer != "ready":
+        answer = pipe.readline()
+    if answer != '"ready"\n':
         process.finish()
         raise AssertionError(f"{module} did not start: {answer}\n{process.output}")
     return process

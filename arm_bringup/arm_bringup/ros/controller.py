@@ -2,13 +2,13 @@
 
 from arm_analysis import Recorder
 from arm_controller import Arm
-from arm_controller.ros.node import ControllerNode
-from arm_description.ros import run
+from arm_controller.ipc.dsp_process import DspProcess
+from arm_controller.ros import node
 
 
-class RecordingControllerNode(ControllerNode):
-    def __init__(self) -> None:
-        super().__init__()
+class RecordingControllerNode(node.ControllerNode):
+    def __init__(self, dsp: DspProcess) -> None:
+        super().__init__(dsp)
         wanted = self.setting("record", True, "Whether to keep every run in the run database")
         self._recorder = Recorder(Arm(self.host)) if wanted else None
 
@@ -20,4 +20,4 @@ class RecordingControllerNode(ControllerNode):
 
 def main() -> None:
     """Run the controller node, and record its runs."""
-    run(RecordingControllerNode)
+    node.main(RecordingControllerNode)

@@ -1,7 +1,7 @@
 """The DSP as a process of its own, ticking in real time.
 
-It reads its `Firmware` from standard input. From then on the dual-port RAM, an inherited file
-descriptor with no name, is its only tie to the host.
+Once it has its `Firmware`, the dual-port RAM, an inherited file descriptor with no name, is its
+only tie to the host.
 """
 
 import gc
@@ -47,8 +47,8 @@ def run(dsp: Dsp, host_pid: int) -> None:
             gc.collect()  # a driver's garbage, while a pause harms nothing
 
 
-def main(ram_descriptor: int, host_pid: int, booted: Callable[[], None]) -> None:
-    firmware: Firmware = pickle.load(sys.stdin.buffer)
+def main(image: bytes, ram_descriptor: int, host_pid: int, booted: Callable[[], None]) -> None:
+    firmware: Firmware = pickle.loads(image)
     ram = DualPortRam(mmap.mmap(ram_descriptor, SIZE))
     with ExitStack() as stack:
         try:

@@ -8,6 +8,7 @@ from os import PathLike, fspath
 from arm_controller.dsp.loops import find_loop
 from arm_controller.dsp.settings import Firmware, SafetyLimits
 from arm_controller.gains import GainsSource
+from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.ipc.host import Host
 from arm_controller.ipc.live import Live
 from arm_controller.ipc.lockstep import Lockstep
@@ -25,21 +26,23 @@ def start_host(
     hardware: str = "fake",
     hardware_settings: str | PathLike[str] | None = None,
     limits: SafetyLimits | None = None,
+    dsp: DspProcess | None = None,
 ) -> Host:
-    """A host with its DSP running. Fake hardware starts enabled, and a driver disabled."""
+    """A host with its DSP running. Fake hardware starts enabled, and a driver disabled.
+
+    In real time, `dsp` is a process that was started ahead.
+    """
     from arm_description import load_arm
 
     model = arm if isinstance(arm, ArmModel) else load_arm(fspath(arm))
     find_loop(loop)
     firmware = Firmware(model, hardware, hardware_settings, limits or SafetyLimits())
-    runner = Live(firmware) if realtime else Lockstep(firmware)
+    runner = Live(firmware, dsp or DspProcess()) if realtime else Lockstep(firmware)
     try:
         host = Host(model, runner, gains or {}, loop)
         host.set_loop(loop, {}).wait()
         if hardware == "fake":
             host.order("enable").wait()
-        if realtime:
-            host.warm_up()
     except BaseException:
         runner.close()
         raise

@@ -1,43 +1,27 @@
 """The DSP in a process of its own, and the host's cycle on a thread, both by the clock."""
 
 import logging
-import mmap
-import os
-import pickle
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from arm_controller.dsp.settings import Firmware
 from arm_controller.errors import RefusedError
+from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.ipc.runner import CYCLE, Value
 from arm_controller.job import wait_in_real_time
-from arm_controller.link.ram import SIZE, DualPortRam
-
-_SHUTDOWN_TIME = 10.0  # s for the DSP to stop the arm and close the brakes, before it is killed
-_SHARED_MEMORY = Path("/dev/shm")
 
 
 class Live:
-    """A `Runner`. The dual-port RAM has no name, so it goes with the last process that holds it."""
+    """A `Runner`."""
 
     realtime = True
 
-    def __init__(self, firmware: Firmware) -> None:
-        self.firmware = firmware
-        with tempfile.TemporaryFile(
-            dir=_SHARED_MEMORY if _SHARED_MEMORY.is_dir() else None
-        ) as file:
-            file.truncate(SIZE)
-            self.ram = DualPortRam.create(mmap.mmap(file.fileno(), SIZE))
-            self.process = _boot(firmware, file.fileno())
+    def __init__(self, firmware: Firmware, process: DspProcess) -> None:
+        self.firmware, self.process, self.ram = firmware, process, process.ram
+        process.load(firmware)
         self._planner = ThreadPoolExecutor(1, "arm-planner")
         self._closing = threading.Event()
         self._thread: threading.Thread | None = None
@@ -55,7 +39,7 @@ class Live:
             time.sleep(CYCLE)
 
     def dsp_has_ended(self) -> bool:
-        return self.process.poll() is not None
+        return self.process.ended
 
     def compute(self, work: Callable[[], Value]) -> "Future[Value]":
         return self._planner.submit(work)
@@ -67,11 +51,7 @@ class Live:
         time.sleep(seconds)
 
     def close(self) -> None:
-        self.process.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_SHUTDOWN_TIME)
-        self.process.kill()
-        self.process.wait()
+        self.process.close()
         self._closing.set()
         if self._thread and self._thread is not threading.current_thread():
             self._thread.join()
@@ -87,17 +67,3 @@ class Live:
             now = time.monotonic()
             deadline = max(deadline + CYCLE, now + CYCLE / 10)
             time.sleep(deadline - now)
-
-
-def _boot(firmware: Firmware, ram: int) -> "subprocess.Popen[bytes]":
-    """In a session of its own, so that a terminal's Ctrl-C or Ctrl-Z leaves it to stop the arm."""
-    with tempfile.TemporaryFile() as image:
-        pickle.dump(firmware, image)
-        image.seek(0)
-        return subprocess.Popen(
-            [sys.executable, "-m", "arm_controller.dsp", str(ram), str(os.getpid())],
-            stdin=image,
-            pass_fds=[ram],
-            start_new_session=True,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
-        )

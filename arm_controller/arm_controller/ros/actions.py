@@ -62,6 +62,10 @@ class JobAction(ABC):
     def busy(self) -> bool:
         return bool(self._jobs)
 
+    def destroy(self) -> None:
+        """A node does not do this for its action servers, and DDS would leave files behind."""
+        self._server.destroy()
+
     def report(self, status: Status) -> None:
         """Publish feedback. Any thread may."""
         for handle, job in tuple(self._jobs.values()):

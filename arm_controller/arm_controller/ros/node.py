@@ -4,6 +4,7 @@ from std_msgs.msg import String
 
 from arm_controller.errors import RefusedError
 from arm_controller.ipc import start_host
+from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.job import Job
 from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
 from arm_controller.ros.markers import Markers
@@ -17,7 +18,7 @@ _REPORT_PERIOD = 0.05  # s
 
 
 class ControllerNode(ArmNode):
-    def __init__(self) -> None:
+    def __init__(self, dsp: DspProcess) -> None:
         super().__init__("arm_controller")
         rate = self.setting("publish_rate", 100.0, "Of joint_states, in Hz, from 1 to 1000")
         if not 1 <= rate <= 1000:
@@ -25,6 +26,7 @@ class ControllerNode(ArmNode):
         self.host = host = start_host(
             self.model,
             realtime=True,
+            dsp=dsp,
             hardware=self.setting("hardware", "fake", "The driver"),
             hardware_settings=self.setting("hardware_settings", "", "The driver's file") or None,
             loop=self.setting("loop", "fuzzy", "The position loop at the start"),
@@ -46,6 +48,7 @@ class ControllerNode(ArmNode):
         self.every(_REPORT_PERIOD, self._report)
         self._fault: object = None
         self._disabling: Job | None = None
+        host.warm_up()
 
     def wind_down(self) -> bool:
         """Stop on the path and switch off, and answer every goal."""
@@ -54,6 +57,8 @@ class ControllerNode(ArmNode):
 
     def destroy_node(self) -> None:
         self.host.close()
+        for action in self._actions:
+            action.destroy()
         super().destroy_node()
 
     def _report(self) -> None:
@@ -67,6 +72,7 @@ class ControllerNode(ArmNode):
             action.report(status)
 
 
-def main() -> None:
+def main(kind: type[ControllerNode] = ControllerNode) -> None:
     """Run the controller node."""
-    run(ControllerNode)
+    dsp = DspProcess(forked=True)  # before DDS starts its threads
+    run(lambda: kind(dsp))

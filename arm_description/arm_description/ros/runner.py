@@ -1,6 +1,7 @@
 """The life of a node's process: start, spin on one thread, wind down."""
 
 import gc
+import json
 import os
 import signal
 import sys
@@ -88,5 +89,5 @@ def _tell_supervisor(text: str) -> bool:
     if descriptor is None:
         return False
     with os.fdopen(int(descriptor), "w", encoding="utf-8") as pipe:
-        pipe.write(text)
+        print(json.dumps(text), file=pipe)
     return True
