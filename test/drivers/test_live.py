@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from std_msgs.msg import String
 
 from arm_controller import Arm, FaultError
@@ -13,7 +14,9 @@ from arm_controller.conformance import check_driver
 from arm_controller.hardware import open_hardware
 from arm_description import ArmError
 from arm_motion.programs import parse_program
+from arm_pendant import Pendant
 from support.arms import arm as model_of
+from support.browser import visit
 from support.controller import Tape
 from support.devices.forward_controller import START
 from support.drivers import (
@@ -117,6 +120,19 @@ def test_the_example_driver(tmp_path):
             recovers(arm, board)
             arm.enable()
         wait_until(lambda: motors(board) == "off")
+
+
+def test_the_pendant_marks_a_real_arm_and_offers_no_demo(tmp_path, browser):
+    with (
+        stepper_board(tmp_path) as (_, settings),
+        running("stepper", settings) as (arm, _),
+        Pendant(arm, port=0, programs=tmp_path) as pendant,
+        visit(browser, pendant.url, 910, 600) as page,
+    ):
+        expect(page.locator("#hardware")).to_have_text("Real arm: stepper")
+        for part in "#hardware", "#stop":
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        expect(page.locator("#demo")).to_be_hidden()
 
 
 def test_ros2_control_with_a_forward_position_controller(tmp_path):

@@ -16,6 +16,7 @@ def steps(page):
 
 
 def test_jog_teach_play_and_recover(page, arm):
+    expect(page.locator("#hardware")).to_be_hidden()
     jog_teach_and_play(page, arm)
     fault_and_recover(page, arm)
 
