@@ -1,7 +1,7 @@
 """Improves any loop's gains by the same search on the same trials, one joint at a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,10 @@ from arm_description.errors import ArmError
 from arm_description.model import ArmModel, Array
 
 BUDGET = 150  # trials of each joint
-STEPS = (0.003, -0.03, 0.25)  # rad; a slide takes a fifth of it in metres
+# In rad, of which a slide takes a fifth in metres; a row for each bench. Sizes lie close together,
+# as gains that suit a few alone overshoot between them.
+STEPS = (np.geomspace(0.25, 0.0016, 12) * (-1) ** np.arange(12)).reshape(4, 3).T
+_MARGIN = 1.2  # by which two benches' drives are slower and faster than stated
 _OVERSHOOT = 0.01  # costs nothing up to here
 _SWING_TIME = 0.6  # s
 _CHATTER = 0.15  # of the rated torque: the RMS change from tick to tick that costs nothing
@@ -77,6 +80,12 @@ def _search(
     return np.exp(best), before, least
 
 
+def _retuned(model: ArmModel, factor: float) -> ArmModel:
+    """With no margin, the search ends at gains on the verge of ringing."""
+    drives = (replace(drive, bandwidth=factor * drive.bandwidth) for drive in model.drives)
+    return replace(model, drives=tuple(drives))
+
+
 class _Trials:
     """Where the joint's inertia is least, empty; at home; and where it is most, fully loaded."""
 
@@ -87,8 +96,8 @@ class _Trials:
         dynamics = Dynamics(model, model.max_payload)
         inertias = [dynamics.mass_matrix(q)[joint, joint] for q in poses]
         self._benches = [
-            Bench(model, poses[np.argmax(inertias)], model.max_payload),
-            Bench(model, poses[np.argmin(inertias)], 0.0),
+            Bench(_retuned(model, 1 / _MARGIN), poses[np.argmax(inertias)], model.max_payload),
+            Bench(_retuned(model, _MARGIN), poses[np.argmin(inertias)], 0.0),
             Bench(model, model.home, model.max_payload / 2),
         ]
         # Out and back, at a third of the acceleration limit at most.
@@ -102,16 +111,16 @@ class _Trials:
     def cost(self, loop: str, gains: Gains, bound: float) -> float:
         """It gives up once the cost has passed `bound`."""
         total, joint = 0.0, self._joint
-        for bench in self._benches:
+        for bench, sizes in zip(self._benches, STEPS, strict=True):
             bench.load(loop, gains)
             errors, torques = bench.follow(self._offsets, self._velocities)
             chatter = np.diff(torques[:, joint]).std() / self._rated
             # A tracking error of 1 % of the swing weighs as much as 0.1 s of settling.
             share = 10 * np.abs(errors[:, joint]).max() / self._swing + max(chatter - _CHATTER, 0.0)
-            for size in STEPS:
+            for size in sizes:
                 step = bench.step(joint, size * self._scale, dwell=0.15)
                 excess = max(step.overshoot - max(_OVERSHOOT, step.band), 0.0)
-                share += (step.settling_time + 5 * excess) / len(STEPS)
+                share += (step.settling_time + 20 * excess) / len(sizes)
             total += share / len(self._benches)
             if not total <= bound:
                 break
