@@ -20,6 +20,7 @@ __all__ = ["NodeSpec", "Parameters", "end_with_parent", "supervise"]
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 8.0  # s of silence before saying why starting takes long
+_POLL = 0.1  # s
 _STOP_LIMIT = 5.0  # s between SIGTERM and SIGKILL
 
 Parameters = dict[str, str | int]
@@ -61,12 +62,14 @@ def supervise(load: Callable[[], list[NodeSpec]], on_ready: Callable[[], None]) 
     """
     processes: list[ForkProcess] = []
     starting: dict[int, str] = {}
+    # There is nothing to stop yet, and an import or a compilation may swallow a KeyboardInterrupt.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    nodes = load()
+    gc.freeze()  # a collection would make each node copy the pages that they share
     try:
         for number in _SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, signal.default_int_handler)
-        nodes = load()
-        gc.freeze()  # a collection would make each node copy the pages that they share
         for node in nodes:
             reading, writing = os.pipe()
             starting[reading] = node.name
@@ -76,7 +79,9 @@ def supervise(load: Callable[[], list[NodeSpec]], on_ready: Callable[[], None]) 
             os.close(writing)
         if _wait_until_ready(starting):
             on_ready()
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+        # No blocking wait: Python would sit on a signal that came just before it.
+        while all(process.is_alive() for process in processes):
+            time.sleep(_POLL)
         ended = next(process for process in processes if not process.is_alive())
         raise ArmError(f"{ended.name} {_ending(ended.exitcode or 0)}, so all nodes were stopped")
     except KeyboardInterrupt:

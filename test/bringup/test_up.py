@@ -90,7 +90,8 @@ def test_a_second_arm_runs_beside_it_and_leaves_nothing_after_sigkill(stack):
             pose = arm.kinematics.fk(q)
             client.spin_until(lambda t=tip, p=pose: np.allclose(transforms.pose(t), p, 0, 1e-3))
         children = descendants(other.pid)
-        assert len(children) == 4
+        names = sorted(Path(f"/proc/{pid}/comm").read_text().strip() for pid in children)
+        assert names == ["arm_controller", "arm_dsp", "arm_kinematics", "robot_state_pub"]
         other.kill()
         wait_until(lambda: not any(map(is_running, children)))
     ours = {path for path in Path("/dev/shm").iterdir() if "fast" not in path.name}

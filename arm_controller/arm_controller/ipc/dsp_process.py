@@ -10,6 +10,8 @@ from contextlib import suppress
 from multiprocessing.context import ForkProcess
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from arm_controller.dsp.boot import boot
 from arm_controller.dsp.settings import Firmware
 from arm_controller.link.ram import SIZE, DualPortRam
@@ -25,7 +27,7 @@ class DspProcess:
 
     Args:
         forked: Start it as a copy of this process, which saves seconds of loading libraries. That
-            is safe only before this one has started a thread.
+            is safe only before DDS or any thread of ours has started.
     """
 
     def __init__(self, *, forked: bool = False) -> None:
@@ -70,13 +72,15 @@ class _Fork(ForkProcess):
     """With the methods of a `Popen`."""
 
     def __init__(self, hosts_end: int, arguments: tuple[int, int, int]) -> None:
-        super().__init__(daemon=True)
+        super().__init__()  # no daemon, or a driver could start no process of its own
         self._hosts_end, self._arguments = hosts_end, arguments
         self.start()
 
     def run(self) -> None:
         os.setsid()
         os.close(self._hosts_end)
+        Path("/proc/self/comm").write_text("arm_dsp")  # so that `killall` of the host spares it
+        threadpool_limits(1)
         boot(*self._arguments)
 
     def poll(self) -> int | None:

@@ -1,5 +1,7 @@
 """The controller node: a live host, and everything that translates for it."""
 
+from contextlib import closing
+
 from std_msgs.msg import String
 
 from arm_controller.errors import RefusedError
@@ -74,5 +76,5 @@ class ControllerNode(ArmNode):
 
 def main(kind: type[ControllerNode] = ControllerNode) -> None:
     """Run the controller node."""
-    dsp = DspProcess(forked=True)  # before DDS starts its threads
-    run(lambda: kind(dsp))
+    with closing(DspProcess(forked=True)) as dsp:  # before DDS starts its threads
+        run(lambda: kind(dsp))
