@@ -142,7 +142,7 @@ class Driving:
     def run(self, loop: bool = False, stepping: bool = False, first: str | None = None) -> None:
         program = self._editor.draft.program
         if not program.steps:
-            raise ArmError("the program has no steps yet: teach a point, or run the demo")
+            raise ArmError("the program has no steps yet: teach a point, or open a program")
         self._editor.check(first)
         with self._start():
             job = self._arm.run(
@@ -152,6 +152,8 @@ class Driving:
 
     @request(moves=True)
     def demo(self) -> None:
+        if self._arm.status.hardware != "fake":
+            raise ArmError("the demo is not for a real arm, whose surroundings it does not know")
         self._editor.open_demo()
         self.run()
 

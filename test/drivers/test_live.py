@@ -28,6 +28,7 @@ from support.drivers import (
     settings_file,
     stepper_board,
 )
+from support.pendant import ask
 from support.processes import ROOT, Process, wait_until
 from support.ros import Client, new_namespace, start_node
 
@@ -133,6 +134,8 @@ def test_the_pendant_marks_a_real_arm_and_offers_no_demo(tmp_path, browser):
         for part in "#hardware", "#stop":
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         expect(page.locator("#demo")).to_be_hidden()
+        (answer,) = ask(pendant.url, ("demo", {}))
+        assert "real arm" in answer["error"]
 
 
 def test_ros2_control_with_a_forward_position_controller(tmp_path):

@@ -58,7 +58,7 @@ export function startJog(scene) {
   $("teach-here").onclick = () => order("teach");
   $("record-jog").onclick = () => order("record_jog", { on: !now.program.recording });
   on("program", ({ recording }) => Object.assign($("record-jog"), { ariaPressed: String(recording), textContent: recording ? "End recording" : "Record a jog" }));
-  on("arm", ({ hardware }) => ($("demo").hidden = hardware !== "fake")); // it knows nothing of a real arm's surroundings
+  on("arm", ({ hardware }) => ($("demo").hidden = hardware !== "fake"));
   $("demo").onclick = () => {
     tell("tab", "program");
     order("demo");
