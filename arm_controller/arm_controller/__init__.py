@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 # Loaded on first use: the DSP's process needs nothing of the host.
-__getattr__, __dir__, _ = lazy_loader.attach(
+__getattr__, _, _ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "arm": ["Arm"],
@@ -40,3 +40,4 @@ __getattr__, __dir__, _ = lazy_loader.attach(
         "telemetry": ["Event", "Telemetry"],
     },
 )
+__dir__ = __all__.copy

@@ -15,6 +15,7 @@ __all__ = ["BUNDLED", "ArmError", "ArmModel", "load_arm"]
 BUNDLED = ("industrial6", "desktop6", "simple3")
 
 # Loaded on first use: a process that is only handed a model needs none of the readers.
-__getattr__, __dir__, _ = lazy_loader.attach(
+__getattr__, _, _ = lazy_loader.attach(
     __name__, submod_attrs={"loading": ["load_arm"], "model": ["ArmModel"]}
 )
+__dir__ = __all__.copy

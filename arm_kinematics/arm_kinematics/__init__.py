@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # Loaded on first use: the servo process needs only `jit`, and plain kinematics no Pinocchio.
-__getattr__, __dir__, _ = lazy_loader.attach(
+__getattr__, _, _ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "collision": ["Box", "Collisions", "Contact"],
@@ -32,3 +32,4 @@ __getattr__, __dir__, _ = lazy_loader.attach(
         "posture": ["Configuration", "Singularity"],
     },
 )
+__dir__ = __all__.copy

@@ -42,6 +42,7 @@ __all__ = [
 ]
 
 # These load numba and Pinocchio, which a client that only sends moves and jogs does not need.
-__getattr__, __dir__, _ = lazy_loader.attach(
+__getattr__, _, _ = lazy_loader.attach(
     __name__, submod_attrs={"plan": ["Note", "Plan"], "planner": ["Planner"]}
 )
+__dir__ = __all__.copy
