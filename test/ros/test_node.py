@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 
 import numpy as np
@@ -19,9 +20,30 @@ from arm_description.ros import LATCHED, seconds
 from arm_interfaces.action import Move, RunProgram
 from arm_interfaces.msg import ControllerStatus, MoveStep, Target
 from arm_motion.programs import parse_program
-from support.processes import START_TIMEOUT, descendants, is_running, wait_until
+from support.processes import START_TIMEOUT, Process, descendants, is_running, wait_until
 from support.ros import Client, new_namespace, start_node
 from support.trajectories import ending, point, send, trajectory
+
+# It can be found, but says nothing for longer than a client bears silence.
+SLOW_STARTER = """
+import time
+from arm_controller.ros.node import ControllerNode, main
+
+class Slow(ControllerNode):
+    def __init__(self, dsp):
+        super().__init__(dsp)
+        time.sleep(7)
+
+main(Slow)
+"""
+
+
+def test_a_client_waits_for_a_controller_that_is_still_starting():
+    namespace = new_namespace()
+    command = [sys.executable, "-c", SLOW_STARTER, "--ros-args", "-r", f"__ns:={namespace}"]
+    with Process(command), Arm.connect(namespace, timeout=START_TIMEOUT) as arm:
+        arm.move_joint(arm.model.home + 0.1)
+        assert arm.status.command == pytest.approx(arm.model.home + 0.1)
 
 
 def test_a_fault_shows_in_the_latched_status_and_in_diagnostics(client, arm, namespace):

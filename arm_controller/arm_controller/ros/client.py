@@ -77,9 +77,11 @@ class Client:
         connection.await_controller(lambda: texts)
         self.model = model_from_json(texts[0].data)
         actions = [self._move, self._run, *([self._grip] if self.model.gripper else [])]
+        # A controller that is still starting can be found, but serves only from its first status.
         connection.await_controller(
             lambda: (
-                all(each.service_is_ready() for each in self._services.values())
+                connection.has_heard
+                and all(each.service_is_ready() for each in self._services.values())
                 and all(each.server_is_ready() for each in actions)
             )
         )

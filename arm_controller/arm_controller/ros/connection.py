@@ -46,6 +46,7 @@ class Connection:
         self._pending: set[Future[Any]] = set()
         self._lock = threading.Lock()
         self._heard, self._closed = time.monotonic(), False
+        self.has_heard = False
         self.node.create_subscription(
             ControllerStatus, "arm_controller/status", self._hear, LATCHED, raw=True
         )
@@ -105,7 +106,7 @@ class Connection:
         self._context.try_shutdown()
 
     def _hear(self, _: bytes) -> None:
-        self._heard = time.monotonic()
+        self._heard, self.has_heard = time.monotonic(), True
 
     def _spin(self) -> None:
         while not self._closed:
