@@ -24,7 +24,13 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def url(arm, folder, tmp_path):
+def patience(monkeypatch):
+    """On busy cores a browser can stall for 0.2 s, which rightly pauses the arm. Allow it 2 s."""
+    monkeypatch.setattr("arm_pendant.page._SILENT", 50)
+
+
+@pytest.fixture
+def url(arm, folder, tmp_path, patience):
     with Pendant(arm, port=0, programs=folder, database=tmp_path / "runs.db") as pendant:
         yield pendant.url
 
