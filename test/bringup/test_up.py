@@ -92,10 +92,13 @@ def test_a_second_arm_runs_beside_it_and_leaves_nothing_after_sigkill(stack):
         children = descendants(other.pid)
         names = sorted(Path(f"/proc/{pid}/comm").read_text().strip() for pid in children)
         assert names == ["arm_controller", "arm_dsp", "arm_kinematics", "robot_state_pub"]
+        # Only what these processes hold: other programs on the machine use /dev/shm too.
+        maps = "".join(Path(f"/proc/{pid}/maps").read_text() for pid in (other.pid, *children))
+        ours = {Path(name) for name in re.findall(r"/dev/shm/\S+", maps) if "fast" not in name}
         other.kill()
         wait_until(lambda: not any(map(is_running, children)))
-    ours = {path for path in Path("/dev/shm").iterdir() if "fast" not in path.name}
-    assert ours <= files and stack.arm.status.state == "ready"
+    assert ours and not any(path.exists() for path in ours - files)
+    assert stack.arm.status.state == "ready"
 
 
 def test_ctrl_c_stops_the_arm_and_exits_cleanly(stack):

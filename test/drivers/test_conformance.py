@@ -39,10 +39,11 @@ def test_the_drives_stay_off_unless_a_joint_is_named(tmp_path, monkeypatch):
         Drive, "act", lambda self, period: act(self, period) or seen.add(self.state)
     )
     model, settings = model_of("industrial6"), can_settings(tmp_path, period=0.02)
-    assert all(verdict.passed for verdict in check_driver(model, "can_lockstep", settings))
+    verdicts = list(check_driver(model, "can_lockstep", settings))
+    assert all(verdict.passed for verdict in verdicts), verdicts
     assert seen == {DISABLED}
     verdicts = list(check_driver(model, "can_lockstep", settings, move="joint_2"))
-    assert all(verdict.passed for verdict in verdicts) and len(seen) == 4
+    assert all(verdict.passed for verdict in verdicts) and len(seen) == 4, verdicts
 
 
 def test_the_fake_hardware_passes_on_the_command_line():
