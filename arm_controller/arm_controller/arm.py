@@ -123,7 +123,7 @@ class Arm:
         return Kinematics(self.model)
 
     def watch(self, sink: Sink) -> Callable[[], None]:
-        """Give `sink` each batch of `Telemetry` until the function returned is called."""
+        """Give `sink` all `Telemetry` from now on, until the function returned is called."""
         return self._backend.watch(sink)
 
     def sleep(self, seconds: float) -> None:

@@ -61,6 +61,7 @@ def do_the_same_work(arm, namespace):
     """One trajectory client and one program, whatever the hardware."""
     start, tape = arm.joints, Tape(arm)
     arm.enable()
+    wait_until(lambda: "ready" in tape.events("state"))
     assert abs(tape.ticks.position - start).max() < 1e-3
     with start_node("arm_kinematics.ros.node", namespace):
         command = [sys.executable, ROOT / "examples/01_move_to_pose.py"]

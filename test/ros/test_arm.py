@@ -124,6 +124,15 @@ def test_a_line_pauses_and_resumes_on_its_path(arm):
     assert ticks.lost == 0 and np.allclose(np.diff(ticks.time), 0.001)
 
 
+def test_a_watcher_gets_no_tick_from_before_it_began(arm):
+    for _ in range(5):
+        arm.sleep(0.03)  # into the time that one ROS message spans
+        began, tape = arm.status.time, Tape(arm)
+        until(arm, lambda tape=tape: tape.batches)
+        tape.stop()
+        assert tape.ticks.time[0] >= began
+
+
 def test_the_override_stretches_a_move(arm):
     arm.set_override(0.5)
     duration = arm.move_joint(arm.model.home + 0.02, duration=0.3).wait().duration

@@ -193,11 +193,13 @@ class Client:
         def take(message: msg.Telemetry) -> None:
             nonlocal watching
             batch = messages.from_telemetry(message, len(self.model.joint_names))
-            if len(batch) and last:  # DDS too can lose a message
+            if not last:  # the first message reaches back to before the call, so no sink gets it
+                if len(batch) > 1:
+                    last[:] = batch.time[-1], np.diff(batch.time).min()
+                return
+            if len(batch):  # DDS too can lose a message
                 missing = round((batch.time[0] - last[0]) / last[1]) - 1
                 batch, last[0] = replace(batch, lost=max(missing, batch.lost)), batch.time[-1]
-            elif len(batch) > 1:
-                last[:] = batch.time[-1], np.diff(batch.time).min()
             try:
                 if watching:
                     sink(batch)
