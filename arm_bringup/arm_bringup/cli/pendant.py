@@ -35,7 +35,8 @@ def sim(
     from arm_pendant import Pendant
     from arm_pendant.opening import TOKEN_VARIABLE, announce
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     model = options.load(arm, base, tip, prefix, arg)
     print(f"Starting {model.name}. A first start compiles for a while.", flush=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
