@@ -85,13 +85,12 @@ class _Feed:
     def _take(self, batch: Telemetry) -> None:
         if not self.ended.is_set():
             self._batches.append(batch)
-        if any(event.kind == "end" and event.time >= self._began for event in batch.events):
+        if any(event.kind == "end" for event in batch.events):
             self.ended.set()
 
     def drain(self) -> None:
         if batches := [self._batches.popleft() for _ in range(len(self._batches))]:
             ticks = Telemetry.join(batches)
-            ticks = ticks.rows(int(ticks.time.searchsorted(self._began, "right")), len(ticks))
             for sink in self._sinks:
                 sink(replace(ticks, time=ticks.time - self._began))
 

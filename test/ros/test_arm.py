@@ -130,7 +130,7 @@ def test_a_watcher_gets_no_tick_from_before_it_began(arm):
         began, tape = arm.status.time, Tape(arm)
         until(arm, lambda tape=tape: tape.batches)
         tape.stop()
-        assert tape.ticks.time[0] >= began
+        assert tape.ticks.time[0] > began
 
 
 def test_the_override_stretches_a_move(arm):
