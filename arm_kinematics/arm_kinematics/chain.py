@@ -11,7 +11,7 @@ import numpy as np
 
 from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
-from arm_kinematics.compiled import Record, Records, entry, formula, record, routine
+from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, record, routine
 from arm_kinematics.spatial import (
     LARGEST,
     Frame,
@@ -183,7 +183,7 @@ def jacobian_many(chains: Chain, q: Array, jacobians: Array) -> None:
 @entry
 def fk_many(chains: Chain, q: Array, poses: Array) -> None:
     """`forward` with its loops exchanged, so that the inner one is over poses and vectorises."""
-    chain, block = chains[0], np.empty(1, _FRAMES)[0]
+    chain, block = chains[0], on_stack(_FRAMES)
     for start in range(0, len(q), _BLOCK):
         size = min(_BLOCK, len(q) - start)
         for k in range(size):

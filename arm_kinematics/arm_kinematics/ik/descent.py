@@ -11,7 +11,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import MAX_JOINTS, forward, forward_with_jacobian
-from arm_kinematics.compiled import Flag, Record, formula, routine
+from arm_kinematics.compiled import Flag, Record, formula, on_stack, routine
 from arm_kinematics.spatial import Frame, Vector, add, cross, dot, norm, scale, subtract
 from arm_kinematics.trig import TURN, Angle, to_radians
 
@@ -61,7 +61,7 @@ def descend(
     `caution` adds damping in proportion to the error. That is slow, but settles on the nearest
     pose where the goal is out of reach.
     """
-    jacobian, system = np.empty((6, len(q))), np.empty(1, _SYSTEM)[0]
+    jacobian, system = np.empty((6, len(q))), on_stack(_SYSTEM)
     previous = math.inf
     for _ in range(_STEPS):
         if bounded:
