@@ -20,7 +20,7 @@ __all__ = ["Verdict", "check_driver"]
 _WATCH_TIME = 1.0  # s
 _NUDGE = np.radians(2.0)
 _STILL = np.radians(0.2)  # what a joint at rest may drift, and sag as its brake opens
-_COMMANDS = ["power", "brake", "homing", "velocity", "position"]
+_COMMANDS = ["power", "brake", "homing", "quick_stop", "velocity", "position"]
 
 
 @dataclass(frozen=True)

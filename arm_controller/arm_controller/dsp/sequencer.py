@@ -1,6 +1,7 @@
 """The order in which drives and brakes come on and go off, and the fault latch."""
 
 from arm_controller.dsp.path import Path
+from arm_controller.dsp.standstill import Standstill
 from arm_controller.hardware.interface import Hardware
 from arm_controller.link.codes import Fault, Phase
 from arm_controller.link.layout import Records
@@ -11,14 +12,16 @@ _HOMING_TIMEOUT = 300.0  # s
 _CLAMPING_TIMEOUT = 1.0  # s, after which the drives go off whatever the encoders say
 
 _LOOP_CLOSED = (Phase.RELEASING, Phase.ON, Phase.STOPPING, Phase.HALTING)
+_HELD_UP = (Fault.FOLLOWING_ERROR, Fault.OVERLOAD)
 
 
 class Sequencer:
     """Drives come on before the brakes open, and go off only after the brakes have closed."""
 
     def __init__(self, hardware: Hardware, path: Path, sample: Records, joints: Records) -> None:
-        self._hardware, self._path, self._sample, self._joints = hardware, path, sample, joints
+        self._hardware, self._path, self._sample = hardware, path, sample
         self.fault, self._to_home = Fault.NONE, False
+        self._standstill = Standstill(hardware, joints)
         self._enter(Phase.OFF)
 
     def step(self) -> None:
@@ -39,7 +42,7 @@ class Sequencer:
             if self._elapsed >= hardware.brake_time + _SETTLING_TIME:
                 self._enter(Phase.ON)
         elif phase is Phase.CLAMPING:
-            still = self._elapsed >= hardware.brake_time and not self._joints["velocity"].any()
+            still = self._standstill.watch() and self._elapsed >= hardware.brake_time
             if still or self._elapsed >= hardware.brake_time + _CLAMPING_TIMEOUT:
                 self._enter(Phase.OFF)
         elif phase is Phase.HOMING:
@@ -61,12 +64,14 @@ class Sequencer:
         if self.phase is Phase.ON:
             self._enter(Phase.STOPPING)
         elif self.phase is Phase.HOMING or (self.phase is Phase.POWERING and self._to_home):
-            self._enter(Phase.CLAMPING)
+            self._stop_at_once()
 
     def disable(self) -> None:
         if self.phase in (Phase.ON, Phase.STOPPING):
             self._enter(Phase.HALTING)
-        elif self.phase in (Phase.POWERING, Phase.RELEASING, Phase.HOMING):
+        elif self.phase is Phase.HOMING:
+            self._stop_at_once()
+        elif self.phase in (Phase.POWERING, Phase.RELEASING):
             self._enter(Phase.CLAMPING)
 
     def trip(self, fault: int, joint: int = -1, value: float = 0.0, limit: float = 0.0) -> None:
@@ -75,11 +80,18 @@ class Sequencer:
             self._latch(Fault(fault), joint, value, limit)
         if fault >= Fault.SETPOINT_RANGE:
             self.disable()
-        elif self.phase not in (Phase.OFF, Phase.CLAMPING):
-            self._enter(Phase.CLAMPING)
+        elif self.phase is not Phase.OFF:
+            self._stop_at_once()
+            if fault in _HELD_UP:
+                self._standstill.relieve(joint)
 
     def clear(self) -> None:
         self._latch(Fault.NONE, -1, 0.0, 0.0)
+
+    def _stop_at_once(self) -> None:
+        if self.phase is not Phase.CLAMPING:
+            self._enter(Phase.CLAMPING)
+        self._hardware.axes["quick_stop"] = True
 
     def _latch(self, fault: Fault, joint: int, value: float, limit: float) -> None:
         self.fault = fault
@@ -96,6 +108,9 @@ class Sequencer:
         self.on, self.homing = phase is Phase.ON, phase is Phase.HOMING
         self._hardware.axes["homing"] = self.homing
         self._hardware.axes["brake"] = not (self.loop_closed or self.homing)
+        self._hardware.axes["quick_stop"] = False
+        if phase is Phase.CLAMPING:
+            self._standstill.begin()
         if phase in (Phase.RELEASING, Phase.ON, Phase.CLAMPING):
             self._path.drop()
         tool = self._hardware.tool

@@ -27,6 +27,7 @@ AXIS = struct(
     power="?",
     brake="?",
     homing="?",  # find the reference, in place of following the two below
+    quick_stop="?",  # stop at once: on the drive's own ramp if it has one, or else by the two below
     velocity="f8",
     position="f8",
 )
@@ -92,6 +93,7 @@ class Hardware(ABC):
     #: For readings that come at their own pace, `read` sets this to when the newest was taken, in
     #: seconds on any clock. If it stands still for long, the DSP trips.
     stamp: float | None = None
+    _last_grip: tuple[float | None, bool] = (None, False)  # a target, and whether it closes
 
     def __init__(self, model: ArmModel, settings: HardwareSettings | None = None) -> None:
         self.model = model
@@ -154,12 +156,21 @@ class Hardware(ABC):
 
     @property
     def grip_wanted(self) -> bool:
-        """For a gripper that is only ever open or closed: whether to close it."""
+        """For a gripper that is only ever open or closed: whether to close it.
+
+        Such a gripper cannot stop on its way, and turning it back could drop a part. So a target
+        that only stops the fingers changes nothing.
+        """
         gripper, tool = self.model.gripper, self.tool[0]
         if gripper is None or not tool["gripper_max_effort"]:
             return False
         target = float(tool["gripper_target"])
-        return abs(target - gripper.closed) < abs(target - gripper.open)
+        before, close = self._last_grip
+        stops = target == tool["gripper_position"] and target not in (gripper.open, gripper.closed)
+        if target != before and not stops:
+            close = abs(target - gripper.closed) < abs(target - gripper.open)
+        self._last_grip = target, close
+        return close
 
     def estimate_gripper(self) -> None:
         """For the `read` of a gripper with no sensor: take it to run at full speed."""
