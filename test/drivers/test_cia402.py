@@ -1,5 +1,7 @@
 """The cia402 driver in lockstep, against simulated drives on a virtual bus."""
 
+import json
+import os
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,7 +12,7 @@ from arm_controller.hardware import open_hardware
 from arm_description import ArmError
 from support.arms import arm as model_of
 from support.controller import Tape, dsp_of, simulated
-from support.devices.can_nodes import DISABLED, ENABLED, FAULT, QUICK_STOP
+from support.devices.can_nodes import DISABLED, ENABLED, FAULT, QUICK_STOP, Drive, IoModule
 from support.devices.can_rig import AWAY
 from support.drivers import can_settings, recovered
 from support.processes import wait_until
@@ -59,6 +61,48 @@ def test_it_starts_where_the_drives_are_and_moves_them_in_their_own_units(tmp_pa
         arm.disable()
         arm.sleep(0.05)
         assert states(hardware) == [DISABLED] * 6
+
+
+@MODES
+@pytest.mark.parametrize("holds", [False, True])
+def test_an_emergency_stop_runs_the_drives_own_ramps_and_ends_with_them_off(tmp_path, mode, holds):
+    with rig(tmp_path, mode=mode) as (arm, hardware):
+        in_mid_move(arm)
+        drive, began = hardware.devices[5], arm.status.time
+        for each in hardware.devices:
+            each.holds_after_ramp, each.dither, each.hardest_braking = holds, 1, 0.0
+        speed = abs(drive.step)
+        arm.estop()
+        assert speed > 50 and drive.hardest_braking < speed / 10
+        assert arm.status.time - began < Drive.ramp + 0.08
+        arm.sleep(0.02)
+        assert states(hardware) == [DISABLED] * 6
+        arm.reset()
+        arm.enable()
+        arm.move_joint(arm.model.home)
+
+
+def test_a_blocked_joint_is_not_pushed_after_it_has_tripped(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        in_mid_move(arm)
+        drive = hardware.devices[5]
+        drive.blocked, drive.dither = True, 1
+        while not dsp_of(arm).sequencer.fault:
+            arm.sleep(0.004)
+        drive.pushed = 0.0
+        arm.sleep(1.2)
+        assert arm.status.fault.code == "following_error" and drive.pushed == 0
+
+
+def test_closing_the_driver_in_motion_is_a_quick_stop(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        in_mid_move(arm)
+        drive = hardware.devices[5]
+        speed, drive.hardest_braking, close = abs(drive.step), 0.0, hardware.close
+        close()
+        hardware.close = hardware.read = hardware.write = lambda: None
+        assert drive.step == 0 and drive.hardest_braking < speed / 10
+        assert drive.values[0x1006, 0] == 0
 
 
 def test_a_drive_fault_stops_the_others_and_gives_its_emergency_code(tmp_path):
@@ -123,8 +167,9 @@ def test_incremental_encoders_are_homed_before_the_arm_is_enabled(tmp_path, mode
     with rig(tmp_path, mode=mode, drive={"homing": 17}) as (arm, hardware):
         with pytest.raises(RefusedError, match="referenced"):
             arm.enable()
-        for _ in range(2):
+        for run in (1, 2):
             arm.reference()
+            assert [drive.homings for drive in hardware.devices] == [run] * 6
             assert np.degrees(arm.joints) == pytest.approx([0, 30, 0, 0, -90, 0])
             arm.enable()
             assert max(drive.largest_step for drive in hardware.devices) <= 10
@@ -137,6 +182,33 @@ def test_a_drive_that_ignores_the_homing_mode_is_not_taken_for_homed(tmp_path):
         with pytest.raises(FaultError, match=r"\(joint_5\) does not take up the homing mode"):
             arm.reference()
         assert not arm.status.referenced
+
+
+def test_a_drive_that_never_drops_its_last_result_is_not_taken_for_homed(tmp_path):
+    with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
+        arm.reference()
+        hardware.devices[4].homing_delay = np.inf
+        with pytest.raises(FaultError, match=r"\(joint_5\) does not start homing"):
+            arm.reference()
+        assert not arm.status.referenced
+
+
+def test_a_failed_homing_is_reported_and_does_not_fail_the_next(tmp_path):
+    with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
+        hardware.devices[4].homing_fails = True
+        with pytest.raises(FaultError, match=r"\(joint_5\) reports that its homing failed"):
+            arm.reference()
+        hardware.devices[4].homing_fails = False
+        wait_until(lambda: recovered(arm))
+        arm.reference()
+        assert arm.status.referenced and hardware.devices[4].homings == 2
+
+
+def test_homing_on_the_spot_needs_no_sign_of_progress(tmp_path):
+    with rig(tmp_path, drive={"homing": 37}) as (arm, hardware):
+        for run in (1, 2):
+            arm.reference()
+            assert [drive.homings for drive in hardware.devices] == [run] * 6
 
 
 def test_a_power_cycle_that_went_unseen_loses_the_reference(tmp_path):
@@ -170,6 +242,88 @@ def test_the_io_module_carries_the_lines_and_the_gripper(tmp_path):
         assert hardware.io.values[0x6200, 1] == 0b10000100 and arm.status.inputs[2]
         arm.grip("open")
         assert hardware.io.values[0x6200, 1] == 0b00000100
+
+
+def test_a_lost_heartbeat_drops_every_output_but_the_gripper_s(tmp_path):
+    with rig(tmp_path) as (arm, hardware):
+        arm.enable()
+        arm.set_output(2, True)
+        arm.grip("close")
+        hardware.rack.deaf_to = 0x77F
+        arm.sleep(0.3)
+        assert arm.status.fault and hardware.io.values[0x6200, 1] == 0b10000000
+        hardware.rack.deaf_to = None
+        wait_until(lambda: recovered(arm))
+        assert hardware.io.values[0x6200, 1] & 0b10000000
+
+
+def test_a_new_start_leaves_a_closed_gripper_closed(tmp_path, monkeypatch):
+    monkeypatch.setitem(IoModule.defaults, (0x6200, 1), 0b10000100)
+    with rig(tmp_path) as (arm, hardware):
+        arm.enable()
+        assert hardware.io.values[0x6200, 1] == 0b10000000
+        assert arm.status.gripper_position == arm.model.gripper.closed
+        arm.grip("open")
+        assert hardware.io.values[0x6200, 1] == 0
+
+
+def test_a_module_that_cannot_hold_the_gripper_is_warned_of(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(IoModule, "lacks", [(0x6206, 1)])
+    with rig(tmp_path):
+        assert "0x6206" in caplog.text and "the gripper may open" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("period", "fixed_exponent", "lacks"),
+    [(0.0025, None, []), (0.004, -3, []), (0.004, -4, []), (0.004, None, [(0x1006, 0)])],
+)
+def test_the_period_is_given_in_a_form_that_the_drive_takes(
+    tmp_path, monkeypatch, period, fixed_exponent, lacks
+):
+    monkeypatch.setattr(Drive, "lacks", lacks)
+    if fixed_exponent:
+        monkeypatch.setattr(Drive, "read_only", [(0x60C2, 2)])
+        monkeypatch.setitem(Drive.defaults, (0x60C2, 2), fixed_exponent)
+    with rig(tmp_path, period=period) as (arm, hardware):
+        arm.enable()
+        values = hardware.devices[0].values
+        assert values[0x60C2, 1] * 10.0 ** values[0x60C2, 2] == pytest.approx(period)
+
+
+def test_a_drive_that_counts_in_milliseconds_is_offered_a_period_that_suits(tmp_path, monkeypatch):
+    monkeypatch.setattr(Drive, "read_only", [(0x60C2, 2)])
+    with pytest.raises(ArmError, match=r"joint_1\) does not take .* 2\.5 ms .* period: 0\.003"):
+        open_hardware(
+            "can_lockstep", model_of("industrial6"), can_settings(tmp_path, period=0.0025)
+        )
+
+
+@pytest.mark.parametrize(
+    ("stated", "flags", "bitrate", "queue", "cause"),
+    [
+        ({}, [], None, 10, "is down. Set it up with: .* type can bitrate 1000000"),
+        ({"bitrate": 1000000}, ["UP"], 500000, 10, "runs at 500000 bit/s, and the settings say"),
+        ({}, ["UP"], 250000, 10, "would load a 250 kbit/s bus"),
+        ({}, ["UP"], 1000000, 4, "queues 4 frames, and a cycle sends 9"),
+        ({}, ["UP"], 800000, 10, "the bus was opened"),
+        ({"bitrate": 800000}, ["UP"], None, 1000, "the bus was opened"),
+    ],
+)
+def test_a_socketcan_interface_must_be_as_the_settings_say(
+    tmp_path, monkeypatch, stated, flags, bitrate, queue, cause
+):
+    timing = {"bittiming": {"bitrate": bitrate}} if bitrate else {}
+    link = {"flags": ["NOARP", *flags], "txqlen": queue, "linkinfo": {"info_data": timing}}
+    (tmp_path / "ip").write_text(f"#!/bin/sh\necho '{json.dumps([link])}'\n")
+    (tmp_path / "ip").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+
+    def connect(*_, **__):
+        raise OSError("the bus was opened")
+
+    monkeypatch.setattr("canopen.Network.connect", connect)
+    with pytest.raises(ArmError, match=cause):
+        open_hardware("cia402", model_of("industrial6"), can_settings(tmp_path, bus=stated))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ They share nothing with the driver. What a real device would refuse is refused, 
 import struct
 
 import can
+import numpy as np
 
 PRE_OPERATIONAL, OPERATIONAL = 127, 5
 OFF = 1 << 31
@@ -21,16 +22,21 @@ TRANSITIONS = {
     (ENABLED, "switch on"): SWITCHED_ON,
     (ENABLED, "shutdown"): READY,
     (SWITCHED_ON, "shutdown"): READY,
+    (ENABLED, "quick stop"): QUICK_STOP,
+    **{(state, "quick stop"): DISABLED for state in (READY, SWITCHED_ON)},
     **{(state, "disable voltage"): DISABLED for state in (READY, SWITCHED_ON, ENABLED)},
 }
 STAYS = {(DISABLED, "disable voltage"), (READY, "shutdown"), (SWITCHED_ON, "switch on")}
-STAYS |= {(ENABLED, "enable")}
+STAYS |= {(ENABLED, "enable"), (DISABLED, "quick stop")}
+ATTAINED, REACHED, HOMING_ERROR = 1 << 12, 1 << 10, 1 << 13
 
 
 class Node:
     """SDO server, NMT, heartbeats and the first PDO of each direction."""
 
     objects = {}  # noqa: RUF012
+    defaults = {}  # noqa: RUF012
+    lacks = read_only = ()
 
     def __init__(self, bus, number):
         self.bus, self.number = bus, number
@@ -42,7 +48,7 @@ class Node:
         for index in (0x1400, 0x1800):
             self.kinds |= {(index, 1): "I", (index, 2): "B", (index + 0x200, 0): "B"}
             self.kinds |= {(index + 0x200, slot): "I" for slot in range(1, 9)}
-        self.values = dict.fromkeys(self.kinds, 0)
+        self.values = dict.fromkeys(self.kinds, 0) | self.defaults
         self.values[0x1400, 1], self.values[0x1800, 1] = 0x200 + self.number, 0x180 + self.number
         self.nmt, self.received, self.since_beat, self.since_master = PRE_OPERATIONAL, None, 0, None
         self.send(0x700, bytes([0]))
@@ -69,12 +75,14 @@ class Node:
         specifier, index, subindex = struct.unpack_from("<BHB", request)
         key, size = (index, subindex), 4 - (specifier >> 2 & 3)
         abort = 0
-        if key not in self.kinds:
+        if key not in self.kinds or key in self.lacks:
             abort = 0x06020000
         elif specifier == 0x40:
             value = struct.pack("<" + self.kinds[key], self.values[key])
             self.send(0x580, bytes([0x53 - 4 * len(value), *request[1:4], *value]).ljust(8, b"\0"))
             return
+        elif key in self.read_only:
+            abort = 0x06010002
         elif key == (0x1800, 1) and not request[7] & 0x40:  # it answers no remote requests
             abort = 0x06090030
         elif specifier & 0xE3 != 0x23 or size != struct.calcsize("<" + self.kinds[key]):
@@ -85,7 +93,7 @@ class Node:
             (self.values[key],) = struct.unpack_from("<" + self.kinds[key], request, 4)
         if key == (0x1017, 0):
             self.send(0x700, bytes([self.nmt]))
-        if abort and key in self.kinds:
+        if abort not in (0, 0x06020000, 0x06010002):
             self.mistakes.append(f"SDO {index:#x}:{subindex}")
         self.send(0x580, struct.pack("<BHBI", 0x80 if abort else 0x60, index, subindex, abort))
 
@@ -127,31 +135,48 @@ class Node:
 class IoModule(Node):
     """Its outputs are wired to its inputs."""
 
-    objects = {(0x6000, 1): "B", (0x6200, 1): "B"}  # noqa: RUF012
+    objects = {(index, 1): "B" for index in (0x6000, 0x6200, 0x6206, 0x6207)}  # noqa: RUF012
+    defaults = {(0x6206, 1): 0xFF}  # noqa: RUF012
+
+    def fail(self, code):
+        """Each output whose error mode is set takes its error value."""
+        outputs, mode, value = (self.values[index, 1] for index in (0x6200, 0x6206, 0x6207))
+        self.values[0x6200, 1] = outputs & ~mode | value & mode
+        self.nmt, self.received = PRE_OPERATIONAL, None
 
     def act(self, period):
         self.values[0x6000, 1] = self.values[0x6200, 1]
 
 
 class Drive(Node):
-    """An ideal servo. `position` is in counts, and `velocity_unit` in counts per second."""
+    """A stiff servo. `position` is in counts, and `velocity_unit` in counts per second."""
 
     objects = {  # noqa: RUF012
         **{(index, 0): "H" for index in (0x6040, 0x6041)},
         **{(index, 0): "b" for index in (0x6060, 0x6061, 0x6098)},
         **{(index, 0): "i" for index in (0x6064, 0x607A, 0x60FF)},
-        **{(0x6077, 0): "h", (0x60C2, 1): "B", (0x60C2, 2): "b"},
+        **{(0x6077, 0): "h", (0x60C2, 1): "B", (0x60C2, 2): "b", (0x1006, 0): "I"},
     }
+    defaults = {(0x60C2, 1): 1, (0x60C2, 2): -3}  # noqa: RUF012
 
     can_home = True
+    blocked = False
+    dither = 0  # counts by which its encoder flickers
+    ramp = 0.1  # s that a quick stop takes
+    holds_after_ramp = False  # as with a quick stop option code of 5 or 6
+    homing_delay = 0.12  # s for which it shows the last result, after it is told to start
+    homing_fails = False
 
     def __init__(self, bus, number, position=0, velocity_unit=1.0):
         self.position, self.velocity_unit = float(position), velocity_unit
         self.largest_step, self.homed_at, self.time = 0.0, None, 0.0
+        self.step, self.ramp_left, self.homings = 0.0, np.inf, 0
+        self.hardest_braking = 0.0  # the most that a step was shorter than the one before
+        self.pushed = 0.0  # s for which it was driven against what blocks it
         super().__init__(bus, number)
 
     def boot(self):
-        self.state, self.controlword, self.seeking, self.homed = DISABLED, 0, None, False
+        self.state, self.controlword, self.seeking, self.result = DISABLED, 0, None, REACHED
         super().boot()
 
     def fail(self, code):
@@ -160,9 +185,10 @@ class Drive(Node):
 
     def sample(self):
         # Outside the homing mode, these bits say "following" and "target reached".
-        homed = (1 << 12 | 1 << 10) * (self.homed or self.values[0x6061, 0] != 6)
-        self.values[0x6041, 0] = self.state | homed
-        self.values[0x6064, 0] = (round(self.position) + 2**31) % 2**32 - 2**31
+        bits = self.result if self.values[0x6061, 0] == 6 else ATTAINED | REACHED
+        self.values[0x6041, 0] = self.state | bits
+        self.dither = -self.dither
+        self.values[0x6064, 0] = (round(self.position) + self.dither + 2**31) % 2**32 - 2**31
         self.values[0x6077, 0] = 250 * (self.state == ENABLED)
 
     def act(self, period):
@@ -172,9 +198,13 @@ class Drive(Node):
         rising, self.controlword = word & ~self.controlword, word
         self.time += period
         self.switch(word, rising)
+        if self.state == QUICK_STOP:
+            self.run_ramp(period)
         if self.state != ENABLED:
+            self.seeking = None
             return
         assert abs(self.values[0x60C2, 1] * 10.0 ** self.values[0x60C2, 2] - period) < 1e-9
+        assert (0x1006, 0) in self.lacks or self.values[0x1006, 0] == round(period * 1e6)
         if mode == 6:
             self.home(rising & 0x10, period)
             return
@@ -183,8 +213,21 @@ class Drive(Node):
         else:
             assert mode == 9
             step = self.values[0x60FF, 0] * self.velocity_unit * period
-        self.position += step
         self.largest_step = max(self.largest_step, abs(step))
+        self.pushed += period * (self.blocked and abs(step) > 2)
+        self.move(step)
+
+    def move(self, step):
+        self.hardest_braking = max(self.hardest_braking, abs(self.step) - abs(step))
+        self.step = 0.0 if self.blocked else step
+        self.position += self.step
+
+    def run_ramp(self, period):
+        if self.ramp_left < np.inf:  # its own stop input holds it for as long as a test likes
+            self.move(self.step * (1 - period / self.ramp_left) if self.ramp_left > period else 0.0)
+            self.ramp_left -= period
+            if self.ramp_left <= 0 and not self.holds_after_ramp:
+                self.state, self.ramp_left = DISABLED, np.inf
 
     def switch(self, word, rising):
         if self.state == FAULT:
@@ -193,10 +236,16 @@ class Drive(Node):
                 self.send(0x80, bytes(8))
             return
         if self.state == QUICK_STOP:
-            self.state = QUICK_STOP if word & 0x02 else DISABLED
+            if not word & 0x02:
+                if self.step and self.ramp_left < np.inf:
+                    self.mistakes.append("switched off in the middle of its ramp")
+                self.state, self.ramp_left, self.step = DISABLED, np.inf, 0.0
             return
         command = {0x06: "shutdown", 0x07: "switch on", 0x0F: "enable"}.get(word & 0x0F)
+        command = command if word & 0x04 else "quick stop"
         step = self.state, command if word & 0x02 else "disable voltage"
+        if step == (ENABLED, "quick stop"):
+            self.ramp_left = self.ramp
         # The master sees a change of state two SYNCs later, and repeats itself until then.
         if step in TRANSITIONS:
             self.state = TRANSITIONS[step]
@@ -204,15 +253,24 @@ class Drive(Node):
             self.mistakes.append(f"controlword {word:#x} in state {self.state:#x}")
 
     def home(self, start, period):
-        """It finds its switch after 0.2 s, and counts from there."""
+        """It finds its switch after 0.2 s, and counts from there. Method 37 needs no switch."""
+        method = self.values[0x6098, 0]
         if start:
-            assert self.values[0x6098, 0], "no homing method"
-            self.seeking, self.homed = 0.2, False
-        elif self.seeking is not None:
-            self.seeking -= period
-            self.position -= 10
-            if self.seeking <= 0:
-                self.seeking, self.homed, self.position, self.homed_at = None, True, 0.0, self.time
+            assert method, "no homing method"
+            self.seeking = -self.homing_delay
+        elif not self.controlword & 0x10:
+            self.seeking = None
+        if self.seeking is None:
+            return
+        self.seeking += period
+        if self.seeking > (0.0 if method == 37 else 0.2):
+            self.seeking, self.position, self.homed_at = None, 0.0, self.time
+            self.result = REACHED | (HOMING_ERROR if self.homing_fails else ATTAINED)
+            self.homings += 1
+            self.move(0.0)
+        elif self.seeking > 0.0:
+            self.result = 0
+            self.move(-10.0)
 
 
 class Rack:

@@ -10,12 +10,13 @@ import canopen
 import numpy as np
 
 from arm_controller.hardware.cia402.drive import ServoDrive
+from arm_controller.hardware.cia402.io_module import IoModule
 from arm_controller.hardware.cia402.settings import MASTER_ID, Cia402Settings
-from arm_controller.hardware.cia402.station import OPERATIONAL, Entry, Station
+from arm_controller.hardware.cia402.socketcan import check_interface
+from arm_controller.hardware.cia402.station import OPERATIONAL, Station
 from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_description.model import ArmModel, Array
 
-_OUTPUTS, _INPUTS = Entry(0x6200, 1, "B"), Entry(0x6000, 1, "B")
 _PATIENCE = 1.0  # s for the first reports, and for the drives to go off at the end
 
 
@@ -39,12 +40,10 @@ class Cia402Hardware(Hardware):
             for j, name in sorted(names.items())
         ]
         self.resolution = np.array([drive.resolution for drive in self._drives])
-        self._io = io = settings.io and Station(
-            network, settings.io.node, "I/O", settings, [_OUTPUTS], [_INPUTS]
-        )
+        self._io = io = settings.io and IoModule(network, settings, settings.io)
         self._stations: list[Station] = [*self._drives, *([io] if io else [])]
-        self._gripper_output = settings.io.gripper_output if settings.io else None
-        self.has_gripper = self._gripper_output is not None and model.gripper is not None
+        gripper_output = settings.io.gripper_output if settings.io else None
+        self.has_gripper = gripper_output is not None and model.gripper is not None
         self.can_home = any(drive.own.homing is not None for drive in self._drives)
         self._synced = self._since_heartbeat = 0.0
         self._homing = self._connected = False
@@ -74,7 +73,7 @@ class Cia402Hardware(Hardware):
         for drive, axis in zip(self._drives, self.axes, strict=True):
             drive.write(axis, drive in due)
         if self._io:
-            self._io.send(self._output_byte())
+            self._io.write(self.tool["outputs"].item(), self.grip_wanted)
         self._network.sync.transmit()
         self._synced = self.clock()
         # From the tick and no timer, so that the drives notice a DSP that hangs. They watch from
@@ -96,17 +95,23 @@ class Cia402Hardware(Hardware):
             self._restarts = [station.in_background(station.start) for station in lost]
 
     def close(self) -> None:
-        self.axes["power"] = self.axes["homing"] = False
+        self.axes["homing"], self.axes["quick_stop"] = False, True
         with suppress(can.CanError):
+            self._cycle_until(lambda: not any(drive.energised for drive in self._drives))
+            self.axes["power"] = False
             self._cycle_until(lambda: all(d.state == "SWITCH ON DISABLED" for d in self._drives))
         self._disconnect()
 
     def _connect(self) -> None:
         bus = self._settings.bus
+        check_interface(self._settings)
         try:
             self._network.connect(**bus.model_dump())
             for station in self._stations:
                 station.start()
+            if self._io and self._io.found_closed and (gripper := self.model.gripper):
+                self.tool["gripper_position"] = self.tool["gripper_target"] = gripper.closed
+                self.tool["gripper_max_effort"] = gripper.max_effort
             answered = self._cycle_until(lambda: all(each.has_news for each in self._stations))
         except (can.CanError, OSError) as error:
             raise HardwareError(f"cannot use {bus.interface} {bus.channel}: {error}") from None
@@ -155,7 +160,3 @@ class Cia402Hardware(Hardware):
         waiting = [drive for drive in self._drives if not drive.referenced]
         first = min((drive.own.homing_order for drive in waiting), default=0)
         return [drive for drive in waiting if drive.own.homing_order == first]
-
-    def _output_byte(self) -> int:
-        outputs, line = self.tool["outputs"].item() & 0xFF, self._gripper_output
-        return outputs if line is None else outputs & ~(1 << line) | self.grip_wanted << line

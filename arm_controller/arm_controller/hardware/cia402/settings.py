@@ -55,12 +55,18 @@ class Cia402Settings(HardwareSettings):
         """Seconds between heartbeats, so that two in a row may be lost."""
         return self.timeout / 3
 
-    @property
-    def bus_load(self) -> float:
-        """The share of the bus's time that is used, at worst."""
+    def overload_at(self, bitrate: int) -> str | None:
+        """What is wrong, if the worst case would take too much of such a bus's time."""
         cycle = _bits(0) + len(self.drives) * (_bits(7) + _bits(8)) + bool(self.io) * 2 * _bits(1)
         heartbeats = (len(self.drives) + bool(self.io) + 1) * _bits(1)
-        return (cycle / self.period + heartbeats / self.heartbeat) / self.bus.bitrate
+        load = (cycle / self.period + heartbeats / self.heartbeat) / bitrate
+        if load <= MAX_BUS_LOAD:
+            return None
+        return (
+            f"{len(self.drives)} drives every {self.period * 1000:g} ms would load a "
+            f"{bitrate / 1000:g} kbit/s bus to {load:.0%}, and the limit is "
+            f"{MAX_BUS_LOAD:.0%}; give a longer period or a higher bitrate"
+        )
 
     @model_validator(mode="after")
     def _check(self) -> "Cia402Settings":
@@ -71,12 +77,8 @@ class Cia402Settings(HardwareSettings):
             raise ValueError("the period must be a multiple of 0.0001 s")
         if self.timeout < 4 * self.period:
             raise ValueError("the timeout must be at least four periods")
-        if self.bus_load > MAX_BUS_LOAD:
-            raise ValueError(
-                f"{len(self.drives)} drives every {self.period * 1000:g} ms would load a "
-                f"{self.bus.bitrate / 1000:g} kbit/s bus to {self.bus_load:.0%}, and the limit is "
-                f"{MAX_BUS_LOAD:.0%}; give a longer period or a higher bitrate"
-            )
+        if overload := self.overload_at(self.bus.bitrate):
+            raise ValueError(overload)
         return self
 
 

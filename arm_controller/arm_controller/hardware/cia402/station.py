@@ -15,6 +15,8 @@ OPERATIONAL, _PRE_OPERATIONAL = 5, 127
 _PDO_OFF = 1 << 31
 _NO_REMOTE_REQUEST = 1 << 30  # a node that cannot answer one refuses a TPDO without this
 _ON_EVERY_SYNC = 1
+# SDO abort codes: no such access, read-only, no such object, no such subindex.
+_UNSUPPORTED = (0x06010000, 0x06010002, 0x06020000, 0x06090011)
 
 
 class Entry(NamedTuple):
@@ -27,6 +29,14 @@ class Entry(NamedTuple):
 
 _HEARTBEAT_CONSUMER = Entry(0x1016, 1, "I")
 _HEARTBEAT_PRODUCER = Entry(0x1017, 0, "H")
+
+
+class Refusal(HardwareError):
+    """A node's "no" to reading or writing an object."""
+
+    def __init__(self, message: str, code: int = 0) -> None:
+        super().__init__(message)
+        self.unsupported = code in _UNSUPPORTED  # whatever the value
 
 
 class Station:
@@ -53,6 +63,7 @@ class Station:
         self.node.nmt.add_heartbeat_callback(self._on_heartbeat)
         network.subscribe(0x180 + node_id, self._on_report)
         self.report: tuple[int, ...] = (0,) * len(up)
+        self.reports = 0  # how many have come
         self.has_news = self.operational = self._starting = False
         self.in_background = ThreadPoolExecutor(1, f"node-{node_id}").submit
         self.silence = 0.0  # s since its last heartbeat
@@ -87,6 +98,14 @@ class Station:
         with self._explaining(entry, f"{value:#x} for"):
             self.node.sdo.download(*entry[:2], struct.pack("<" + entry.kind, value))
 
+    def offer(self, entry: Entry, value: int) -> None:
+        """`put`, for an object that a node need not have, or need not let us write."""
+        try:
+            self.put(entry, value)
+        except Refusal as refusal:
+            if not refusal.unsupported:
+                raise
+
     def get(self, entry: Entry) -> int:
         with self._explaining(entry, "to give"):
             return struct.unpack_from("<" + entry.kind, self.node.sdo.upload(*entry[:2]))[0]
@@ -97,7 +116,7 @@ class Station:
             yield
         except canopen.SdoAbortedError as error:
             place = f"{entry.number:#06x}:{entry.subindex}"
-            raise HardwareError(f"{self.name} refused {what} {place}: {error}") from None
+            raise Refusal(f"{self.name} refused {what} {place}: {error}", error.code) from None
         except canopen.SdoCommunicationError:
             raise HardwareError(
                 f"{self.name} does not answer; check its id, its power and the bitrate"
@@ -123,6 +142,7 @@ class Station:
     def _on_report(self, _identifier: int, data: bytearray, _time: float) -> None:
         if len(data) >= self._report.size:
             self.report, self.has_news = self._report.unpack_from(data), True
+            self.reports += 1
 
     def _on_heartbeat(self, state: int) -> None:
         self._starting &= state == _PRE_OPERATIONAL
