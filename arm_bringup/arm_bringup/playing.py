@@ -51,8 +51,9 @@ def play(
             sinks.append(CsvWriter(stack.enter_context(writing(csv)), arm.model))
         recorder = stack.enter_context(Recorder(arm, record[0], name=record[1])) if record else None
         feed = _Feed(arm, sinks)
-        job = arm.run(program, cycles=cycles, first_step=first_step, wait=False)
-        _follow(arm, job, feed, cycles)
+        with progress_bar("checking") as show:
+            job = arm.run(program, cycles=cycles, first_step=first_step, wait=False)
+            _follow(arm, job, feed, lambda done, step: show(done, cycles, f"step {step}"))
         with suppress(StoppedError):
             job.wait()
     try:
@@ -95,17 +96,16 @@ class _Feed:
                 sink(replace(ticks, time=ticks.time - self._began))
 
 
-def _follow(arm: Arm, job: Job, feed: _Feed, cycles: int) -> None:
-    with progress_bar("checking") as show:
-        while not job.done:
-            try:
-                with suppress(TimeoutError, ArmError):
-                    job.wait(0.25)
-                feed.drain()
-                if (now := arm.status.activity) and now.step:
-                    show(now.cycle - 1 + now.progress, cycles, f"step {now.step}")
-            except KeyboardInterrupt:
-                job.cancel()
+def _follow(arm: Arm, job: Job, feed: _Feed, show: Callable[[float, str], object]) -> None:
+    while not job.done:
+        try:
+            with suppress(TimeoutError, ArmError):
+                job.wait(0.25)
+            feed.drain()
+            if (now := arm.status.activity) and now.step:
+                show(now.cycle - 1 + now.progress, now.step)
+        except KeyboardInterrupt:
+            job.cancel()
     if isinstance(job.future.exception(), StoppedError | None):
         feed.ended.wait(_LAST_TICKS)
     feed.drain()

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import json
+import math
 import os
 import select
 import signal
@@ -13,11 +14,11 @@ from dataclasses import dataclass
 from multiprocessing.context import ForkProcess
 from pathlib import Path
 
+from arm_bringup.interrupts import ending_signals
 from arm_description.errors import ArmError
 
 __all__ = ["NodeSpec", "Parameters", "end_with_parent", "supervise"]
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 8.0  # s of silence before saying why starting takes long
 _POLL = 0.1  # s
@@ -37,9 +38,10 @@ class NodeSpec:
 
     def run(self, ready_descriptor: int) -> None:
         """Become this node, in a process that was just forked."""
-        for number in _SIGNALS:
-            signal.signal(number, signal.SIG_DFL)
         os.setsid()  # out of reach of signals to our group, so that it always gets to stop the arm
+        for number in ending_signals():
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, ending_signals())
         end_with_parent()
         Path("/proc/self/comm").write_text(self.name)
         os.environ["ARM_READY_FD"] = str(ready_descriptor)
@@ -62,14 +64,17 @@ def supervise(load: Callable[[], list[NodeSpec]], on_ready: Callable[[], None]) 
     """
     processes: list[ForkProcess] = []
     starting: dict[int, str] = {}
-    # There is nothing to stop yet, and an import or a compilation may swallow a KeyboardInterrupt.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signals = ending_signals()
+    for number in signals:  # there is nothing to stop yet
+        signal.signal(number, signal.SIG_DFL)
     nodes = load()
     gc.freeze()  # a collection would make each node copy the pages that they share
+    # Only noted: an exception could be dropped in a fork's hooks, or leave a node unaccounted for.
+    received: list[int] = []
+    for number in signals:
+        signal.signal(number, lambda number, _: received.append(number))
     try:
-        for number in _SIGNALS:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, signal.default_int_handler)
+        signal.pthread_sigmask(signal.SIG_BLOCK, signals)  # until each fork has its own handlers
         for node in nodes:
             reading, writing = os.pipe()
             starting[reading] = node.name
@@ -77,31 +82,27 @@ def supervise(load: Callable[[], list[NodeSpec]], on_ready: Callable[[], None]) 
             process.start()
             processes.append(process)
             os.close(writing)
-        if _wait_until_ready(starting):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, signals)
+        if _wait_until_ready(starting, received):
             on_ready()
-        # No blocking wait: Python would sit on a signal that came just before it.
-        while all(process.is_alive() for process in processes):
+        while not received:
+            if ended := next((each for each in processes if not each.is_alive()), None):
+                ending = _ending(ended.exitcode or 0)
+                raise ArmError(f"{ended.name} {ending}, so all nodes were stopped")
             time.sleep(_POLL)
-        ended = next(process for process in processes if not process.is_alive())
-        raise ArmError(f"{ended.name} {_ending(ended.exitcode or 0)}, so all nodes were stopped")
-    except KeyboardInterrupt:
-        pass
     finally:
-        for number in _SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
         _stop(processes)
 
 
-def _wait_until_ready(starting: dict[int, str]) -> bool:
+def _wait_until_ready(starting: dict[int, str], signals: list[int]) -> bool:
     """Each node writes `ready`, or its refusal, as a line of JSON. False if one died unheard."""
-    patience: float | None = _PATIENCE
-    while starting:
-        answered, _, _ = select.select(starting, [], [], patience)
-        if not answered:
+    explain_at = time.monotonic() + _PATIENCE
+    while starting and not signals:
+        if time.monotonic() > explain_at:
             names = " and ".join(starting.values())
             print(f"Waiting for {names}: a first start compiles for a while.", flush=True)
-            patience = None
-        for descriptor in answered:
+            explain_at = math.inf
+        for descriptor in select.select(starting, [], [], _POLL)[0]:
             del starting[descriptor]
             with os.fdopen(descriptor, encoding="utf-8") as pipe:
                 line = pipe.readline()
@@ -109,7 +110,7 @@ def _wait_until_ready(starting: dict[int, str]) -> bool:
                 return False
             if (answer := json.loads(line)) != "ready":
                 raise ArmError(answer)
-    return True
+    return not signals
 
 
 def _ending(status: int) -> str:

@@ -1,14 +1,14 @@
 """The one class that commands an arm: in lockstep, in real time, or over ROS."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
-from arm_controller.backend import Backend
+from arm_controller.backend import Backend, RunOptions
 from arm_controller.errors import RefusedError
 from arm_controller.job import Job
 from arm_controller.status import Status
@@ -30,12 +30,14 @@ File = str | PathLike[str]
 class Arm:
     """An arm and its controller. Make one with `simulated` or `connect`, in a `with` statement.
 
-    Units are metres, radians and seconds. Motions return their `Job` once it is done, or at once
-    with `wait=False`. One source at a time owns motion, and a second is refused.
+    Units are metres, radians and seconds. Motions return their `Job` once it is done, or with
+    `wait=False` once it is checked and under way: the call itself raises any refusal. One source
+    at a time owns motion, and a second is refused.
     """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+        self._stops = 0
         self.model = backend.model
         #: Whether time passes by the clock. In lockstep it passes only while a call waits.
         self.realtime = backend.realtime
@@ -72,8 +74,6 @@ class Arm:
             hardware_settings=hardware_settings,
             limits=limits,
         )
-        if realtime:
-            host.warm_up()
         return cls(host)
 
     @classmethod
@@ -134,7 +134,7 @@ class Arm:
 
     def move(self, *sequence: Move, wait: bool = True) -> Job:
         """Check and plan all of these moves, then make them, blending where they ask for it."""
-        return _waited(self._backend.move(sequence), wait)
+        return self._begin(lambda: self._backend.move(sequence), wait)
 
     def move_joint(
         self, to: Place, speed: float = 1.0, *, wait: bool = True, **options: Any
@@ -200,21 +200,21 @@ class Arm:
 
         if single_step and wait:
             raise RefusedError("a single-stepped program waits for `resume`, so give wait=False")
-        job = self._backend.run(
-            program if isinstance(program, Program) else load_program(Path(program)),
-            first_step=None if first_step is None else str(first_step),
-            cycles=cycles,
-            single_step=single_step,
-            approach=approach,
-        )
-        return _waited(job, wait)
+        first = None if first_step is None else str(first_step)
+        options = RunOptions(first, cycles, single_step, approach)
+
+        def start() -> Job:
+            loaded = program if isinstance(program, Program) else load_program(Path(program))
+            return self._backend.run(loaded, options)
+
+        return self._begin(start, wait)
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         """Obey `command` for 0.2 s, or for its step. Repeat it to keep going; None lets go.
 
         It returns at once. The job ends when the arm is at rest. The override does not slow a jog.
         """
-        return self._backend.jog(command)
+        return self._begin(lambda: self._backend.jog(command), wait=False)
 
     def grip(
         self,
@@ -231,7 +231,7 @@ class Arm:
             if to not in ("open", "close"):
                 raise RefusedError(f"the gripper takes 'open', 'close' or a position, not {to!r}")
             to = gripper.open if to == "open" else gripper.closed
-        return _waited(self._backend.grip(to, effort), wait)
+        return self._begin(partial(self._backend.grip, to, effort), wait)
 
     # The state machine. Each returns once it has taken full effect.
 
@@ -244,7 +244,8 @@ class Arm:
         self._backend.order("disable").wait()
 
     def stop(self) -> None:
-        """Stop on the path, and end whatever was moving the arm."""
+        """Stop on the path, and end whatever was moving the arm or its fingers."""
+        self._stops += 1
         self._backend.order("stop").wait()
 
     def pause(self) -> None:
@@ -256,15 +257,23 @@ class Arm:
 
     def estop(self) -> None:
         """Stop the drives at once, off the path if need be, and close the brakes. It latches."""
+        self._stops += 1
         self._backend.order("estop").wait()
 
     def reset(self) -> None:
-        """Clear a fault or an emergency stop. The arm stays disabled until `enable`."""
+        """Clear a fault, an earlier emergency stop, and what was injected. It does not `enable`."""
         self._backend.order("reset").wait()
 
     def reference(self) -> None:
         """Have the driver run its homing, from the disabled state and back to it."""
         self._backend.order("reference").wait()
+
+    def keep_alive(self, timeout: float | None) -> None:
+        """Promise to call this again within `timeout` seconds. None takes the promise back.
+
+        If the call does not come, the controller pauses the move or program that this object began.
+        """
+        self._backend.keep_alive(timeout)
 
     # Settings
 
@@ -318,8 +327,13 @@ class Arm:
         """
         self._backend.inject(kind, str(target), value, duration).wait()
 
-
-def _waited(job: Job, wait: bool) -> Job:
-    if wait or job.done:
-        job.wait()
-    return job
+    def _begin(self, start: Callable[[], Job], wait: bool) -> Job:
+        stops = self._stops
+        job = start()
+        if stops != self._stops:  # by another thread, while this one was reading or sending
+            job.cancel()
+        if wait:
+            job.wait()
+        else:
+            job.wait_until_accepted()
+        return job

@@ -1,10 +1,12 @@
 """What `Arm` needs of a controller, whether that is in this process or across ROS."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from numpy.typing import ArrayLike
 
+from arm_controller.checks import require_cycles
 from arm_controller.job import Job
 from arm_controller.status import Status
 from arm_controller.telemetry import Sink
@@ -16,6 +18,19 @@ if TYPE_CHECKING:
     from arm_motion.programs import Program
 
 Order = Literal["enable", "disable", "stop", "pause", "resume", "estop", "reset", "reference"]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """`Arm.run` documents them."""
+
+    first_step: str | None
+    cycles: int
+    single_step: bool
+    approach: bool
+
+    def __post_init__(self) -> None:
+        require_cycles(self.cycles)
 
 
 class Backend(Protocol):
@@ -30,19 +45,13 @@ class Backend(Protocol):
 
     def move(self, moves: Sequence[Move]) -> Job: ...
 
-    def run(
-        self,
-        program: "Program",
-        *,
-        first_step: str | None,
-        cycles: int,
-        single_step: bool,
-        approach: bool,
-    ) -> Job: ...
+    def run(self, program: "Program", options: RunOptions) -> Job: ...
 
     def jog(self, command: JointJog | ToolJog | None) -> Job: ...
 
     def grip(self, position: float, effort: float | None) -> Job: ...
+
+    def keep_alive(self, timeout: float | None) -> None: ...
 
     def set_override(self, share: float) -> Job: ...
 

@@ -2,11 +2,12 @@
 
 from numbers import Integral, Real
 
+from arm_controller.dsp.fingers import PROGRESS
 from arm_controller.errors import RefusedError
 from arm_controller.link.layout import DIGITAL_LINES
 from arm_description.model import ArmModel
 
-_GRIP_TOLERANCE = 0.001  # of the gripper's travel
+_LONGEST_LEASE = 60.0  # s
 _RANGE_SLACK = 0.01  # of the travel; a target that near to the range is taken as its end
 
 
@@ -28,6 +29,11 @@ def require_cycles(cycles: object) -> None:
         raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
 
 
+def require_timeout(timeout: float | None) -> None:
+    if timeout is not None:
+        require_between("the timeout in seconds", timeout, 0.01, _LONGEST_LEASE)
+
+
 def checked_grip(
     model: ArmModel, position: float, effort: float | None
 ) -> tuple[float, float, float]:
@@ -41,4 +47,4 @@ def checked_grip(
     if effort is not None and not (isinstance(effort, Real) and effort > 0):
         raise RefusedError(f"the gripper's effort must be above zero, not {effort!r:.40}")
     effort = min(effort or gripper.max_effort, gripper.max_effort)
-    return float(min(max(position, lower), upper)), float(effort), _GRIP_TOLERANCE * travel
+    return float(min(max(position, lower), upper)), float(effort), PROGRESS * travel

@@ -1,6 +1,5 @@
 """What the pages are shown. Numbers to read are in millimetres and degrees, geometry in metres."""
 
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -50,7 +49,6 @@ class Display:
         tip = self.planner.kinematics.fk(status.position)
         fault = status.fault and {"message": status.fault.message, "remedy": status.fault.remedy}
         return self.posture(status.position, status.gripper_position) | {
-            "at": time.monotonic(),
             "state": status.state.value,
             "fault": fault,
             "activity": status.activity and asdict(status.activity),

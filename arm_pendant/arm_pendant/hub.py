@@ -4,10 +4,9 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,8 @@ from typing import Any
 from aiohttp import WSMsgType, web
 
 from arm_controller import Arm
+from arm_controller.collector import defer_collections
+from arm_controller.ipc.leases import SIMULATED_PATIENCE
 from arm_description.errors import ArmError
 from arm_motion import Planner
 from arm_pendant.curves import Curves
@@ -22,33 +23,43 @@ from arm_pendant.display import Display
 from arm_pendant.driving import Driving
 from arm_pendant.editor import Editor
 from arm_pendant.history import History
+from arm_pendant.motions import SILENCE
 from arm_pendant.obstacles import Obstacles
 from arm_pendant.page import Page
 from arm_pendant.posing import Posing
-from arm_pendant.requests import Request, requests_of
+from arm_pendant.requests import Asked, requests_of
 from arm_pendant.scene import describe_scene
 from arm_pendant.shelf import Shelf
+from arm_pendant.stops import Stops
 
 _PERIOD = 0.04  # s between two views of the arm
+_SLOW = 1.0  # s without a new one, after which the pages are told
 _MAX_WAITING = 200  # requests
+_LANES = {"urgent": 8, "jog": 1, "work": 1, "view": 1}  # and their threads
 
 log = logging.getLogger(__name__)
 
 
 class Hub:
-    def __init__(self, arm: Arm, programs: Path, database: str | PathLike[str] | None) -> None:
+    def __init__(
+        self, arm: Arm, stops: Stops, programs: Path, database: str | PathLike[str] | None
+    ) -> None:
         planner = Planner(arm.model)
+        planner.warm_up()
         self._display = display = Display(planner)
         self.scene = json.dumps(describe_scene(display))
         self._obstacles = Obstacles(arm, display)
         self._editor = Editor(arm, display, Shelf(programs), self._obstacles)
-        self._driving = Driving(arm, display, self._editor)
+        self._driving = Driving(arm, display, self._editor, stops)
+        self._motions, self._stops = self._driving.motions, stops
         self._curves = Curves(arm, display)
         self.history = History(database)
         parts = self._editor, self._driving, self._curves, self.history, Posing(arm, display)
         self._requests = requests_of(*parts)
-        self._lanes = {lane: ThreadPoolExecutor(1, f"pendant-{lane}") for lane in ("jog", "work")}
-        self._lanes["work"].submit(planner.warm_up)
+        self._lanes = {
+            lane: ThreadPoolExecutor(threads, f"pendant-{lane}") for lane, threads in _LANES.items()
+        }
+        self._silence = SILENCE + SIMULATED_PATIENCE * (arm.status.hardware == "fake")
         self._arm = arm
         self._pages: list[Page] = []  # the first has control
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -56,7 +67,7 @@ class Hub:
 
     async def attend(self, connection: web.WebSocketResponse) -> None:
         """Serve one page until it leaves."""
-        page = Page(connection, lambda: self._if_in_control(page, self._driving.hold_on))
+        page = Page(connection, self._silence, lambda: self._fell_silent(page))
         self._pages.append(page)
         for topic, value in self._display.boards.copy().items():
             if topic != "notice":
@@ -68,13 +79,17 @@ class Hub:
         try:
             async for message in connection:
                 page.unanswered = 0
+                if self._in_control(page):
+                    self._motions.heard()
                 if message.type is WSMsgType.PING:
                     await connection.pong(message.data)
                 elif message.type is WSMsgType.TEXT and not self._take(page, message.data):
                     await connection.close()
         finally:
             self._spawn(page.close())
-            self._if_in_control(page, self._driving.abandon)
+            if self._in_control(page):
+                self._stops.void()
+                self._spawn(self._in_lane("urgent", self._motions.cancel))
             self._pages.remove(page)
             if not self._pages:
                 self._spawn(self._in_lane("work", self._stand_down))
@@ -85,23 +100,30 @@ class Hub:
             await asyncio.sleep(0.01)
         for lane in self._lanes.values():
             lane.shutdown(wait=False, cancel_futures=True)
+        defer_collections(self, False)
 
     def _take(self, page: Page, text: str) -> bool:
         """False for what our page would never send."""
+        now = time.monotonic()
         try:
-            number, name, arguments = json.loads(text)
-        except (ValueError, TypeError, RecursionError):
+            number, name, arguments, *seen = json.loads(text)
+            when = Asked(self._stops.era, float(seen[0] or now) if seen else now, now)
+        except (ValueError, TypeError, OverflowError, RecursionError):
             return False
         if not (type(number) is int and isinstance(name, str) and isinstance(arguments, dict)):
             return False
-        if name == "stop" or len(self._tasks) < _MAX_WAITING:
-            self._spawn(self._answer(page, number, name, arguments))
-            return True
-        return False
+        if name in self._stops:
+            work: Awaitable[Any] = self._stops.press(name)
+        elif len(self._tasks) < _MAX_WAITING:
+            work = self._carry_out(page, name, arguments, when)
+        else:
+            return False
+        self._spawn(self._answer(page, number, name, work))
+        return True
 
-    async def _answer(self, page: Page, number: int, name: str, arguments: dict[str, Any]) -> None:
+    async def _answer(self, page: Page, number: int, name: str, work: Awaitable[Any]) -> None:
         try:
-            answer = {"result": await self._carry_out(page, name, arguments)}
+            answer = {"result": await work}
         except ArmError as error:
             answer = {"error": str(error)}
         except Exception as error:
@@ -109,33 +131,32 @@ class Hub:
             answer = {"error": f"the pendant failed: {error!r}"}
         await page.send({"number": number, **answer})
 
-    async def _carry_out(self, page: Page, name: str, arguments: dict[str, Any]) -> Any:
+    async def _carry_out(
+        self, page: Page, name: str, arguments: dict[str, Any], when: Asked
+    ) -> Any:
         if name == "take_control":
-            if self._driving.busy:
+            if self._motions.busy:
                 raise ArmError("the other browser is moving the arm; stop it first")
-            self._driving.void()
+            self._stops.void()
             return self._pages.sort(key=lambda other: other is not page)
         if name not in self._requests:
             raise ArmError(f"there is no request {name!r:.60}")
         request = self._requests[name]
-        if not (request.anyone or self._pages[:1] == [page]):
+        if not (request.anyone or self._in_control(page)):
             raise ArmError("another browser has control")
-        work = partial(self._perform, request, arguments, self._driving.era)
-        return await self._in_lane(request.lane, work)
-
-    def _perform(self, request: Request, arguments: dict[str, Any], era: int) -> Any:
-        if not request.moves:
-            return request(arguments)
-        with self._driving.unless_stopped_since(era):
-            return request(arguments)
+        return await self._in_lane(request.lane, lambda: request(arguments, when))
 
     async def _in_lane(self, lane: str, work: Callable[[], Any]) -> Any:
-        return await asyncio.get_running_loop().run_in_executor(self._lanes.get(lane), work)
+        return await asyncio.get_running_loop().run_in_executor(self._lanes[lane], work)
 
-    def _if_in_control(self, page: Page, action: Callable[[], None]) -> None:
-        if self._pages[:1] == [page]:
-            self._driving.void()
-            self._spawn(self._in_lane("urgent", action))
+    def _in_control(self, page: Page) -> bool:
+        return self._pages[:1] == [page]
+
+    def _fell_silent(self, page: Page) -> None:
+        if self._in_control(page):
+            self._stops.void()
+            if self._motions.busy:
+                self._display.say("The connection was lost, so the arm was paused.", bad=True)
 
     def _stand_down(self) -> None:
         self._curves.plot(None)
@@ -154,7 +175,7 @@ class Hub:
     async def _show(self) -> None:
         shown = self._display.boards.copy()
         while self._pages:
-            view = await asyncio.to_thread(self._look)
+            view = await self._view()
             boards = self._display.boards.copy()
             news = {topic: each for topic, each in boards.items() if each is not shown.get(topic)}
             shown = boards
@@ -165,9 +186,18 @@ class Hub:
                 page.show(*view)
             await asyncio.sleep(_PERIOD - time.monotonic() % _PERIOD)
 
+    async def _view(self) -> tuple[str, Any]:
+        looking = asyncio.ensure_future(self._in_lane("view", self._look))
+        if not (await asyncio.wait([looking], timeout=_SLOW))[0]:
+            for page in self._pages:
+                page.show("trouble", "the controller is slow to send its readings")
+        return await looking
+
     def _look(self) -> tuple[str, Any]:
         try:
             self._obstacles.show()
-            return "arm", self._display.status(self._arm.status) | {"ticks": self._curves.take()}
+            status = self._arm.status
+            defer_collections(self, status.activity is not None)  # one would hold up the stops
+            return "arm", self._display.status(status) | {"ticks": self._curves.take()}
         except ArmError as error:
             return "trouble", str(error)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -9,16 +10,18 @@ from typing import Any
 from aiohttp import web
 
 _PING_PERIOD = 0.04  # s
-_SILENT, _GONE = 5, 250  # pings in a row with no answer
+_GONE = 250  # pings in a row with no answer
 
 
 class Page:
     """What is shown replaces what is still unsent, so a slow page falls no further behind."""
 
-    def __init__(self, connection: web.WebSocketResponse, on_silence: Callable[[], object]) -> None:
+    def __init__(
+        self, connection: web.WebSocketResponse, silence: float, on_silence: Callable[[], object]
+    ) -> None:
         self.connection = connection
         self.unanswered = 0
-        self._on_silence = on_silence
+        self._silent, self._on_silence = round(silence / _PING_PERIOD), on_silence
         self._unsent: dict[str, Any] = {}
         self._news = asyncio.Event()
         self._tasks = [
@@ -50,8 +53,9 @@ class Page:
         while self.unanswered < _GONE:
             await asyncio.sleep(_PING_PERIOD)
             self.unanswered += 1
-            if self.unanswered == _SILENT:
+            if self.unanswered == self._silent:
                 self._on_silence()
+            self.show("time", time.monotonic())  # its script cannot see the pings
             with suppress(ConnectionError, asyncio.TimeoutError):
                 await asyncio.wait_for(self.connection.ping(), _PING_PERIOD)
         await self.connection.close()

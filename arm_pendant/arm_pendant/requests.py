@@ -1,6 +1,8 @@
 """How a method becomes something that a page can ask for."""
 
+import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import ConfigDict, ValidationError, validate_call
@@ -9,18 +11,38 @@ from arm_description.errors import ArmError
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-# Each lane does one thing at a time, in order, so a long plan never holds up a jog.
-# What is "urgent" waits for nothing.
+# "jog" and "work" each do one thing at a time, in order, so a long plan never holds up a jog.
+# What is "urgent" is done side by side.
 Lane = Literal["urgent", "jog", "work"]
+
+
+class Asked(NamedTuple):
+    """When a request was made."""
+
+    era: int  # of the `Stops`
+    seen: float  # the last time on our clock that its page had heard of
+    arrived: float
+
+    @property
+    def delay(self) -> float:
+        return self.arrived - self.seen
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.seen
+
+
+#: Of the request that this thread is carrying out.
+asked: ContextVar[Asked] = ContextVar("asked")
 
 
 class Request(NamedTuple):
     checked: Callable[..., Any]
     lane: Lane
     anyone: bool  # or only the page that has control
-    moves: bool  # a stop makes it void while it waits
 
-    def __call__(self, arguments: dict[str, Any]) -> Any:
+    def __call__(self, arguments: dict[str, Any], when: Asked) -> Any:
+        asked.set(when)
         try:
             return self.checked(**arguments)
         except ValidationError as error:
@@ -28,13 +50,11 @@ class Request(NamedTuple):
             raise ArmError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None
 
 
-def request(
-    lane: Lane = "work", *, anyone: bool = False, moves: bool = False
-) -> Callable[[Method], Method]:
+def request(lane: Lane = "work", *, anyone: bool = False) -> Callable[[Method], Method]:
     """Offer a method under its name. Its annotations check what the page sends."""
 
     def mark(method: Method) -> Method:
-        vars(method)["offered"] = lane, anyone, moves
+        vars(method)["offered"] = lane, anyone
         return method
 
     return mark

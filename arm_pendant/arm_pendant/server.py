@@ -17,6 +17,7 @@ from arm_description.documents import MAX_BYTES
 from arm_description.errors import ArmError
 from arm_description.folders import programs_folder
 from arm_pendant.access import Access, add_headers
+from arm_pendant.stops import Stops
 
 if TYPE_CHECKING:
     from arm_controller import Arm
@@ -54,6 +55,7 @@ class Pendant:
         listener = _listen(address, port)
         self.url = _url(listener, access.token)
         self._arm, self._database = arm, database
+        self._stops = Stops(arm)
         self._programs = Path(programs) if programs else programs_folder()
         self._opening: asyncio.Task[Hub] | None = None
 
@@ -62,6 +64,7 @@ class Pendant:
         app.on_shutdown.append(self._dismiss)
         app.router.add_get("/", self._page)
         app.router.add_get("/socket", self._socket)
+        app.router.add_post("/{button:e?stop}", self._stop)
         app.router.add_get("/scene", self._scene)
         app.router.add_get(r"/runs/{runs:\d{1,18}(,\d{1,18})?}", self._report)
         app.router.add_get("/static/chart.js", self._chart)
@@ -79,6 +82,7 @@ class Pendant:
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+            self._stops.close()
 
     def __enter__(self) -> "Pendant":
         return self
@@ -96,7 +100,7 @@ class Pendant:
         def make() -> "Hub":
             from arm_pendant.hub import Hub
 
-            return Hub(self._arm, self._programs, self._database)
+            return Hub(self._arm, self._stops, self._programs, self._database)
 
         self._opening = self._opening or asyncio.create_task(asyncio.to_thread(make))
         return await asyncio.shield(self._opening)
@@ -110,6 +114,13 @@ class Pendant:
 
     async def _chart(self, _: web.Request) -> web.FileResponse:
         return web.FileResponse(str(files("arm_analysis.report") / "chart.js"))
+
+    async def _stop(self, request: web.Request) -> web.Response:
+        try:
+            await self._stops.press(request.match_info["button"])
+        except ArmError as error:
+            return web.Response(text=str(error), status=503)
+        return web.Response()
 
     async def _scene(self, _: web.Request) -> web.Response:
         return web.json_response(text=(await self._hub()).scene)

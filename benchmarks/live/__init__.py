@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -14,7 +15,7 @@ import psutil
 from arm_bringup.supervisor import end_with_parent
 
 ARM = [sys.executable, "-m", "arm_bringup"]
-NAMESPACE = f"/benchmark_{os.getpid()}"
+NAMESPACE = os.environ.setdefault("BENCHMARK_NAMESPACE", f"/benchmark_{os.getpid()}")
 
 
 class Stack(NamedTuple):
@@ -29,12 +30,28 @@ class Stack(NamedTuple):
 
 
 @contextmanager
-def arm_up() -> Iterator[Stack]:
-    command = [*ARM, "up", "--namespace", NAMESPACE, "--no-browser", "--port", "0"]
+def unwaiting_hardware() -> Iterator[list[str]]:
+    """The options for a fake plant that is held to a driver's limits, and runs on as one does."""
+    with tempfile.TemporaryDirectory() as site:
+        info = Path(site, "unwaiting-1.dist-info")
+        info.mkdir()
+        (info / "METADATA").write_text("Name: unwaiting\nVersion: 1\n")
+        (info / "entry_points.txt").write_text("[arm_stack.hardware]\nunwaiting = unwaiting:Plant")
+        Path(site, "unwaiting.py").write_text(
+            "from arm_controller.hardware.fake import FakeHardware\n"
+            "class Plant(FakeHardware): simulated = False"
+        )
+        os.environ["PYTHONPATH"] = os.pathsep.join([site, os.environ.get("PYTHONPATH", site)])
+        yield ["--hardware", "unwaiting"]
+
+
+@contextmanager
+def arm_up(*options: str) -> Iterator[Stack]:
+    command = [*ARM, "up", "--namespace", NAMESPACE, "--no-browser", "--port", "0", *options]
     with tempfile.TemporaryDirectory() as data, tempfile.TemporaryFile("w+") as log:
         began, env = time.monotonic(), {**os.environ, "XDG_DATA_HOME": data}
-        options = {"stdout": subprocess.PIPE, "stderr": log, "preexec_fn": end_with_parent}
-        with subprocess.Popen(command, env=env, text=True, **options) as process:
+        streams = {"stdout": subprocess.PIPE, "stderr": log, "preexec_fn": end_with_parent}
+        with subprocess.Popen(command, env=env, text=True, **streams) as process:
             try:
                 if not any("Ctrl-C" in line for line in process.stdout):
                     sys.exit("arm up did not start")

@@ -9,14 +9,26 @@ from pathlib import Path
 import numpy as np
 import pytest
 from moveit_msgs.srv import GetPositionFK
+from playwright.sync_api import expect
 from sensor_msgs.msg import JointState
 
 from arm_analysis import RunDatabase
 from arm_controller import Arm, StoppedError
 from arm_description.ros import from_pose
 from support.controller import tidy
+from support.operators import ByHand
 from support.pendant import fault_and_recover, jog_teach_and_play, pendant_page
-from support.processes import ARM, ROOT, Process, descendants, is_running, run_arm, wait_until
+from support.processes import (
+    ARM,
+    ROOT,
+    Process,
+    child_named,
+    descendants,
+    is_running,
+    run_arm,
+    wait_until,
+)
+from support.rigs import frozen
 from support.ros import Client, Transforms, new_namespace
 
 
@@ -65,6 +77,23 @@ def test_the_pendant_drives_the_ros_arm(stack, browser):
         fault_and_recover(page, stack.arm)
 
 
+@pytest.mark.parametrize("event", ["the tab is closed", "its process hangs"])
+def test_a_looping_program_does_not_outlast_its_pendant(stack, browser, event):
+    url, arm = re.search(r"The pendant is at (\S+)", stack.output)[1], tidy(stack.arm)
+    with pendant_page(browser, url) as page:
+        person = ByHand(page)
+        person.loop("steps: [{move_joint: {to: {joints: [90, 0, 0, 0, -90, 0]}, speed: 3}}]")
+        wait_until(lambda: arm.status.command_velocity[0] > 0.1)
+        assert "busy with a program" in person.refusal_of_a_jog()
+        if event == "the tab is closed":
+            person.leave()
+            wait_until(lambda: arm.status.state == "ready")
+        else:
+            with frozen(child_named(stack.pid, "arm_pendant")):
+                wait_until(lambda: arm.status.state == "paused")
+                expect(page.locator("#fault")).to_contain_text("stops cannot get through")
+
+
 def test_a_program_runs_live_from_the_command_line(stack, tmp_path):
     tidy(stack.arm)
     program, table = tmp_path / "nod.yaml", tmp_path / "nod.csv"
@@ -91,7 +120,13 @@ def test_a_second_arm_runs_beside_it_and_leaves_nothing_after_sigkill(stack):
             client.spin_until(lambda t=tip, p=pose: np.allclose(transforms.pose(t), p, 0, 1e-3))
         children = descendants(other.pid)
         names = sorted(Path(f"/proc/{pid}/comm").read_text().strip() for pid in children)
-        assert names == ["arm_controller", "arm_dsp", "arm_kinematics", "robot_state_pub"]
+        assert names == [
+            "arm_controller",
+            "arm_dsp",
+            "arm_kinematics",
+            "arm_relay",
+            "robot_state_pub",
+        ]
         # Only what these processes hold: other programs on the machine use /dev/shm too.
         maps = "".join(Path(f"/proc/{pid}/maps").read_text() for pid in (other.pid, *children))
         ours = {Path(name) for name in re.findall(r"/dev/shm/\S+", maps) if "fast" not in name}

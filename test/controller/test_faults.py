@@ -5,9 +5,17 @@ import os
 import numpy as np
 import pytest
 
-from arm_controller import FaultError, RefusedError, SafetyLimits
+from arm_controller import FaultError, RefusedError, SafetyLimits, StoppedError
+from arm_motion import JointJog
+from arm_motion.programs import parse_program
 from support.campaign import survive
 from support.controller import FAULTS, Tape, simulated
+
+NUDGE = """
+steps:
+  - move_joint: {{to: {{joints: [{}, 0, 0, 0, -90, 0]}}}}
+  - set_output: {{number: 0, value: on}}
+"""
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_RUNS", 2 * len(FAULTS)))))
@@ -76,3 +84,19 @@ def test_a_push_with_no_end_lets_go_when_the_arm_trips():
         assert abs(arm.joints - arm.model.home).max() < 0.2
         arm.reset()
         arm.enable()
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda arm, step: arm.move_joint(arm.model.home + step * np.eye(6)[0]),
+        lambda arm, step: arm.jog(JointJog({"joint_1": 0.2}, step=step)).wait(),
+        lambda arm, step: arm.run(parse_program(NUDGE.format(np.degrees(step)))),
+    ],
+    ids=["move", "jog", "program"],
+)
+def test_a_motion_too_short_to_trip_fails_if_the_joint_does_not_come(arm, start):
+    arm.inject("block", "joint_1")
+    with pytest.raises(StoppedError, match=r"joint_1 did not arrive: it is 1\.15° .* 0\.57°"):
+        start(arm, 0.02)
+    assert not any(arm.status.outputs)

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.interpolate import BPoly
 
-from arm_controller import RefusedError
+from arm_controller import Arm, RefusedError
 from arm_controller.ipc.following import Goal, Point, Tolerance, ToleranceError
-from support.controller import Tape, host_of, simulated
+from support.controller import Tape, host_of, simulated, until
+from support.processes import ROOT
 from support.servo import signal_from_commands
 
 FIRST = np.eye(6)[0]
@@ -178,3 +179,37 @@ def test_other_arms_follow(name):
         goal = arm.model.home + 0.1
         follow(arm, [Point(0.5, goal)]).wait()
         assert np.abs(arm.joints - goal).max() < 2e-4
+
+
+@pytest.mark.parametrize("speed", [0.5, 2.0, 3.4])
+def test_a_goal_that_ends_in_motion_ends_on_its_last_point(arm, speed):
+    home, tape = arm.model.home, taped(arm)
+    follow(arm, [Point(1.0, home + speed / 2 * FIRST, speed * FIRST)]).wait()
+    assert tape.ticks.command[:, 0].max() <= speed / 2 + 1e-4
+    assert arm.status.command[0] == pytest.approx(speed / 2, abs=1e-5)
+    assert shares_of_the_limits(arm, tape)[1] <= 1.601
+
+
+def test_an_endless_joint_takes_the_turn_that_is_nearest_and_then_its_points_as_they_are():
+    with Arm.simulated(ROOT / "test/data/tables/scara.yaml") as arm:
+        last = np.eye(4)[3]
+        start = arm.model.home * (1 - last)
+        for angles, reached in [([3.0, 4.0], 4.0), ([-2.083], 4.2002), ([-2.0, 3.0], 9.2832)]:
+            tape, before = Tape(arm), arm.status.command[3]
+            follow(arm, [Point(4 * k + 4, start + a * last) for k, a in enumerate(angles)]).wait()
+            assert arm.status.command[3] == pytest.approx(reached, abs=1e-4)
+            assert tape.ticks.command[:, 3].min() >= before - 1e-4
+
+
+@pytest.mark.parametrize("realtime", [False, True], ids=["lockstep", "live"])
+def test_a_very_long_goal_takes_over_in_flight_with_no_bump(realtime):
+    with simulated(realtime=realtime) as arm:
+        home, rest = arm.model.home, np.zeros(6)
+        first = follow(arm, [Point(30, home + 2.5 * FIRST)])
+        until(arm, lambda: arm.status.command_velocity[0] > 0.05)
+        tape = Tape(arm)
+        follow(arm, [Point(20 + t, home - FIRST, rest) for t in np.linspace(0, 500, 20_000)])
+        until(arm, lambda: arm.status.command_velocity[0] < -0.01)
+        assert "replaced" in str(first.future.exception()) and arm.status.state == "moving"
+        speeds = tape.ticks.command_velocity[:, 0]
+        assert np.abs(np.diff(speeds)).max() <= 1.601 * 0.001 * arm.model.max_acceleration[0]

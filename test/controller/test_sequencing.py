@@ -1,5 +1,6 @@
 """The state machine, and the order of drives and brakes."""
 
+import gc
 from itertools import groupby
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 
 from arm_controller import FaultError, StoppedError
 from arm_motion import JointJog, ToolJog
-from support.controller import Tape, dsp_of, simulated, tool_points
+from support.controller import Tape, dsp_of, host_of, simulated, slow_move, tool_points
+from support.processes import wait_until
 
 
 def test_drives_are_on_before_the_brakes_open_and_until_they_have_closed(arm):
@@ -99,3 +101,51 @@ def test_lockstep_runs_are_identical():
             return tape.ticks.torque
 
     np.testing.assert_array_equal(run(), run())
+
+
+def test_an_enable_that_has_to_wait_does_not_undo_a_later_disable(arm):
+    host = host_of(arm)
+    host.order("disable")
+    arm.sleep(0.01)
+    enabling = host.order("enable")
+    arm.disable()
+    with pytest.raises(StoppedError, match="disabled"):
+        enabling.wait()
+    arm.sleep(0.5)
+    assert arm.status.state == "disabled"
+
+
+def test_a_stop_before_the_fingers_have_left_a_part_keeps_it_held(arm):
+    arm.inject("object", value=0.01)
+    arm.grip("close", effort=5.0)
+    dsp = dsp_of(arm)
+    dsp.sequencer.fingers.grip(arm.model.gripper.open, 40.0)
+    dsp.sequencer.fingers.stop()
+    arm.sleep(0.1)
+    assert (arm.status.gripper_position, arm.status.gripper_effort) == (0.01, 5.0)
+
+
+def test_a_jobs_callback_may_begin_the_next_motion():
+    with simulated(realtime=True) as arm:
+        home, following = arm.model.home, []
+        job = arm.move_joint(home + 0.2, wait=False)
+        job.future.add_done_callback(lambda _: following.append(arm.move_joint(home, wait=False)))
+        wait_until(lambda: following)[0].wait(20)
+        np.testing.assert_allclose(arm.status.command, home, atol=1e-9)
+
+
+def test_no_full_garbage_collection_falls_into_a_motion():
+    def note(phase, details):
+        full.append(details["generation"] == 2)
+
+    with simulated(realtime=True) as arm:
+        full, usual = [], gc.get_threshold()
+        slow_move(arm)
+        gc.callbacks.append(note)
+        try:
+            kept = [[] for _ in range(len(gc.get_objects()))]
+        finally:
+            gc.callbacks.remove(note)
+        assert kept and full and not any(full)
+        arm.stop()
+        wait_until(lambda: gc.get_threshold() == usual)

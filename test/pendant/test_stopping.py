@@ -63,7 +63,6 @@ def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
 
 
 @pytest.mark.parametrize("start", [jog, play])
-@pytest.mark.parametrize("patience", ["as shipped"])  # replaces the fixture: 0.2 s, not 2 s
 def test_so_it_does_when_the_connection_is_lost(browser, url, arm, start):
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
         start(page)

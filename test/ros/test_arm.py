@@ -10,9 +10,8 @@ from arm_kinematics.errors import InputError
 from arm_motion import JointJog, JointMove, LineMove, MoveError, Target, ToolJog
 from arm_motion.programs import ProgramError, parse_program
 from support.arms import arm as model_of
-from support.controller import Tape, simulated, tidy, tool_points
+from support.controller import Tape, simulated, slow_move, tidy, tool_points, until
 from support.motion import distance_to_line, pose
-from support.processes import wait_until
 
 PROGRAM = """
 points:
@@ -31,16 +30,6 @@ def arm(request):
     else:
         with simulated() as arm:
             yield arm
-
-
-def until(arm, condition):
-    return wait_until(condition, pause=lambda: arm.sleep(0.01))
-
-
-def slow_move(arm):
-    job = arm.move_joint(arm.model.home + 1.0, 0.05, wait=False)
-    until(arm, lambda: arm.status.command_velocity[0] > 0.05)
-    return job
 
 
 def test_it_knows_its_model_and_starts_ready_at_home(arm):
@@ -173,14 +162,8 @@ def test_a_program_waits_for_its_input(arm):
 
 
 def test_jog_steps_cover_their_distance(arm):
-    def accepted(command):
-        try:
-            return arm.jog(command)
-        except RefusedError:  # a first start is still compiling
-            return None
-
     start = arm.status.command
-    wait_until(lambda: accepted(JointJog({"joint_1": 0.5}, step=0.1)), 180).wait()
+    arm.jog(JointJog({"joint_1": 0.5}, step=0.1)).wait()
     np.testing.assert_allclose(arm.status.command - start, 0.1 * np.eye(6)[0], atol=1e-9)
     height = arm.kinematics.fk(arm.status.command)[2, 3]
     arm.jog(ToolJog((0, 0, 0.1), frame="tool", step=0.01)).wait()

@@ -20,7 +20,7 @@ from arm_description.ros import LATCHED, seconds
 from arm_interfaces.action import Move, RunProgram
 from arm_interfaces.msg import ControllerStatus, MoveStep, Target
 from arm_motion.programs import parse_program
-from support.processes import START_TIMEOUT, Process, descendants, is_running, wait_until
+from support.processes import START_TIMEOUT, Process, child_named, is_running, wait_until
 from support.ros import Client, new_namespace, start_node
 from support.trajectories import ending, point, send, trajectory
 
@@ -30,8 +30,8 @@ import time
 from arm_controller.ros.node import ControllerNode, main
 
 class Slow(ControllerNode):
-    def __init__(self, dsp):
-        super().__init__(dsp)
+    def __init__(self, *children):
+        super().__init__(*children)
         time.sleep(7)
 
 main(Slow)
@@ -124,7 +124,7 @@ def test_a_dead_dsp_aborts_the_goal_and_silences_joint_states_and_a_dead_node_it
         states, names = client.listen(JointState, "joint_states"), list(arm.model.joint_names)
         handle = send(client, trajectory(point(20, arm.model.home + 0.5), names=names))
         client.spin_until(lambda: states and states[-1].velocity[0] > 0)
-        (dsp,) = descendants(node.pid)
+        dsp, relay = (child_named(node.pid, name) for name in ("arm_dsp", "arm_relay"))
         os.kill(dsp, signal.SIGKILL)
         status, _, text = ending(client, handle)
         assert status == GoalStatus.STATUS_ABORTED and "the DSP has stopped" in text
@@ -137,4 +137,4 @@ def test_a_dead_dsp_aborts_the_goal_and_silences_joint_states_and_a_dead_node_it
         node.kill()
         with pytest.raises(StoppedError, match="stopped answering"):
             arm.stop()
-        wait_until(lambda: not is_running(dsp))
+        wait_until(lambda: not is_running(dsp) and not is_running(relay))

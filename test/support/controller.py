@@ -3,7 +3,9 @@
 import numpy as np
 
 from arm_controller import Arm, Telemetry
+from arm_controller.ipc.following import Goal, Point
 from support.arms import arm as model_of
+from support.processes import wait_until
 
 FAULTS = {
     "block": {"following_error", "overload"},
@@ -48,6 +50,20 @@ class Tape:
 
 def tool_points(arm, joints):
     return arm.kinematics.fk(np.ascontiguousarray(joints))[:, :3, 3]
+
+
+def until(arm, condition):
+    return wait_until(condition, 60, pause=lambda: arm.sleep(0.01))
+
+
+def slow_move(arm):
+    job = arm.move_joint(arm.model.home + 1.0, 0.05, wait=False)
+    until(arm, lambda: arm.status.command_velocity[0] > 0.05)
+    return job
+
+
+def trajectory_to(arm, joints, seconds):
+    return Goal(arm.model.joint_names, [Point(seconds, joints, 0 * joints)])
 
 
 def tidy(arm):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -110,7 +111,7 @@ def on_a_thread(coroutine):
 
 
 class Cable:
-    """Carries connections to a port on loopback until it is `cut`, which closes nothing."""
+    """Carries connections to a port on loopback. While it is `cut` they wait, as in TCP."""
 
     def __init__(self, port):
         self.cut, self._target, self._ends = False, port, [socket.create_server(("127.0.0.1", 0))]
@@ -118,7 +119,11 @@ class Cable:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self):
-        for end in self._ends:
+        self.hang_up(0)
+        self.cut = False
+
+    def hang_up(self, first=1):
+        for end in self._ends[first:]:
             with suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
             end.close()
@@ -135,5 +140,6 @@ class Cable:
     def _carry(self, source, sink):
         with suppress(OSError):
             while data := source.recv(1 << 16):
-                if not self.cut:
-                    sink.sendall(data)
+                while self.cut:
+                    time.sleep(0.01)
+                sink.sendall(data)

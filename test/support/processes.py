@@ -72,6 +72,12 @@ def descendants(pid):
     return [each for child in children for each in (child, *descendants(child))]
 
 
+def child_named(pid, name):
+    """The id of the one descendant that goes by this name."""
+    (child,) = (c for c in descendants(pid) if Path(f"/proc/{c}/comm").read_text() == f"{name}\n")
+    return child
+
+
 class Process(subprocess.Popen):
     """A process in its own session. `output` is all that it has printed so far, on both streams.
 

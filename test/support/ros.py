@@ -93,6 +93,10 @@ class Client(Node):
         self.spin_until(client.server_is_ready, START_TIMEOUT)
         return self.result(client.send_goal_async(goal, feedback_callback=on_feedback))
 
+    def named(self, name):
+        """The client of a service or an action that has been used before."""
+        return self._by_name[name]
+
     def listen(self, message_type, topic, qos=100):
         """A list that gains each message of a topic while the client spins."""
         messages = []

@@ -10,6 +10,7 @@ import sys
 
 import typer
 
+from arm_bringup.interrupts import raise_on_signals
 from arm_description.errors import ArmError
 
 __all__ = ["application", "main"]
@@ -34,6 +35,7 @@ def application() -> typer.Typer:
 
 def main() -> None:
     """Run the command in `sys.argv`. A refusal is one message and exit status 1."""
+    raise_on_signals()
     try:
         application()(prog_name="arm")
     except ArmError as error:

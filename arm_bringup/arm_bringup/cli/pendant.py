@@ -1,7 +1,7 @@
 """`arm sim`."""
 
 import os
-import signal
+import sys
 import time
 from contextlib import ExitStack, suppress
 
@@ -35,8 +35,7 @@ def sim(
     from arm_pendant import Pendant
     from arm_pendant.opening import TOKEN_VARIABLE, announce
 
-    for number in (signal.SIGINT, signal.SIGTERM):  # a background job starts with SIGINT ignored
-        signal.signal(number, signal.default_int_handler)
+    sys.setswitchinterval(0.001)  # so that a stop gets its turn beside a thread that parses
     model = options.load(arm, base, tip, prefix, arg)
     print(f"Starting {model.name}. A first start compiles for a while.", flush=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:

@@ -4,11 +4,12 @@ from arm_analysis import Recorder
 from arm_controller import Arm
 from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.ros import node
+from arm_controller.ros.relay import Relay
 
 
 class RecordingControllerNode(node.ControllerNode):
-    def __init__(self, dsp: DspProcess) -> None:
-        super().__init__(dsp)
+    def __init__(self, dsp: DspProcess, relay: Relay) -> None:
+        super().__init__(dsp, relay)
         wanted = self.setting("record", True, "Whether to keep every run in the run database")
         self._recorder = Recorder(Arm(self.host)) if wanted else None
 

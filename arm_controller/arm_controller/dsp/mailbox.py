@@ -1,4 +1,4 @@
-"""The host's commands: each is checked, carried out or refused, and answered."""
+"""The stop buttons, and the host's commands: each is checked, obeyed or refused, and answered."""
 
 import math
 from typing import Any
@@ -32,13 +32,21 @@ class Mailbox:
         self._handlers = {c.value: getattr(self, f"_on_{c.name.lower()}") for c in Command}
         self._next = ram.commands.tail
         self._in_doubt = False
+        self._presses = ram.buttons.presses
         self.rate = 1.0  # of the path clock, as the host wants it
         self.shutting_down = False
 
+    @property
+    def pressed(self) -> bool:
+        """Whether a stop button waits to be obeyed."""
+        return self._ram.buttons.presses != self._presses
+
     def serve(self, tick: int) -> None:
-        """Answer every command that is waiting."""
+        """Obey the stop buttons, and answer every command that is waiting."""
         commands = self._ram.commands
-        while self._next != commands.head:
+        head = commands.head  # first, so that no command overtakes a press that came before it
+        self._obey_buttons()
+        while self._next != head:
             refusal = None
             try:
                 result = self._obey(self._read(commands, self._next, 1)[0])
@@ -54,6 +62,14 @@ class Mailbox:
             reply(self._ram, result, self._next, tick, refusal)
             self._next, self._in_doubt = (self._next + 1) & WRAP, False
             commands.release(self._next)
+
+    def _obey_buttons(self) -> None:
+        before, self._presses = self._presses, self._ram.buttons.presses
+        if self._presses.estop != before.estop:
+            self._sequencer.trip(Fault.EMERGENCY_STOP)
+        if self._presses.stop != before.stop:
+            self._sequencer.stop()
+            self._sequencer.fingers.stop()
 
     def _obey(self, command: Any) -> Result:
         handler = self._handlers.get(int(command["code"]))
@@ -89,11 +105,9 @@ class Mailbox:
         self._sequencer.stop()
         return Result.OK
 
-    def _on_emergency_stop(self, command: Any) -> Result:
-        self._sequencer.trip(Fault.EMERGENCY_STOP)
-        return Result.OK
-
     def _on_reset(self, command: Any) -> Result:
+        if command["count"] != self._presses.estop:
+            return Result.TOO_LATE
         if self._sequencer.fault:
             if self._sequencer.phase is not Phase.OFF:
                 return Result.WRONG_STATE
@@ -101,6 +115,8 @@ class Mailbox:
             self._hardware.read()
             self._regulator.reference()
             self._sequencer.clear()
+        elif self._hardware.simulated:
+            self._hardware.reset()  # of what was injected
         return Result.OK
 
     def _on_set_rate(self, command: Any) -> Result:
@@ -140,14 +156,17 @@ class Mailbox:
     def _on_grip(self, command: Any) -> Result:
         gripper, target = self._hardware.model.gripper, command["value"]
         if gripper is None or not self._hardware.has_gripper:
-            raise HardwareError("the hardware driver has no gripper set up")
-        if not self._sequencer.loop_closed:
+            return Result.UNSUPPORTED
+        if self._sequencer.phase not in (Phase.ON, Phase.STOPPING):
             return Result.WRONG_STATE
         lower, upper = sorted((gripper.open, gripper.closed))
         if not (lower <= target <= upper and 0.0 < command["second_value"] <= gripper.max_effort):
             return Result.BAD_VALUE
-        self._hardware.tool["gripper_target"] = target
-        self._hardware.tool["gripper_max_effort"] = command["second_value"]
+        self._sequencer.fingers.grip(target, command["second_value"])
+        return Result.OK
+
+    def _on_stop_fingers(self, command: Any) -> Result:
+        self._sequencer.fingers.stop()
         return Result.OK
 
     def _on_set_output(self, command: Any) -> Result:

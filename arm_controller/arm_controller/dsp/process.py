@@ -38,7 +38,10 @@ def run(dsp: Dsp, host_pid: int) -> None:
         if now < deadline:
             time.sleep(deadline - now)
             now = time.monotonic()
-        dsp.tick(now - deadline)
+        if dsp.ahead_of_host:
+            deadline = now
+        else:
+            dsp.tick(now - deadline)
         deadline = max(deadline, now - backlog)
         if dsp.mailbox.shutting_down or os.getppid() != host_pid:
             dsp.mailbox.shutting_down = True

@@ -1,5 +1,6 @@
 """The order in which drives and brakes come on and go off, and the fault latch."""
 
+from arm_controller.dsp.fingers import Fingers
 from arm_controller.dsp.path import Path
 from arm_controller.dsp.standstill import Standstill
 from arm_controller.hardware.interface import Hardware
@@ -21,6 +22,7 @@ class Sequencer:
     def __init__(self, hardware: Hardware, path: Path, sample: Records, joints: Records) -> None:
         self._hardware, self._path, self._sample = hardware, path, sample
         self.fault, self._to_home = Fault.NONE, False
+        self.fingers = Fingers(hardware)
         self._standstill = Standstill(hardware, joints)
         self._enter(Phase.OFF)
 
@@ -113,7 +115,5 @@ class Sequencer:
             self._standstill.begin()
         if phase in (Phase.RELEASING, Phase.ON, Phase.CLAMPING):
             self._path.drop()
-        tool = self._hardware.tool
-        # Fingers that are on their way stop. Fingers that hold something keep hold of it.
-        if phase is Phase.CLAMPING and tool["gripper_velocity"].item():
-            tool["gripper_target"] = tool["gripper_position"]
+        if phase in (Phase.HALTING, Phase.CLAMPING):
+            self.fingers.stop()

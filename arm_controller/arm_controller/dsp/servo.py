@@ -9,13 +9,15 @@ from arm_controller.dsp.mailbox import Mailbox, reply
 from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
-from arm_controller.dsp.settings import SafetyLimits
+from arm_controller.dsp.settings import SafetyLimits, radian_of
 from arm_controller.hardware.interface import Hardware
 from arm_controller.jit import kernel, wired
 from arm_controller.link.codes import Fault, Result
 from arm_controller.link.layout import SAMPLE, SETPOINT, Records
 from arm_controller.link.ram import DualPortRam
 from arm_controller.link.ring import WRAP, Words, words
+
+_MOST_LEAD = 0.1  # s that a simulation runs on without its host, well within the setpoints in hand
 
 
 class Dsp:
@@ -36,8 +38,7 @@ class Dsp:
         self._frame = words(self.sample)
         self._check = wired(safety.check_servo, self.axes, self.joints, hardware.axes)
         self._stamp = wired(_stamp, self.sample, hardware.tool, ram.dsp_heartbeat)
-        ram.period[0], ram.delay[0] = hardware.period, hardware.delay
-        ram.resolution[: len(self.axes)] = hardware.resolution
+        self._declare_hardware()
         hardware.read()
         hardware.tool["gripper_target"] = hardware.tool["gripper_position"]
         self.regulator.reference()
@@ -49,6 +50,8 @@ class Dsp:
 
         self._attempt(hardware.read, Fault.DRIVER)
         self.regulator.measure()
+        if sequencer.fingers.under_way:
+            sequencer.fingers.watch()
         self.mailbox.serve(self.ticks)
 
         if sequencer.loop_closed:
@@ -65,11 +68,34 @@ class Dsp:
         self._stamp(self.ticks, lateness, self.regulator.referenced)
         self.ram.telemetry.put(self._frame)
 
+    @property
+    def ahead_of_host(self) -> bool:
+        """Whether a simulation should stand still until the host has caught up. A stop goes on."""
+        return (
+            (self.ticks - self._last_heard) * self.hardware.period >= _MOST_LEAD
+            and self.ram.host_heartbeat.item() == self._host_heartbeat
+            and self._waits_for_host
+            and self.sequencer.steady
+            and not self.mailbox.pressed
+        )
+
+    @property
+    def _waits_for_host(self) -> bool:
+        return self.hardware.simulated and not self.ram.stall_injected.item()
+
     def warm_up(self) -> None:
         """Run what an idle tick does not, as a compiled function's first call takes many ticks."""
         self.ram.commands.look(0, 1)
         self.path.check(0, np.zeros(0, SETPOINT))
         self.regulator.warm_up()
+
+    def _declare_hardware(self) -> None:
+        hardware, declared, joints = self.hardware, self.ram.hardware, slice(len(self.axes))
+        for name in ("period", "delay", "simulated", "has_gripper"):
+            declared[name] = getattr(hardware, name)
+        declared["resolution"][joints] = hardware.resolution
+        arrival = self.limits.arrival * radian_of(hardware.model)
+        declared["arrival"][joints] = np.maximum(arrival, 3 * hardware.resolution)
 
     def _supervise(self, lateness: float) -> None:
         hardware, sequencer, limits = self.hardware, self.sequencer, self.limits
@@ -85,7 +111,7 @@ class Dsp:
         if heartbeat != self._host_heartbeat or not (closed or sequencer.homing):
             self._host_heartbeat, self._last_heard = heartbeat, self.ticks
         silence = self.ticks - self._last_heard
-        if silence >= limits.host_silence:
+        if silence >= limits.host_silence and not self._waits_for_host:
             moving = self.path.pending or sequencer.homing
             patience = limits.host_silence if moving else limits.idle_host_silence
             if silence >= patience:

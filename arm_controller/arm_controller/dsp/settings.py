@@ -22,11 +22,12 @@ class SafetyLimits:
     idle_host_silence: int = 10_000  # the same at rest, where a pause of the host harms nothing
     lateness: float = 0.02  # s that a tick may start late, on real hardware
     hardware_silence: float = 0.1  # s without a new reading
+    arrival: float = 0.01  # between the command and the encoder, for a motion to count as done
 
     def for_hardware(self, hardware: Hardware) -> "SafetyLimits":
         """These, with the thresholds that the driver's settings file gives."""
         given = hardware.thresholds.model_dump(exclude_none=True)
-        for angle in given.keys() & {"following_error", "overtravel"}:
+        for angle in given.keys() & {"following_error", "overtravel", "arrival"}:
             given[angle] *= hardware.units.radians
         return replace(self, **given)
 

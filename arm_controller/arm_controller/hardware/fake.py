@@ -62,6 +62,12 @@ class FakeHardware(Hardware):
     def reset(self) -> None:
         for name in ("blocked", "push", "alarm", "encoder_lost"):
             self.motors[name] = 0
+        self.tool["inputs"] = 0
+        if self._effort.item():  # a held part stays held, for as long as it was to be there
+            self._undo = [entry for entry in self._undo if entry[1] == self._remove_object]
+        else:
+            self._undo.clear()
+            self._remove_object()
 
     def set_payload(self, mass: float) -> None:
         self._dynamics.set_payload(mass)
@@ -69,7 +75,7 @@ class FakeHardware(Hardware):
     def inject(self, disturbance: Disturbance, index: int, value: float, duration: float) -> None:
         if disturbance is Disturbance.GRIP_OBJECT:
             self._place_object(value)
-            undo = partial(self._place_object, None)
+            undo: Callable[[], None] = self._remove_object
         elif disturbance is Disturbance.INPUT and index < DIGITAL_LINES:
             self._set_input(index, bool(value))
             undo = partial(self._set_input, index, not value)
@@ -95,6 +101,9 @@ class FakeHardware(Hardware):
 
     def _place_object(self, position: float | None) -> None:
         self._object, self._gripper_idle = position, False
+
+    def _remove_object(self) -> None:
+        self._place_object(None)
 
     def _move_gripper(self) -> None:
         """The fingers run at full speed until they arrive, or squeeze an object on the way."""

@@ -50,10 +50,11 @@ class HardwareError(ArmError):
 
 
 class Thresholds(Section):
-    """Those of the `SafetyLimits` that depend on the hardware: two angles, and seconds."""
+    """Those of the `SafetyLimits` that depend on the hardware: three angles, and seconds."""
 
     following_error: PositiveFloat | None = None
     overtravel: PositiveFloat | None = None
+    arrival: PositiveFloat | None = None
     lateness: PositiveFloat | None = None
     hardware_silence: PositiveFloat | None = None
 

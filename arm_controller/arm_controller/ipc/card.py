@@ -32,15 +32,19 @@ class Card:
 
     def __init__(self, ram: DualPortRam, joint_count: int) -> None:
         self._ram, self._joint_count = ram, joint_count
-        self.period: float = ram.period.item()
-        self.delay: float = ram.delay.item()
-        self.resolution: Array = ram.resolution[:joint_count].copy()
+        hardware, self.buttons = ram.hardware.copy(), ram.buttons
+        self.period, self.delay = float(hardware["period"]), float(hardware["delay"])
+        self.simulated, self.has_gripper = hardware["simulated"] > 0, hardware["has_gripper"] > 0
+        self.resolution: Array = hardware["resolution"][:joint_count]
+        self.arrival: Array = hardware["arrival"][:joint_count]
         self.notice = ""  # the DSP's own words on its fault, if it had any
         self.damage: Damage | None = None  # for the next setpoints
         self._outbox: deque[tuple[Records, Ticket]] = deque()
         self._tickets: dict[int, Ticket] = {}
         self._replies: deque[Any] = deque()
+        self._stalled_until = 0  # the DSP's heartbeat at which an injected stall ends
         self._take_in(np.zeros(1, SAMPLE)[0])
+        ram.telemetry.release(ram.telemetry.head - 1)  # nobody has missed the ticks before now
 
     @property
     def time(self) -> float:
@@ -54,10 +58,21 @@ class Card:
     def heartbeat(self) -> int:
         return self._ram.dsp_heartbeat.item()
 
+    def stall(self, seconds: float) -> None:
+        """Have the host be `stalled` for so long, and a simulation run on without it."""
+        self._stalled_until = self.heartbeat + round(seconds / self.period)
+        self._ram.stall_injected[0] = True
+
+    @property
+    def stalled(self) -> bool:
+        ticks_left = (self._stalled_until - self.heartbeat) & WRAP
+        return bool(self._ram.stall_injected.item()) and 0 < ticks_left < 2**31
+
     def exchange(self) -> tuple[Records, int]:
         """Show that the host lives, and take in what has come: samples, and a count of the lost."""
         ram = self._ram
         ram.host_heartbeat[0] = (ram.host_heartbeat.item() + 1) & WRAP
+        ram.stall_injected[0] = False
         if ram.replies.unread:
             self._replies.extend(ram.replies.take()[0])
         samples, lost = ram.telemetry.take()

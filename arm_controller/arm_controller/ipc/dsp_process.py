@@ -46,6 +46,10 @@ class DspProcess:
         with suppress(BrokenPipeError), os.fdopen(self._firmware, "wb") as pipe:
             pickle.dump(firmware, pipe)
 
+    def let_go(self) -> None:
+        """In a later fork of the host, or the DSP would wait for more of its firmware."""
+        os.close(self._firmware)
+
     @property
     def ended(self) -> bool:
         return self._child.poll() is not None

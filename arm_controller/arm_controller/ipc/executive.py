@@ -23,11 +23,14 @@ from arm_description.model import ArmModel
 Waiting = Generator[None, None, Value]
 Script = Waiting[Outcome | None]
 
+OVERTAKEN = "an emergency stop came after this reset was asked for; when all is clear, reset again"
+
 
 @dataclass(eq=False)
 class Task:
     script: Script
     job: Job
+    moves: bool  # the joints or the fingers, so a stop ends it
 
 
 class Executive:
@@ -36,21 +39,23 @@ class Executive:
     def __init__(self, model: ArmModel, runner: Runner) -> None:
         self.model, self.runner = model, runner
         self.card = Card(runner.ram, len(model.joint_names))
-        self.feeder = Feeder(self.card, model)
+        self.feeder = Feeder(self.card, model, runner)
         self.monitor = Monitor(self.card, model)
         self.lock = RLock()
         self.source: Source | None = None  # what kind of job `owner` is
         self._activity: dict[str, Any] = {}
         self.owner: Task | None = None
         self.paused = False
+        self.waiting = False  # for the owner's client, which is late
         self.override = 1.0
         self.closing = False
-        self.stalled_until = 0  # the DSP's heartbeat at which an injected stall ends
+        self.stepping = False  # a sink or a job's callback may itself make a request
         self._tasks: list[Task] = []
         self._stopping: list[tuple[Job, Exception]] = []  # these end once the arm is at rest
+        self._ended: list[tuple[Job, Outcome | Exception]] = []  # and these in this step
+        self._stops = self.card.buttons.presses.stop
         self._rate = 1.0
         self._state = State.DISABLED
-        self._stepping = False
 
     @property
     def powered(self) -> bool:
@@ -58,13 +63,22 @@ class Executive:
         return self.card.phase in (Phase.ON, Phase.STOPPING)
 
     @property
+    def running(self) -> bool:
+        """Whether time passes for the job that owns motion."""
+        return not (self.paused or self.waiting) and self.override > 0
+
+    @property
+    def motions(self) -> list[Task]:
+        return [task for task in self._tasks if task.moves]
+
+    @property
     def activity(self) -> Activity | None:
         return Activity(**self._activity) if self.owner else None
 
     @property
     def state(self) -> State:
-        if fault := self.monitor.fault:
-            return State.EMERGENCY_STOP if fault.code == "emergency_stop" else State.FAULT
+        if self.monitor.fault:
+            return State.EMERGENCY_STOP if self.monitor.emergency_stop else State.FAULT
         if not self.powered:
             return State.MOVING if self.card.phase is Phase.HOMING else State.DISABLED
         if self.owner:
@@ -79,39 +93,38 @@ class Executive:
 
     def step(self) -> None:
         """Read the DSP, let each job act, and feed the DSP. A request also runs it, at once."""
-        if self._stepping or self._stalled():
+        if self.stepping or (self.card.stalled and not self.monitor.dsp_silent):
             return
-        self._stepping = True  # a sink or a job's callback may itself make a request
+        self.stepping = True
         try:
             self.monitor.look()
             self.feeder.listen()
             if self.owner and (self.monitor.fault or not self.powered):
                 self.halt(self._why_not_ready(StoppedError))
+            self.obey_stop()
             for task in tuple(self._tasks):
                 self._advance(task)
             self._set_rate()
             self._feed()
-            self._end_stopped_jobs()
+            self._end_jobs()
             if (state := self.state) is not self._state:
                 self._state = state
                 self.monitor.note("state", state.value)
             self.monitor.publish()
         finally:
-            self._stepping = False
+            self.stepping = False
 
     # Starting and ending jobs
 
-    def spawn(self, script: Script) -> Task:
-        """Run a script that does not move the arm's joints."""
-        task: Task = Task(script, Job(lambda: self.cancel(task), self.runner.wait))
+    def spawn(self, script: Script, *, moves: bool = False) -> Task:
+        """Run a script that sends no setpoints."""
+        task: Task = Task(script, Job(lambda: self.cancel(task), self.runner.wait), moves)
         self._tasks.append(task)
         return task
 
     def nothing(self) -> Job:
         """The job of a request that is done as soon as it is made."""
-        job = Job(lambda: None, self.runner.wait)
-        job.future.set_result(Outcome())
-        return job
+        return Job(lambda: None, self.runner.wait).end(Outcome())
 
     def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Task:
         """Give motion to a script. If it `replaces`, it takes over in flight from its own kind."""
@@ -121,41 +134,51 @@ class Executive:
             if not (replaces and source == activity.source):
                 raise RefusedError(f"the arm is busy with a {source}; stop it, or wait for its end")
             self.finish(self.owner, StoppedError(f"replaced by a new {source}"), keep_pause=True)
-        self.owner, self.source = self.spawn(script), activity.source
+        self.owner, self.source = self.spawn(script, moves=True), activity.source
         self._activity = asdict(activity)
         self.monitor.note("start", f"{activity.source} {activity.name}".strip())
         return self.owner
 
     def halt(self, error: Exception) -> None:
         """Stop on the path. The job that owned motion ends with `error`, once at rest."""
-        if task := self.owner:
-            self._remove(task)
-            self._stopping.append((task.job, error))
+        if self.owner:
+            self.interrupt(self.owner, error)
+
+    def interrupt(self, task: Task, error: Exception) -> None:
+        """End a job that moves something with `error`, once that is at rest."""
+        if task is self.owner:
             self.feeder.stop()
+            self._stopping.append((task.job, error))
+            self._remove(task)
+        else:
+            self.finish(task, error)
+
+    def obey_stop(self) -> None:
+        """If the stop button was pressed the DSP is braking already. End what would move on."""
+        before, self._stops = self._stops, self.card.buttons.presses.stop
+        if self._stops != before:
+            self.feeder.stop()
+            for task in self.motions:
+                self.interrupt(task, StoppedError("the arm was stopped"))
 
     def cancel(self, task: Task) -> None:
         with self.lock:
-            if task is self.owner:
-                self.halt(StoppedError("cancelled"))
-            elif task in self._tasks:
-                self.finish(task, StoppedError("cancelled"))
+            if task in self._tasks:
+                self.interrupt(task, StoppedError("cancelled"))
             self.step()
 
     def finish(self, task: Task, end: Outcome | Exception, *, keep_pause: bool = False) -> None:
-        """End a job at once."""
+        """End a job in this step."""
         if task is self.owner:
             self.monitor.note("end", str(end) if isinstance(end, Exception) else "done")
         self._remove(task, keep_pause)
-        if isinstance(end, Exception):
-            task.job.future.set_exception(end)
-        else:
-            task.job.future.set_result(end)
+        self._ended.append((task.job, end))
 
     def abandon(self, error: Exception) -> None:
         """End every job, as the DSP is gone."""
         for task in tuple(self._tasks):
             self.finish(task, error)
-        self._end_stopped_jobs(at_rest=True)
+        self._end_jobs(at_rest=True)
         self.monitor.look()
         self.monitor.publish()
 
@@ -166,9 +189,11 @@ class Executive:
             raise self._why_not_ready(RefusedError)
 
     def report(self, **changes: Any) -> None:
-        """Update the `Activity`."""
+        """Update the `Activity`. A job that is at a step has passed its checks."""
         if "step" in changes and changes["step"] != self._activity["step"]:
             self.monitor.note("step", changes["step"])
+            if self.owner:
+                self.owner.job.accept()
         self._activity.update(changes)
 
     def until(self, condition: Callable[[], object]) -> Waiting[None]:
@@ -186,6 +211,8 @@ class Executive:
                 "the joints are not referenced; home them first, with `arm check-driver --home`, "
                 "the pendant's Find reference, or `reference()`"
             )
+        if ticket.result is Result.TOO_LATE:  # the feeder sees to a path that is
+            raise RefusedError(OVERTAKEN)
         if ticket.result in (Result.FAULT, Result.WRONG_STATE):
             raise self._why_not_ready(RefusedError)
         if ticket.result is not Result.OK:
@@ -204,14 +231,6 @@ class Executive:
             future.cancel()
         return future.result()
 
-    def _stalled(self) -> bool:
-        if self.stalled_until and not self.monitor.dsp_silent:
-            behind = (self.stalled_until - self.card.heartbeat) % 2**32
-            if 0 < behind < 2**31:
-                return True
-        self.stalled_until = 0
-        return False
-
     def _advance(self, task: Task) -> None:
         if task not in self._tasks:
             return
@@ -226,7 +245,7 @@ class Executive:
                 self.finish(task, error)
 
     def _set_rate(self) -> None:
-        rate = 0.0 if self.paused else self.override
+        rate = self.override if self.running else 0.0
         if self.source == "jog":
             rate = 1.0  # or it would go on for more than its time after the commands cease
         if rate != self._rate:
@@ -234,17 +253,21 @@ class Executive:
             self.card.send(Command.SET_RATE, value=rate)
 
     def _feed(self) -> None:
+        self.runner.note_motion(bool(self.owner) or not self.feeder.finished)
         try:
             self.feeder.step()
         except Exception as error:
             self.halt(error)
 
-    def _end_stopped_jobs(self, at_rest: bool = False) -> None:
+    def _end_jobs(self, at_rest: bool = False) -> None:
         if self._stopping and (at_rest or self.monitor.dsp_silent or self.feeder.stopped):
-            stopping, self._stopping = self._stopping, []
-            for job, error in stopping:
+            for _, error in self._stopping:
                 self.monitor.note("end", str(error))
-                job.future.set_exception(error)
+            self._ended += self._stopping
+            self._stopping = []
+        while self._ended:
+            job, end = self._ended.pop(0)
+            job.end(end)
 
     def _remove(self, task: Task, keep_pause: bool = False) -> None:
         self._tasks.remove(task)

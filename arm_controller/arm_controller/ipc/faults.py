@@ -86,6 +86,11 @@ _WORDS = {
 }
 
 
+def shown(model: ArmModel, joint: int, value: float) -> str:
+    """In the joint's degrees or millimetres."""
+    return f"{1000 * value:.2f} mm" if model.prismatic[joint] else f"{math.degrees(value):.2f}°"
+
+
 def describe(
     model: ArmModel,
     fault: Fault,
@@ -96,17 +101,18 @@ def describe(
 ) -> FaultReport:
     """`joint` is an index, or -1. `detail` is the text of the error that caused the fault."""
     name = model.joint_names[joint] if joint >= 0 else None
-    scale, unit = (1000, " mm") if name and model.prismatic[joint] else (180 / math.pi, "°")
     template, remedy = _WORDS[fault]
     message = template.format(
         joint=name,
-        value=f"{value * scale:.2f}{unit}",
-        size=f"{abs(value) * scale:.2f}{unit}",
-        limit=f"{limit * scale:.2f}{unit}",
+        value=shown(model, joint, value),
+        size=shown(model, joint, abs(value)),
+        limit=shown(model, joint, limit),
         number=value,
         bound=limit,
         code=int(value) if math.isfinite(value) else 0,
     )
     if detail and fault in (Fault.DRIVER, Fault.LOOP):
         message += f": {detail}"
+    elif detail and fault is Fault.EMERGENCY_STOP:
+        message += f", and {detail}"
     return FaultReport(fault.name.lower(), name, value, limit, message, remedy)

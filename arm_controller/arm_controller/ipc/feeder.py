@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from arm_controller.dsp.settings import braking_reserve
 from arm_controller.ipc.card import Card, Ticket
+from arm_controller.ipc.runner import Runner
 from arm_controller.link.codes import Command, Phase, Result
 from arm_controller.link.layout import SETPOINT_PERIOD
 from arm_description.model import ArmModel, Array
 from arm_motion.trajectory import Trajectory
 
 _SPLICE_LEAD = 3  # setpoints between the clock and a splice; doubled if that proves too few
+_SLOW_LEAD = 64  # times as many, for a trajectory that takes long to make
 _LOOKAHEAD = 0.5  # s of path beyond what the DSP needs to stop on
 _BATCH = 0.2  # s of path in one top-up
 _BRAKING = (Phase.STOPPING, Phase.HALTING, Phase.CLAMPING)
@@ -26,7 +29,7 @@ class Start(NamedTuple):
 
     position: Array
     velocity: Array
-    delay: float  # seconds of path from the latest sample until then
+    time: float  # when that will be on the DSP's clock, at the full rate
     previous: Trajectory | None  # what is being followed, if anything
     at: float  # the same moment in `previous`
 
@@ -54,12 +57,14 @@ class _Stream:
 class Feeder:
     """One batch is in flight at a time, so what the DSP holds is always known."""
 
-    def __init__(self, card: Card, model: ArmModel) -> None:
-        self._card = card
+    def __init__(self, card: Card, model: ArmModel, runner: Runner) -> None:
+        self._card, self._runner = card, runner
         self._lookahead = math.ceil((braking_reserve(model) + _LOOKAHEAD) / SETPOINT_PERIOD)
         self._stream: _Stream | None = None
         self._epoch = card.epoch
         self._wanted: Maker | None = None
+        self._slow = False
+        self._making: tuple[Future[Trajectory], int] | None = None  # and the setpoint it follows
         self._sent: tuple[Ticket, _Stream | None, Maker | None] | None = None
         self._stop = Ticket(Result.OK)
         self._lead = _SPLICE_LEAD
@@ -92,13 +97,16 @@ class Feeder:
             return False
         return card.clock >= (self._stream.end if self._stream else card.last)
 
-    def follow(self, make: Maker) -> None:
-        """Follow `make(start)`, which must end at rest. It is called again if it came too late."""
-        self._wanted = make
+    def follow(self, make: Maker, *, slow: bool = False) -> None:
+        """Follow `make(start)`, which must end at rest. It is called again if it came too late.
+
+        A `slow` one is called beside the cycle, for a start that lies further ahead.
+        """
+        self._wanted, self._slow, self._making = make, slow, None
 
     def stop(self) -> None:
         """Have the DSP brake on its path and drop the rest."""
-        self._wanted = self._stream = None
+        self._wanted = self._stream = self._making = None
         self._stop = self._card.send(Command.STOP)
         self._sent = self._stop, None, None
 
@@ -108,14 +116,12 @@ class Feeder:
         card, stream = self._card, self._stream
         if self._sent or card.phase is not Phase.ON:
             return
-        if self._wanted:
-            make, self._wanted = self._wanted, None
-            after, start = self._splice_point()
-            self._send(_Stream(make(start), after), after, make)
-        elif stream and card.last < min(stream.end, card.clock + self._lookahead):
+        if self._wanted and self._splice(self._wanted):
+            return
+        if stream and card.last < min(stream.end, card.clock + self._lookahead):
             self._send(stream, card.last, None)
         elif card.damage:
-            after, start = self._splice_point()
+            after, start = self._splice_point(self._lead)
             self._send(stream or _Stream(_Still(start.position), after), card.last, None)
 
     def listen(self) -> None:
@@ -129,20 +135,36 @@ class Feeder:
                 self._wanted = self._wanted or make
                 self._lead = min(2 * self._lead, self._lookahead)
         if self._epoch != self._card.epoch:
-            self._epoch, self._stream = self._card.epoch, None
+            self._epoch, self._stream, self._making = self._card.epoch, None, None
 
-    def _splice_point(self) -> tuple[int, Start]:
+    def _splice(self, make: Maker) -> bool:
+        """Send the start of the new trajectory, unless it is not yet made or not yet due."""
+        if self._slow:
+            if not self._making:
+                after, start = self._splice_point(_SLOW_LEAD * self._lead)
+                self._making = self._runner.compute(partial(make, start)), after
+            future, after = self._making
+            if not future.done() or after > self._card.last:
+                return False
+            made: Callable[[], Trajectory] = future.result
+        else:
+            after, start = self._splice_point(self._lead)
+            made = partial(make, start)
+        self._wanted = self._making = None
+        self._send(_Stream(made(), after), after, make)
+        return True
+
+    def _splice_point(self, lead: int) -> tuple[int, Start]:
         card, stream = self._card, self._stream
         if stream is None:
             command = card.joints["command"].copy()
-            return card.last, Start(command, np.zeros(len(command)), 0.0, None, 0.0)
-        after = min(max(math.ceil(card.clock) + self._lead, stream.origin), card.last)
+            return card.last, Start(command, np.zeros(len(command)), card.time, None, 0.0)
+        furthest = max(card.last, stream.end) if self._slow else card.last
+        after = min(max(math.ceil(card.clock) + lead, stream.origin), furthest)
         (position,), (velocity,) = stream.setpoints(after, after)
-        delay, at = (
-            (after - card.clock) * SETPOINT_PERIOD,
-            (after - stream.origin) * SETPOINT_PERIOD,
-        )
-        return after, Start(position, velocity, delay, stream.trajectory, at)
+        time = card.time + (after - card.clock) * SETPOINT_PERIOD
+        at = (after - stream.origin) * SETPOINT_PERIOD
+        return after, Start(position, velocity, time, stream.trajectory, at)
 
     def _send(self, stream: _Stream, after: int, make: Maker | None) -> None:
         card = self._card

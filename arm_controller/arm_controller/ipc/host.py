@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from numpy.typing import ArrayLike
 
-from arm_controller.backend import Order
-from arm_controller.checks import require_between, require_cycles
+from arm_controller.backend import Order, RunOptions
+from arm_controller.checks import require_between, require_timeout
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.gains import (
     Gains,
@@ -18,20 +18,23 @@ from arm_controller.gains import (
     load_gains,
 )
 from arm_controller.ipc.executive import Executive, Script
-from arm_controller.ipc.following import Following, Goal
+from arm_controller.ipc.following import Following, Goal, warm_up
 from arm_controller.ipc.injection import inject
 from arm_controller.ipc.jogging import Jogging
+from arm_controller.ipc.leases import Leases
 from arm_controller.ipc.monitor import Timing
-from arm_controller.ipc.orders import ORDERS
-from arm_controller.ipc.playback import ProgramRun, play_moves
+from arm_controller.ipc.orders import Orders
+from arm_controller.ipc.playback import ProgramRun, Unparsed, play_moves
 from arm_controller.ipc.runner import Runner
 from arm_controller.ipc.tool import Tool
 from arm_controller.job import Job
+from arm_controller.link.buttons import Panel, Presses
 from arm_controller.status import Activity, Status
 from arm_controller.telemetry import Sink
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
+from arm_motion.jog import Jogger
 from arm_motion.programs import Program
 
 
@@ -43,22 +46,23 @@ class Host:
         self.planner = Planner(model)
         self._loop, self._loading_loop = "", False
         self._closed = False
+        #: How many of the relay's stops no request that is still on its way here can predate.
+        self.relayed_stops = 0
+        if self.realtime:  # while the DSP's process loads its own
+            self._warm_up()
         runner.await_dsp()
         self.executive = Executive(model, runner)
         card = self.executive.card
         self._as_seen = behind_a_lag(model, card.period + card.delay)
         self._gains = load_gains(self._as_seen, gains, loop)
         self._tool = Tool(self.executive)
+        self._buttons, self._orders = card.buttons, Orders(self.executive)
+        self._leases = Leases(self.executive)
+        self.executive.spawn(self._leases.script())
         self._following = Following(self.executive)
         self._jogging = Jogging(self.executive, self.planner)
         self.executive.cycle()
         runner.start(self.executive.cycle)
-
-    def warm_up(self) -> None:
-        """Load the compiled code, in the background."""
-        self._following.warm_up()
-        self._jogging.warm_up()
-        self.runner.compute(self.planner.warm_up)
 
     @contextmanager
     def request(self) -> Iterator[Executive]:
@@ -66,6 +70,7 @@ class Host:
         with self.executive.lock:
             if self._closed:
                 raise RefusedError("the controller is closed")
+            self.executive.obey_stop()
             yield self.executive
             self.executive.step()
 
@@ -101,21 +106,27 @@ class Host:
             return self.executive.monitor.timing()
 
     def order(self, order: Order) -> Job:
-        with self.request() as host:
-            return host.spawn(ORDERS[order](host)).job
+        if order in Presses._fields:
+            self._buttons.press(Panel.HOST, order)
+        return self.obey(order, self._buttons.presses.estop)
 
-    def own(self, activity: Activity, script: Script) -> Job:
-        """Give motion to a script."""
-        with self.request() as host:
-            self._jogging.make_way(activity.source)
-            return host.own(activity, script).job
+    def obey(self, order: Order, estops: int) -> Job:
+        """An order that came after so many emergency stops. A stop's button is already pressed."""
+        with self.request():
+            return self._orders.give(order, estops)
 
     def follow(self, goal: Goal) -> Job:
         """Follow a client's joint trajectory, in place of any other."""
+        stops = self._stops_so_far()
         route = self._following.check(goal)
-        with self.request():
+        with self._request_motion(stops):
             self._jogging.make_way("trajectory")
             return self._following.start(route)
+
+    def stop_following(self) -> None:
+        with self.request() as host:
+            if host.source == "trajectory":
+                host.halt(StoppedError("the arm was stopped"))
 
     def tracking(self) -> tuple[Array, Array, int]:
         """The positions and velocities that are wanted now, and the goal's next point."""
@@ -123,29 +134,26 @@ class Host:
             return self._following.desired()
 
     def move(self, moves: Sequence[Move]) -> Job:
-        return self.own(Activity("move"), play_moves(self.executive, self.planner, moves))
+        return self._own(Activity("move"), play_moves(self.executive, self.planner, moves))
 
-    def run(
-        self,
-        program: Program,
-        *,
-        first_step: str | None,
-        cycles: int,
-        single_step: bool,
-        approach: bool,
-    ) -> Job:
-        require_cycles(cycles)
-        options = first_step, cycles, single_step, approach
-        run = ProgramRun(self.executive, self._tool, self.planner, program, *options)
-        return self.own(Activity("program", program.name), run.script())
+    def run(self, program: Program | Unparsed, options: RunOptions) -> Job:
+        """Text is parsed as part of the job: beside the cycle, and with the arm at rest."""
+        run = ProgramRun(self.executive, self._tool, self.planner, program, options)
+        return self._own(Activity("program", program.name), run.script())
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
-        with self.request():
+        with self._request_motion(self._stops_so_far()) if command else self.request():
             return self._jogging.command(command)
 
     def grip(self, position: float, effort: float | None) -> Job:
-        with self.request() as host:
-            return host.spawn(self._tool.grip(position, effort)).job
+        with self._request_motion(self._stops_so_far()) as host:
+            job = host.spawn(self._tool.grip(position, effort), moves=True).job
+            job.accept()
+            return job
+
+    def keep_alive(self, timeout: float | None, client: str = "") -> None:
+        require_timeout(timeout)
+        self._leases.renew(client, timeout)
 
     def set_override(self, share: float) -> Job:
         require_between("the override", share, 0.0, 1.0)
@@ -211,6 +219,33 @@ class Host:
         self.runner.close()
         with self.executive.lock:
             self.executive.abandon(StoppedError("the controller was closed"))
+
+    def _warm_up(self) -> None:
+        """Load or compile every kernel. A compiler beside a moving arm would starve the cycle."""
+        jogger = Jogger(self.planner)
+        for load in (self.planner.warm_up, jogger.warm_up, lambda: warm_up(self.model)):
+            if not self.runner.dsp_has_ended():  # or the user should hear why, at once
+                load()
+
+    def _stops_so_far(self) -> int:
+        return self._buttons.total(Panel.HOST) + self.relayed_stops
+
+    @contextmanager
+    def _request_motion(self, stops: int) -> Iterator[Executive]:
+        """A motion never begins once a stop has overtaken it. `stops` came before it."""
+        with self.request() as host:
+            if stops != sum(map(self._buttons.total, Panel)):
+                host.require_ready()
+                raise StoppedError("the arm was stopped before this began")
+            yield host
+
+    def _own(self, activity: Activity, script: Script) -> Job:
+        with self._request_motion(self._stops_so_far()) as host:
+            self._jogging.make_way(activity.source)
+            job = host.own(activity, script).job
+            if host.stepping:  # a callback that waited for the checks would hold them up for ever
+                job.accept()
+            return job
 
     def _load_loop(self, loop: str, gains: Gains, sent: Gains) -> Script:
         host = self.executive

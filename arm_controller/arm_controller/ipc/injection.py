@@ -7,7 +7,7 @@ from arm_controller.checks import digital_line, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.link.codes import Command, Disturbance
-from arm_controller.link.ring import WRAP, Ring, words
+from arm_controller.link.ring import Ring, words
 from arm_description.errors import suggest
 
 _LONGEST_STALL = 60.0  # s
@@ -89,7 +89,7 @@ def _locate(host: Executive, kind: str, target: str) -> tuple[int, float]:
 
 
 def _stall(host: Executive, seconds: float) -> Script:
-    host.stalled_until = (host.card.heartbeat + round(seconds / host.card.period)) & WRAP or 1
+    host.card.stall(seconds)
     yield from ()
     return None
 

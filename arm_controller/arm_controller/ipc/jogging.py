@@ -1,12 +1,11 @@
 """Turns a stream of jog commands into one job, each command splicing a new course in."""
 
-from concurrent.futures import Future
 from functools import partial
-from typing import Any
 
-from arm_controller.errors import RefusedError, StoppedError
+from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Script, Task
 from arm_controller.ipc.feeder import Start
+from arm_controller.ipc.playback import arrive
 from arm_controller.job import Job, Outcome
 from arm_controller.status import Activity, Source
 from arm_motion import JointJog, Planner, ToolJog
@@ -21,7 +20,6 @@ class Jogging:
         self._host = host
         self._task: Task | None = None
         self._commands: list[Command] = []
-        self._warm: Future[Any] | None = None
         self.released = False
         self.blocked = ""
         self.use(planner)
@@ -33,10 +31,6 @@ class Jogging:
     def use(self, planner: Planner) -> None:
         """Keep out of this planner's obstacles from now on."""
         self._planner, self._jogger = planner, Jogger(planner)
-
-    def warm_up(self) -> None:
-        """Jogs are planned inside the cycle, which cannot wait for a compiler."""
-        self._warm = self._host.runner.compute(self._jogger.warm_up)
 
     def make_way(self, source: Source) -> None:
         """A jog that was let go gives up the arm to another source of motion."""
@@ -50,11 +44,9 @@ class Jogging:
         if not self.active:
             if command is None:
                 return self._host.nothing()
-            if self._warm and not self._warm.done():
-                # Kept for later, it would move the arm when nobody expects it.
-                raise RefusedError("the controller is still loading its planner; try again")
             self._commands.clear()
             self._task = self._host.own(Activity("jog"), self._script())
+            self._task.job.accept()
         assert self._task
         # Steps add up, so each one counts. Of held commands, only the last does.
         stepping = command is not None and command.step is not None
@@ -71,6 +63,10 @@ class Jogging:
             elif not feeder.stopped:
                 self._commands.clear()  # by the end of a stop they are stale
             yield
+            for _ in arrive(self._host) if feeder.finished else ():
+                if self._commands:
+                    break
+                yield
         return Outcome(self._host.card.time - began, (self.blocked,) if self.blocked else ())
 
     def _plan(self, command: Command, start: Start) -> Jog:

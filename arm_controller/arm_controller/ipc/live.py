@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from arm_controller.collector import defer_collections
 from arm_controller.dsp.settings import Firmware
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.dsp_process import DspProcess
@@ -44,6 +45,9 @@ class Live:
     def compute(self, work: Callable[[], Value]) -> "Future[Value]":
         return self._planner.submit(work)
 
+    def note_motion(self, moving: bool) -> None:
+        defer_collections(self, moving)
+
     def wait(self, future: "Future[Any]", timeout: float | None) -> None:
         wait_in_real_time(future, timeout)
 
@@ -56,6 +60,7 @@ class Live:
         if self._thread and self._thread is not threading.current_thread():
             self._thread.join()
         self._planner.shutdown(wait=False, cancel_futures=True)
+        self.note_motion(False)
 
     def _repeat(self, cycle: Callable[[], None]) -> None:
         deadline = time.monotonic()

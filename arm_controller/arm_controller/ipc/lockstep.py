@@ -48,6 +48,9 @@ class Lockstep:
             future.set_exception(error)
         return future
 
+    def note_motion(self, moving: bool) -> None:
+        """The DSP waits for its turn, however long that takes."""
+
     def wait(self, future: "Future[Any]", timeout: float | None) -> None:
         left = math.inf if timeout is None else timeout
         while not future.done() and left > 0:

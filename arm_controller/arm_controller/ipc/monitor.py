@@ -16,6 +16,7 @@ from arm_description.model import ArmModel, Array
 
 # Counted in the host's own cycles, so that a machine that was suspended whole raises nothing.
 _SILENT_CYCLES = 100
+_SIMULATED_SILENT_CYCLES = 500  # a simulation that gets no CPU for a while endangers nothing
 _VELOCITY_TICKS = 8
 _TIMING_BATCHES = 1000  # about ten seconds
 
@@ -34,7 +35,10 @@ class Monitor:
     def __init__(self, card: Card, model: ArmModel) -> None:
         self._card, self._model = card, model
         self.sinks: tuple[Sink, ...] = ()
-        self.fault: FaultReport | None = None
+        self.fault: FaultReport | None = None  # what is latched; an emergency stop comes first
+        self._other: FaultReport | None = None
+        self._estops_cleared = card.buttons.presses.estop
+        self.emergency_stop = False
         self.dsp_silent = False
         self._quiet_cycles = self._heartbeat = 0
         self._batches: list[Records] = []
@@ -48,16 +52,27 @@ class Monitor:
         samples, lost = card.exchange()
         self._batches.append(samples)
         self._lost += lost
-        if self.fault is None and card.fault:
+        if self._other is None and card.fault not in (Fault.NONE, Fault.EMERGENCY_STOP):
             joint, value, limit = card.sample[["fault_joint", "fault_value", "fault_limit"]].item()
             self._latch(describe(self._model, card.fault, joint, value, limit, card.notice))
+        # From the button itself: the DSP tells only of its first fault, and may be gone.
+        if not self.emergency_stop and card.buttons.presses.estop != self._estops_cleared:
+            self.emergency_stop = True
+            self._latch(self._other)
+
+    def clear(self, estops: int) -> None:
+        """Forget the faults, and the first so many emergency stops. What is still there latches."""
+        self.fault = self._other = None
+        self.emergency_stop, self._estops_cleared = False, estops
+        self.look()
 
     def check_pulse(self, ended: bool) -> None:
         """Once in each cycle. `ended` says that the DSP's process is known to be gone."""
         heartbeat = self._card.heartbeat
         self._quiet_cycles = self._quiet_cycles + 1 if heartbeat == self._heartbeat else 0
         self._heartbeat = heartbeat
-        silent = ended or self._quiet_cycles >= _SILENT_CYCLES
+        patience = _SIMULATED_SILENT_CYCLES if self._card.simulated else _SILENT_CYCLES
+        silent = ended or self._quiet_cycles >= patience
         if silent and not self.dsp_silent:
             self._latch(describe(self._model, Fault.DSP_SILENT))
             self._card.send(Command.DISABLE)  # if it wakes, it must not carry on
@@ -94,9 +109,11 @@ class Monitor:
         median, high, worst = np.percentile(lateness, [50, 99, 100]).tolist()
         return Timing(len(lateness) - 1, median, high, worst, self._all_lost)
 
-    def _latch(self, fault: FaultReport) -> None:
-        self.fault = fault
-        self.note("fault", fault.message)
+    def _latch(self, other: FaultReport | None) -> None:
+        self.fault = self._other = other
+        if self.emergency_stop:
+            self.fault = describe(self._model, Fault.EMERGENCY_STOP, detail=str(other or ""))
+        self.note("fault", str(self.fault))
 
     def _telemetry(self, samples: Records, lost: int, events: tuple[Event, ...]) -> Telemetry:
         joints = samples["joints"][:, : len(self._model.joint_names)]

@@ -1,92 +1,92 @@
 """The scripts that drive the state machine. Each ends once its order has taken full effect."""
 
-from collections.abc import Callable
-
+from arm_controller.backend import Order
 from arm_controller.errors import FaultError, RefusedError, StoppedError
-from arm_controller.ipc.executive import Executive, Script, Waiting
+from arm_controller.ipc.executive import OVERTAKEN, Executive, Waiting
+from arm_controller.job import Job
 from arm_controller.link.codes import Command, Phase
 
 _RESET_TIME = 0.3  # s
+_SWITCHING_OFF = (Phase.HALTING, Phase.CLAMPING)
 
 
-def enable(host: Executive) -> Waiting[None]:
-    card = host.card
-    yield from host.until(lambda: card.phase not in (Phase.HALTING, Phase.CLAMPING))
-    if fault := host.monitor.fault:
-        raise RefusedError(f"reset the fault first: {fault}")
-    yield from host.ask(Command.ENABLE)
-    yield from host.until(lambda: card.phase not in (Phase.POWERING, Phase.RELEASING))
-    if fault := host.monitor.fault:
-        raise FaultError(fault)
-    host.require_ready()
+class Orders:
+    """No order undoes one that was given after it, however long it has had to wait."""
 
+    def __init__(self, host: Executive) -> None:
+        self._host, self._card = host, host.card
+        self._disables = 0
 
-def reference(host: Executive) -> Waiting[None]:
-    card = host.card
-    try:
-        yield from host.ask(Command.REFERENCE)
-        yield from host.until(lambda: card.phase is Phase.OFF)
-    except GeneratorExit:
-        card.send(Command.STOP)
-        raise
-    if fault := host.monitor.fault:
-        raise FaultError(fault)
-    if not card.sample["referenced"]:
-        raise StoppedError("homing was stopped")
+    def give(self, order: Order, estops: int) -> Job:
+        """`estops` counts the emergency stops before it. A stop's button is already pressed."""
+        script = self._reset(estops) if order == "reset" else getattr(self, f"_{order}")()
+        return self._host.spawn(script, moves=order == "reference").job
 
+    def _enable(self) -> Waiting[None]:
+        host, card, disables = self._host, self._card, self._disables
+        yield from host.until(lambda: card.phase not in _SWITCHING_OFF)
+        if fault := host.monitor.fault:
+            raise RefusedError(f"reset the fault first: {fault}")
+        if disables != self._disables:
+            raise StoppedError("the arm was disabled")
+        yield from host.ask(Command.ENABLE)
+        yield from host.until(lambda: card.phase not in (Phase.POWERING, Phase.RELEASING))
+        if fault := host.monitor.fault:
+            raise FaultError(fault)
+        host.require_ready()
 
-def disable(host: Executive) -> Waiting[None]:
-    host.halt(StoppedError("the arm was disabled"))
-    return _switch_off(host, Command.DISABLE)
+    def _reference(self) -> Waiting[None]:
+        host, card = self._host, self._card
+        try:
+            yield from host.ask(Command.REFERENCE)
+            yield from host.until(lambda: card.phase is Phase.OFF)
+        except GeneratorExit:
+            card.send(Command.STOP)
+            raise
+        if fault := host.monitor.fault:
+            raise FaultError(fault)
+        if not card.sample["referenced"]:
+            raise StoppedError("homing was stopped")
 
+    def _disable(self) -> Waiting[None]:
+        self._host.halt(StoppedError("the arm was disabled"))
+        return self._estop()
 
-def estop(host: Executive) -> Waiting[None]:
-    return _switch_off(host, Command.EMERGENCY_STOP)
+    def _estop(self) -> Waiting[None]:
+        """The DSP obeys the button before the command, so its answer tells of both."""
+        card = self._card
+        self._disables += 1
+        ticket = card.send(Command.DISABLE)  # now, even if the job is cancelled before its turn
+        return self._host.until(
+            lambda: ticket.result is not None and card.phase not in _SWITCHING_OFF
+        )
 
+    def _stop(self) -> Waiting[None]:
+        return self._host.until(lambda: self._host.feeder.stopped)
 
-def stop(host: Executive) -> Waiting[None]:
-    host.halt(StoppedError("the arm was stopped"))
-    if host.card.phase in (Phase.POWERING, Phase.HOMING):
-        return _switch_off(host, Command.STOP)
-    return host.until(lambda: host.feeder.stopped)
+    def _pause(self) -> Waiting[None]:
+        host = self._host
+        if host.source == "jog":
+            host.halt(StoppedError("the arm was stopped"))
+            return self._stop()
+        host.paused = host.owner is not None
+        return host.until(lambda: not host.paused or self._card.sample["rate"] == 0.0)
 
+    def _resume(self) -> Waiting[None]:
+        self._host.paused = False
+        return self._host.until(lambda: True)
 
-def pause(host: Executive) -> Waiting[None]:
-    if host.source == "jog":
-        return stop(host)
-    host.paused = host.owner is not None
-    return host.until(lambda: not host.paused or host.card.sample["rate"] == 0.0)
-
-
-def resume(host: Executive) -> Waiting[None]:
-    host.paused = False
-    return host.until(lambda: True)
-
-
-def reset(host: Executive) -> Waiting[None]:
-    card, monitor = host.card, host.monitor
-    if monitor.fault is None:
-        return
-    yield from host.until(lambda: card.phase is Phase.OFF or not monitor.fault)
-    # A real drive takes some ticks to clear its alarm, and until then the fault latches again.
-    deadline = card.time + _RESET_TIME
-    while True:
-        yield from host.ask(Command.RESET)
-        if not card.fault or card.time >= deadline:
-            break
-    monitor.fault = None
-    monitor.look()
-    if monitor.fault:
-        raise RefusedError(f"the cause is still there: {monitor.fault}")
-
-
-def _switch_off(host: Executive, command: Command) -> Waiting[None]:
-    ticket = host.card.send(command)  # now, even if the job is cancelled before its first step
-    busy = (Phase.HALTING, Phase.CLAMPING)
-    return host.until(lambda: ticket.result is not None and host.card.phase not in busy)
-
-
-ORDERS: dict[str, Callable[[Executive], Script]] = {
-    order.__name__: order
-    for order in (enable, disable, stop, pause, resume, estop, reset, reference)
-}
+    def _reset(self, estops: int) -> Waiting[None]:
+        host, card, monitor = self._host, self._card, self._host.monitor
+        yield from host.until(lambda: card.phase is Phase.OFF or not monitor.fault)
+        # A real drive takes some ticks to clear its alarm, and until then the fault latches again.
+        deadline = card.time + _RESET_TIME
+        while True:
+            yield from host.ask(Command.RESET, count=estops)
+            if not card.fault or card.time >= deadline:
+                break
+        if card.buttons.presses.estop != estops:
+            raise RefusedError(OVERTAKEN)
+        monitor.clear(estops)
+        if monitor.fault:
+            raise RefusedError(f"the cause is still there: {monitor.fault}")

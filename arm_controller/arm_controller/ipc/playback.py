@@ -4,12 +4,14 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
+from arm_controller.backend import RunOptions
 from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Script, Waiting
+from arm_controller.ipc.faults import shown
 from arm_controller.ipc.tool import Tool
 from arm_controller.job import Outcome
 from arm_description.model import Array
@@ -24,12 +26,14 @@ from arm_motion.programs import (
     SetPayload,
     Wait,
     WaitInput,
+    parse_program,
     plan_program,
 )
 from arm_motion.trajectory import Trajectory
 
 _IN_POSITION = 5e-5  # rad or m, or two encoder counts if that is more
 _SETTLING_TIME = 0.3  # s after which a motion is done though it is not yet in position
+_ARRIVAL_TIME = 1.0  # s after which it has failed, if it is still far off
 _AT_HOME = 1e-3  # rad or m
 
 
@@ -47,6 +51,24 @@ def play_moves(host: Executive, planner: Planner, moves: Sequence[Move]) -> Scri
     return Outcome(duration, notes)
 
 
+def arrive(host: Executive) -> Waiting[None]:
+    """The command is at rest. A motion counts only if the joints get there too."""
+    card, model = host.card, host.model
+    deadline = card.time + _ARRIVAL_TIME + card.delay
+    while True:
+        errors = np.abs(card.joints["command"] - card.joints["position"])
+        j = int((errors / card.arrival).argmax())
+        if errors[j] <= card.arrival[j]:
+            return
+        if card.time >= deadline:
+            error, limit = (shown(model, j, value) for value in (errors[j], card.arrival[j]))
+            raise StoppedError(
+                f"{model.joint_names[j]} did not arrive: it is {error} from its command, and the "
+                f"limit is {limit}. Something holds it, or its drive is not obeying"
+            )
+        yield
+
+
 def settle(host: Executive) -> Waiting[None]:
     """Wait, for a short time at most, until the joints have caught up with the command."""
     card = host.card
@@ -59,30 +81,37 @@ def settle(host: Executive) -> Waiting[None]:
 
 
 @dataclass
-class ProgramRun:
-    """`Arm.run` documents the options."""
+class Unparsed:
+    """A program as text. Whoever first asks for `program` parses it."""
 
+    text: str
+    name: str
+
+    @cached_property
+    def program(self) -> Program:
+        return parse_program(self.text, self.name)
+
+
+@dataclass
+class ProgramRun:
     host: Executive
     tool: Tool
     planner: Planner
-    program: Program
-    first_step: str | None
-    cycles: int
-    single_step: bool
-    approach: bool
+    program: Program | Unparsed
+    options: RunOptions
 
     def script(self) -> Script:
-        host = self.host
+        host, cycles = self.host, self.options.cycles
         start = yield from _at_rest(host)
-        approach = self.approach and np.abs(start - host.model.home).max() > _AT_HOME
-        playback = yield from self._plan(start, first_step=self.first_step, approach=approach)
+        approach = self.options.approach and np.abs(start - host.model.home).max() > _AT_HOME
+        playback = yield from self._plan(start, self.options.first_step, approach)
         # The second cycle starts elsewhere, and is also checked before anything moves.
-        again = (yield from self._plan(playback.end)) if self.cycles != 1 else playback
+        again = (yield from self._plan(playback.end)) if cycles != 1 else playback
         notes, began = _announce(host, playback.notes), host.card.time
         for cycle in itertools.count(1):
             host.report(cycle=cycle)
-            yield from self._play(playback, last=cycle == self.cycles)
-            if cycle == self.cycles:
+            yield from self._play(playback, last=cycle == cycles)
+            if cycle == cycles:
                 break
             if np.abs(again.start - playback.end).max() > 1e-12:
                 again = yield from self._plan(playback.end)
@@ -95,14 +124,15 @@ class ProgramRun:
     def _plan(
         self, start: Array, first_step: str | None = None, approach: bool = False
     ) -> Waiting[Playback]:
+        given = self.program
         return self.host.compute(
             lambda: plan_program(
-                self.program,
+                given.program if isinstance(given, Unparsed) else given,
                 self.planner,
                 start,
                 first_step=first_step,
                 approach=approach,
-                single_step=self.single_step,
+                single_step=self.options.single_step,
             )
         )
 
@@ -110,11 +140,11 @@ class ProgramRun:
         host, total, done = self.host, playback.duration or 1.0, 0.0
         for item in playback.items:
             host.report(step=item.step.number, progress=done / total)
-            while host.paused or not host.override:
+            while not host.running:
                 yield
             yield from self._perform(item, partial(self._report, item, done, total))
             done += getattr(item, "duration", 0.0)
-            if self.single_step and not (last and item is playback.items[-1]):
+            if self.options.single_step and not (last and item is playback.items[-1]):
                 host.paused = True
 
     def _report(self, item: Item, done: float, total: float, time: float) -> None:
@@ -170,6 +200,7 @@ def _follow(
         report(0.0 if feeder.splicing else min(max(feeder.time, 0.0), trajectory.duration))
         yield
     report(trajectory.duration)
+    yield from arrive(host)
 
 
 def _wait(
@@ -182,6 +213,6 @@ def _wait(
     waited = 0.0
     while waited < seconds - 1e-9 and not ready():
         report(waited)
-        before, running = host.card.time, not host.paused and host.override > 0
+        before, running = host.card.time, host.running
         yield
         waited += (host.card.time - before) * running

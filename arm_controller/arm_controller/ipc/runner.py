@@ -30,6 +30,9 @@ class Runner(Protocol):
     def compute(self, work: Callable[[], Value]) -> "Future[Value]":
         """Do long work, such as planning, where it cannot hold up the cycle."""
 
+    def note_motion(self, moving: bool) -> None:
+        """While the arm is moving, nothing may hold the cycle up for long."""
+
     def wait(self, future: "Future[Any]", timeout: float | None) -> None: ...
 
     def sleep(self, seconds: float) -> None: ...

@@ -1,13 +1,12 @@
 """The scripts for what is at the end of the arm: the gripper, digital I/O and the payload."""
 
 from arm_controller.checks import checked_grip, digital_line, require_between
-from arm_controller.errors import FaultError, StoppedError
+from arm_controller.dsp.fingers import STALL_TIME
+from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.job import Outcome
-from arm_controller.link.codes import Command, Phase
+from arm_controller.link.codes import Command
 from arm_controller.link.layout import DIGITAL_LINES
-
-_STALL_TIME = 0.25  # s without progress
 
 
 class Tool:
@@ -32,6 +31,8 @@ class Tool:
         """With no `effort`, or more than it has, the gripper uses all that it has."""
         grip = checked_grip(self._host.model, position, effort)
         self._host.require_ready()
+        if not self._host.card.has_gripper:
+            raise RefusedError("the hardware driver has no gripper set up")
         return self._grip(*grip)
 
     def set_output(self, line: int, value: bool) -> Script:
@@ -59,16 +60,16 @@ class Tool:
                     raise StoppedError("replaced by a new gripper command")
                 if fault := host.monitor.fault:
                     raise FaultError(fault)
-                if card.phase in (Phase.CLAMPING, Phase.OFF):
+                if not host.powered:
                     raise StoppedError("the arm was disabled")
                 if abs(self.gripper_position - mark) > tolerance:
                     mark, moved = self.gripper_position, card.time
-                elif card.time - moved >= _STALL_TIME:
+                elif card.time - moved >= STALL_TIME + card.delay:
                     return Outcome(card.time - began, stalled=True)
                 yield
         except GeneratorExit:
-            if mine == self._grips and card.sample["gripper_velocity"]:
-                card.send(Command.GRIP, value=self.gripper_position, second_value=effort)
+            if mine == self._grips:
+                card.send(Command.STOP_FINGERS)
             raise
         return Outcome(card.time - began)
 

@@ -9,8 +9,7 @@ class Command(IntEnum):
     ENABLE = 1
     DISABLE = 2  # stop on the path, close the brakes, switch off
     STOP = 3  # stop on the path, then forget the rest of it
-    EMERGENCY_STOP = 4
-    RESET = 5
+    RESET = 5  # count: the presses of emergency stop when it was asked for
     SET_RATE = 6  # value: the path clock's rate, from 0 to 1
     PATH = 7  # epoch, after, first, count: these setpoints replace all that follow `after`
     LOAD_LOOP = 8  # first: the sequence number of the gains page
@@ -19,6 +18,7 @@ class Command(IntEnum):
     SET_PAYLOAD = 11  # value: kg
     INJECT = 12  # count: a `Disturbance`; index; value; second_value: seconds
     REFERENCE = 13  # have the drives find their references
+    STOP_FINGERS = 14
 
 
 class Result(IntEnum):
@@ -26,7 +26,7 @@ class Result(IntEnum):
 
     OK = 0
     WRONG_STATE = 1
-    TOO_LATE = 2  # the path clock has passed `after`, or the path is of an earlier epoch
+    TOO_LATE = 2  # the path clock is past `after` or the epoch; an emergency stop followed a reset
     BAD_VALUE = 3
     FAULT = 4  # a fault is latched, perhaps because of this command
     NOT_REFERENCED = 5

@@ -12,7 +12,7 @@ Records = NDArray[Any]  # an array of one of the structs below; a lone struct ha
 Record = Any  # one element of such an array, inside a kernel
 
 MAGIC = 0x534D5241  # "ARMS"
-VERSION = 1
+VERSION = 2
 MAX_JOINTS = 8
 DIGITAL_LINES = 32
 SETPOINT_PERIOD = 0.004
@@ -82,14 +82,24 @@ GAIN_ENTRY = struct(name="S32", rows="<u4", columns="<u4")  # one row for a vect
 
 GAINS_PAGE = _frame(count="<u4", loop="S64", entries=(GAIN_ENTRY, 32), values=("<f8", 32768))
 
+# Written by the DSP before its first heartbeat.
+HARDWARE = struct(
+    period="<f8",
+    delay="<f8",
+    resolution=("<f8", MAX_JOINTS),
+    arrival=("<f8", MAX_JOINTS),  # how near to its command a joint must come for a motion to count
+    simulated="<u4",
+    has_gripper="<u4",
+)
+
 RAM = struct(
     magic="<u4",
     version="<u4",
     host_heartbeat="<u4",
     dsp_heartbeat="<u4",
-    period="<f8",  # these three are written by the DSP before its first heartbeat
-    delay="<f8",
-    resolution=("<f8", MAX_JOINTS),
+    buttons=("<u4", (2, 2)),  # for each panel, the presses of stop and of emergency stop
+    stall_injected="<u4",  # 1 while the host is silent on purpose
+    hardware=HARDWARE,
     commands=_ring(COMMAND, 64),
     replies=_ring(REPLY, 128),
     setpoints=_ring(SETPOINT, 4096),

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from arm_controller.link import layout
+from arm_controller.link.buttons import Buttons
 from arm_controller.link.layout import Records
 from arm_controller.link.ring import Ring
 from arm_description.errors import ArmError
@@ -24,7 +25,8 @@ class DualPortRam:
         if found != (layout.MAGIC, layout.VERSION):
             raise ArmError(f"the dual-port RAM is not of layout version {layout.VERSION}")
         self.host_heartbeat, self.dsp_heartbeat = ram["host_heartbeat"], ram["dsp_heartbeat"]
-        self.period, self.delay, self.resolution = ram["period"], ram["delay"], ram["resolution"][0]
+        self.stall_injected, self.hardware = ram["stall_injected"], ram["hardware"][0]
+        self.buttons = Buttons(ram["buttons"][0])
         self.commands, self.replies, self.setpoints, self.gains, self.telemetry = (
             Ring(ram[name]) for name in _RINGS
         )

@@ -1,6 +1,7 @@
 """The action servers: each goal is one job of the host's."""
 
 from abc import ABC, abstractmethod
+from concurrent.futures import Future
 from typing import Any, ClassVar
 
 from control_msgs.action import GripperCommand
@@ -8,22 +9,29 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 
+from arm_controller.backend import RunOptions
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc import Host
+from arm_controller.ipc.playback import Unparsed
 from arm_controller.job import Job
 from arm_controller.ros.messages import activity_message, outcome_message
 from arm_controller.ros.moves import from_moves
+from arm_controller.ros.relay import client_name
 from arm_controller.status import Status
 from arm_description.ros import ArmNode
 from arm_interfaces.action import Move, RunProgram
-from arm_motion.programs import Program, parse_program
+from arm_motion.programs import Program
 
 
 async def ended(node: ArmNode, job: Job) -> None:
     """Wait for a job without holding up the executor."""
-    if not job.done:
+    await _finished(node, job.future)
+
+
+async def _finished(node: ArmNode, work: "Future[Any]") -> None:
+    if not work.done():
         future = node.future()
-        job.future.add_done_callback(lambda _: future.set_result(None))
+        work.add_done_callback(lambda _: future.set_result(None))
         await future
 
 
@@ -53,7 +61,7 @@ class JobAction(ABC):
         """Raising rejects the goal."""
 
     @abstractmethod
-    def result(self, job: Job) -> Any: ...
+    def result(self, job: Job, cancelled: bool) -> Any: ...
 
     @abstractmethod
     def feedback(self, status: Status) -> Any: ...
@@ -83,6 +91,7 @@ class JobAction(ABC):
 
     def _adopt(self, handle: ServerGoalHandle) -> None:
         assert self._accepted
+        self._accepted.client = client_name(handle.goal_id.uuid)
         self._jobs[_key(handle)] = handle, self._accepted
         handle.execute()
 
@@ -93,16 +102,20 @@ class JobAction(ABC):
 
     async def _execute(self, handle: ServerGoalHandle) -> Any:
         job = self._jobs[_key(handle)][1]
+        await _finished(self._node, job.accepted)
+        if not job.done:  # at once, as a client may be waiting to hear that it is under way
+            handle.publish_feedback(self.feedback(self._host.status()))
         await ended(self._node, job)
         del self._jobs[_key(handle)]
         error = job.future.exception()
+        cancelled = handle.is_cancel_requested and type(error) is StoppedError
         if error is None:
             handle.succeed()
-        elif handle.is_cancel_requested and type(error) is StoppedError:
+        elif cancelled:
             handle.canceled()
         else:
             handle.abort()
-        return self.result(job)
+        return self.result(job, cancelled)
 
 
 class _OwnAction(JobAction):
@@ -115,11 +128,9 @@ class _OwnAction(JobAction):
         try:
             return self.begin(goal)
         except Exception as error:
-            job = Job(lambda: None)
-            job.future.set_exception(error)
-            return job
+            return Job(lambda: None).end(error)
 
-    def result(self, job: Job) -> Any:
+    def result(self, job: Job, cancelled: bool) -> Any:
         return self.TYPE.Result(outcome=outcome_message(job.future))
 
     def feedback(self, status: Status) -> Any:
@@ -138,15 +149,15 @@ class ProgramAction(_OwnAction):
     program: Program | None = None  # the last that was started
 
     def begin(self, goal: RunProgram.Goal) -> Job:
-        program = parse_program(goal.text, goal.name)
-        job = self._host.run(
-            program,
-            first_step=goal.first_step or None,
-            cycles=goal.cycles,
-            single_step=goal.single_step,
-            approach=goal.approach,
-        )
-        self.program = program
+        text = Unparsed(goal.text, goal.name)
+        options = RunOptions(goal.first_step or None, goal.cycles, goal.single_step, goal.approach)
+        job = self._host.run(text, options)
+
+        def show(_: object) -> None:
+            if not job.done:
+                self.program = text.program
+
+        job.accepted.add_done_callback(show)
         return job
 
 
@@ -161,7 +172,7 @@ class GripperAction(JobAction):
             raise RefusedError("the gripper's effort is NaN")
         return self._host.grip(goal.command.position, effort if effort > 0 else None)
 
-    def result(self, job: Job) -> GripperCommand.Result:
+    def result(self, job: Job, cancelled: bool) -> GripperCommand.Result:
         status, done = self._host.status(), job.future.exception() is None
         stalled = done and job.future.result().stalled
         return GripperCommand.Result(

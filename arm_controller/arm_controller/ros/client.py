@@ -2,13 +2,15 @@
 
 import logging
 import math
+import secrets
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from action_msgs.msg import GoalStatus
@@ -17,9 +19,10 @@ from numpy.typing import ArrayLike
 from rclpy.action import ActionClient
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
+from unique_identifier_msgs.msg import UUID
 
-from arm_controller.backend import Order
-from arm_controller.checks import checked_grip, digital_line, require_between, require_cycles
+from arm_controller.backend import Order, RunOptions
+from arm_controller.checks import checked_grip, digital_line, require_between, require_timeout
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.gains import changed_gains
 from arm_controller.job import Job, Outcome
@@ -47,7 +50,10 @@ _SERVICES = {
     "set_loop": srv.SetLoop,
     "inject_fault": srv.InjectFault,
     "jog": srv.Jog,
-    **dict.fromkeys(get_args(Order), Trigger),
+    "order": srv.Order,
+    # Each has a queue of its own, in which no other order can crowd it out.
+    "stop": Trigger,
+    "estop": Trigger,
 }
 _CLOSING_TIME = 5.0  # s for this client's motions to stop
 
@@ -71,6 +77,7 @@ class Client:
 
     def __init__(self, connection: Connection) -> None:
         self._link = connection
+        self._name = list(secrets.token_bytes(8))
         # Not the connection's thread, so that a sink may itself ask the controller something.
         self._sinks = ThreadPoolExecutor(1, "arm-sinks")
         texts = connection.do(self._make_entities).result()
@@ -83,6 +90,7 @@ class Client:
                 connection.has_heard
                 and all(each.service_is_ready() for each in self._services.values())
                 and all(each.server_is_ready() for each in actions)
+                and self._alive.get_subscription_count()
             )
         )
         self._motions: set[Job] = set()
@@ -92,15 +100,15 @@ class Client:
         return messages.from_status(self._get_status().status)
 
     def order(self, order: Order) -> Job:
-        try:
+        if order in _SERVICES:
             answer = self._call(order).result()
+            return _ended(Outcome() if answer.success else self._why_stopped(answer.message))
+        try:
+            return self._ask("order", order=order, client=self._name)
         except KeyboardInterrupt:
             if order == "reference":  # the one order that moves the arm
                 self._call("stop")
             raise
-        return _end(
-            Job(lambda: None), Outcome() if answer.success else self._explain(answer.message)
-        )
 
     def move(self, moves: Sequence[Move]) -> Job:
         valid = checked_moves(moves, self.model.joint_names)
@@ -109,23 +117,14 @@ class Client:
             self._move, goal, lambda end: messages.from_outcome(end.result.outcome, valid)
         )
 
-    def run(
-        self,
-        program: Program,
-        *,
-        first_step: str | None,
-        cycles: int,
-        single_step: bool,
-        approach: bool,
-    ) -> Job:
-        require_cycles(cycles)
+    def run(self, program: Program, options: RunOptions) -> Job:
         goal = action.RunProgram.Goal(
             text=program.text,
             name=program.name,
-            first_step=first_step or "",
-            cycles=int(cycles),
-            single_step=bool(single_step),
-            approach=bool(approach),
+            first_step=options.first_step or "",
+            cycles=int(options.cycles),
+            single_step=bool(options.single_step),
+            approach=bool(options.approach),
         )
         return self._send(
             self._run, goal, lambda end: messages.from_outcome(end.result.outcome, program)
@@ -136,9 +135,10 @@ class Client:
         answer = self._link.do(lambda: self._services["jog"].call_async(request)).result()
         end = messages.from_outcome(answer.outcome)
         if isinstance(end, ArmError) or not answer.number:
-            return _end(Job(lambda: None), end)
+            return _ended(end)
         if not self._jog or self._jog[0] != answer.number:
             job = Job(lambda: self.jog(None))
+            job.accept()
             self._follow(job, self._call("jog", mode=request.AWAIT), _outcome)
             self._jog = answer.number, job
         return self._jog[1]
@@ -153,9 +153,16 @@ class Client:
         def read(end: Any) -> Outcome | ArmError:
             if end.status == GoalStatus.STATUS_SUCCEEDED:
                 return Outcome(time.monotonic() - began, stalled=end.result.stalled)
-            return StoppedError("the gripper was stopped, or given another command")
+            return self._why_stopped("the gripper was stopped, or given another command")
 
-        return self._send(self._grip, goal, read)
+        job = self._send(self._grip, goal, read)
+        job.accept()
+        return job
+
+    def keep_alive(self, timeout: float | None) -> None:
+        require_timeout(timeout)
+        message = msg.KeepAlive(client=self._name, timeout=float(timeout or 0.0))
+        self._link.do(lambda: self._alive.publish(message))
 
     def set_override(self, share: float) -> Job:
         return self._ask("set_override", value=_number(share))
@@ -251,6 +258,7 @@ class Client:
         self._move: Any = ActionClient(node, action.Move, "arm_controller/move")
         self._run: Any = ActionClient(node, action.RunProgram, "arm_controller/run_program")
         self._grip: Any = ActionClient(node, GripperCommand, "gripper_controller/gripper_cmd")
+        self._alive = node.create_publisher(msg.KeepAlive, "arm_controller/keep_alive", 10)
         texts: list[String] = []
         node.create_subscription(String, "arm_controller/model", texts.append, LATCHED)
         return texts
@@ -260,7 +268,7 @@ class Client:
         return self._link.do(lambda: self._services[name].call_async(request))
 
     def _ask(self, name: str, **fields: Any) -> Job:
-        return _end(Job(lambda: None), _outcome(self._call(name, **fields).result()))
+        return _ended(_outcome(self._call(name, **fields).result()))
 
     def _get_status(self, **fields: Any) -> Any:
         answer = self._call("get_status", **fields).result()
@@ -269,13 +277,24 @@ class Client:
         return answer
 
     def _send(self, client: Any, goal: Any, read: Reading) -> Job:
-        handle = self._link.do(lambda: client.send_goal_async(goal)).result()
+        def cancel() -> None:
+            sent.add_done_callback(lambda _: self._link.do(sent.result().cancel_goal_async))
+
+        def hear(message: Any) -> None:
+            if client is not self._grip and message.feedback.activity.step:
+                job.accept()
+
+        job, name = Job(cancel), UUID(uuid=[*self._name, *secrets.token_bytes(8)])
+        sent = self._link.do(lambda: client.send_goal_async(goal, hear, name))
+        try:
+            handle = sent.result()
+        except KeyboardInterrupt:  # the goal is on its way, and must not outlive its sender
+            cancel()
+            with suppress(ArmError):
+                self._follow(job, self._link.do(sent.result().get_result_async), read)
+            raise
         if not handle.accepted:  # only the gripper's standard action does that
-            fault = self.status().fault
-            raise RefusedError(
-                f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
-            )
-        job = Job(lambda: self._link.do(handle.cancel_goal_async))
+            raise self._why_no_grip()
         self._follow(job, self._link.do(handle.get_result_async), read)
         return job
 
@@ -283,28 +302,37 @@ class Client:
         motions = self._motions
         motions.add(job)
 
-        def finish(_: object) -> None:
+        def finish() -> None:
+            try:
+                end = read(answer.result())
+            except ArmError as error:
+                end = error
             motions.discard(job)
-            _end(job, answer.exception() or read(answer.result()))
+            job.end(end)
 
-        answer.add_done_callback(finish)
+        # On a thread of its own, as `read` and the job's callbacks may ask the controller more.
+        answer.add_done_callback(lambda _: threading.Thread(target=finish, daemon=True).start())
 
-    def _explain(self, message: str) -> ArmError:
-        """A Trigger's answer has only words."""
+    def _why_stopped(self, message: str) -> ArmError:
+        """The standard types have no room for a fault."""
         fault = self.status().fault
-        return FaultError(fault) if fault and fault.message == message else RefusedError(message)
+        return FaultError(fault) if fault else StoppedError(message)
+
+    def _why_no_grip(self) -> ArmError:
+        status = self.status()
+        if status.fault:
+            return RefusedError(f"reset the fault first: {status.fault}")
+        if status.state == "disabled":
+            return RefusedError("the arm is disabled; enable it")
+        return RefusedError("the hardware driver has no gripper set up, or the arm is stopping")
 
 
 def _outcome(answer: Any) -> Outcome | ArmError:
     return messages.from_outcome(answer.outcome)
 
 
-def _end(job: Job, end: Outcome | BaseException) -> Job:
-    if isinstance(end, Outcome):
-        job.future.set_result(end)
-    else:
-        job.future.set_exception(end)
-    return job
+def _ended(end: Outcome | ArmError) -> Job:
+    return Job(lambda: None).end(end)
 
 
 def _number(value: object) -> float:

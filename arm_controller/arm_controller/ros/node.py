@@ -10,7 +10,9 @@ from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.job import Job
 from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
 from arm_controller.ros.markers import Markers
+from arm_controller.ros.orders import RelayedOrders
 from arm_controller.ros.publishers import JointStates, Reports
+from arm_controller.ros.relay import Relay
 from arm_controller.ros.services import Services
 from arm_controller.ros.trajectories import TrajectoryAction
 from arm_description.portable import model_to_json
@@ -20,7 +22,7 @@ _REPORT_PERIOD = 0.05  # s
 
 
 class ControllerNode(ArmNode):
-    def __init__(self, dsp: DspProcess) -> None:
+    def __init__(self, dsp: DspProcess, relay: Relay) -> None:
         super().__init__("arm_controller")
         rate = self.setting("publish_rate", 100.0, "Of joint_states, in Hz, from 1 to 1000")
         if not 1 <= rate <= 1000:
@@ -34,6 +36,7 @@ class ControllerNode(ArmNode):
             loop=self.setting("loop", "fuzzy", "The position loop at the start"),
             gains=self.setting("gains", "", "A gains file") or None,
         )
+        self._orders = RelayedOrders(self, host, relay)
         self._programs = ProgramAction(self, host)
         self._actions: list[JobAction] = [
             TrajectoryAction(self, host),
@@ -47,10 +50,12 @@ class ControllerNode(ArmNode):
         host.watch(JointStates(self, host, rate))
         model = String(data=model_to_json(self.model))
         self.create_publisher(String, "~/model", LATCHED).publish(model)
-        self.every(_REPORT_PERIOD, self._report)
+        # A thread for each: feedback waits while its action reads a goal, and the status must not.
+        for task in (self._report, self._feed_back):
+            self.every(_REPORT_PERIOD, task)
         self._fault: object = None
         self._disabling: Job | None = None
-        host.warm_up()
+        self._orders.start()
 
     def wind_down(self) -> bool:
         """Stop on the path and switch off, and answer every goal."""
@@ -64,11 +69,15 @@ class ControllerNode(ArmNode):
         super().destroy_node()
 
     def _report(self) -> None:
+        self._orders.require_relay()
         status = self.host.status()
         if status.fault and status.fault is not self._fault:
             self.get_logger().error(f"{status.fault.message}. {status.fault.remedy}")
         self._fault = status.fault
         self._reports.publish(status)
+
+    def _feed_back(self) -> None:
+        status = self.host.status()
         self._markers.publish(status, self._programs.program)
         for action in self._actions:
             action.report(status)
@@ -76,5 +85,6 @@ class ControllerNode(ArmNode):
 
 def main(kind: type[ControllerNode] = ControllerNode) -> None:
     """Run the controller node."""
-    with closing(DspProcess(forked=True)) as dsp:  # before DDS starts its threads
-        run(lambda: kind(dsp))
+    # Both are forks, so they come before DDS starts its threads.
+    with closing(DspProcess(forked=True)) as dsp, closing(Relay(dsp)) as relay:
+        run(lambda: kind(dsp, relay))

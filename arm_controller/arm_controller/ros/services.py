@@ -1,17 +1,14 @@
-"""The controller's services and its jog topics."""
+"""The controller's services and its jog topics. Those of the state machine are the relay's."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from control_msgs import msg as control_msgs
 from geometry_msgs.msg import TwistStamped
 from rclpy.callback_groups import ReentrantCallbackGroup
 from std_msgs.msg import Header
-from std_srvs.srv import Trigger
 
-from arm_controller.backend import Order
 from arm_controller.errors import RefusedError
 from arm_controller.ipc import Host
 from arm_controller.job import Job
@@ -43,7 +40,6 @@ class Services:
             "set_loop": (srv.SetLoop, self._set_loop),
             "inject_fault": (srv.InjectFault, self._inject),
             "jog": (srv.Jog, self._on_jog),
-            **{order: (Trigger, partial(self._order, order)) for order in get_args(Order)},
         }
         group = ReentrantCallbackGroup()
         for name, (kind, handler) in handlers.items():
@@ -57,19 +53,12 @@ class Services:
                 if (job := handler(request, response)) is None:
                     return response
                 await ended(self._node, job)
-                outcome = messages.outcome_message(job.future)
+                response.outcome = messages.outcome_message(job.future)
             except Exception as error:
-                outcome = messages.outcome_message(error)
-            if isinstance(response, Trigger.Response):
-                response.success, response.message = not outcome.error, outcome.message
-            else:
-                response.outcome = outcome
+                response.outcome = messages.outcome_message(error)
             return response
 
         return serve
-
-    def _order(self, order: Order, request: Any, response: Any) -> Job:
-        return self._host.order(order)
 
     def _get_status(self, request: Any, response: Any) -> None:
         host = self._host

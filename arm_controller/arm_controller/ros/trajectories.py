@@ -40,7 +40,7 @@ class TrajectoryAction(JobAction):
             goal_time_tolerance=seconds(goal.goal_time_tolerance),
         )
 
-    def result(self, job: Job) -> FollowJointTrajectory.Result:
+    def result(self, job: Job, cancelled: bool) -> FollowJointTrajectory.Result:
         match error := job.future.exception():
             case None:
                 return Result(error_string="the goal was reached")
@@ -51,7 +51,7 @@ class TrajectoryAction(JobAction):
             case FaultError(fault=fault) if fault.code == "following_error":
                 code = Result.PATH_TOLERANCE_VIOLATED
             case _:
-                code = Result.SUCCESSFUL if str(error) == "cancelled" else Result.INVALID_GOAL
+                code = Result.SUCCESSFUL if cancelled else Result.INVALID_GOAL
         return Result(error_code=code, error_string=str(error))
 
     def feedback(self, status: Status) -> FollowJointTrajectory.Feedback:
@@ -90,8 +90,8 @@ class TrajectoryAction(JobAction):
     def _on_trajectory(self, trajectory: JointTrajectory) -> None:
         if trajectory.points:
             self._follow(trajectory, streamed=True)
-        elif self._host.executive.source == "trajectory":
-            self._host.order("stop")
+        else:
+            self._host.stop_following()
 
     def _on_scaling(self, message: SpeedScalingFactor) -> None:
         self._host.set_override(message.factor)

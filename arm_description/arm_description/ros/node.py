@@ -1,6 +1,7 @@
 """What our nodes have in common."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
@@ -21,6 +22,7 @@ from arm_description.ros.convert import seconds
 Value = TypeVar("Value", str, float, int, bool)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+QUEUE_DEPTH = 10  # ROS's default for services and actions, and the most of our command topics
 NO_SIM_TIME = "use_sim_time is not supported: the servo loop runs on the real clock"
 
 
@@ -50,10 +52,12 @@ class Inbox:
 class BaseNode(Node):
     """A node that `run` can serve."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, **options: Any) -> None:
         self._polled: list[Subscription] = []
         self.periodic: list[tuple[float, Callable[[], None]]] = []
-        super().__init__(name)
+        super().__init__(name, **options)
+        self._round = self.create_guard_condition(self._on_round)
+        self._after_rounds: deque[tuple[int, Callable[[], object]]] = deque()
         if self.get_parameter("use_sim_time").value:
             raise ArmError(NO_SIM_TIME)
         self.add_on_set_parameters_callback(_refuse_sim_time)
@@ -80,6 +84,22 @@ class BaseNode(Node):
         future: Future = Future(executor=self.executor)
         future.add_done_callback(lambda _: None)  # scheduling this is what wakes the executor
         return future
+
+    def when_drained(self, callback: Callable[[], object], rounds: int = QUEUE_DEPTH) -> None:
+        """Have the executor call back once it has been through all that waits for it now.
+
+        Each of its rounds takes one request or message from every queue. Any thread may ask.
+        """
+        self._after_rounds.append((rounds, callback))
+        self._round.trigger()
+
+    def _on_round(self) -> None:
+        for _ in range(len(self._after_rounds)):
+            rounds, callback = self._after_rounds.popleft()
+            if rounds:
+                self.when_drained(callback, rounds - 1)
+            else:
+                callback()
 
     def subscribe(
         self, message_type: Any, topic: str, callback: Callable[[Any], object], qos: Any

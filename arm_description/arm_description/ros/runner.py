@@ -58,6 +58,8 @@ def _serve(node: BaseNode) -> None:
     for number in _SIGNALS:
         signal.signal(number, lambda number, _: received.append(number))
     gc.freeze()  # a full collection of all that was imported would stall callbacks for 0.1 s
+    # Beside a thread that parses or plans, the others wait this long at each call into C.
+    sys.setswitchinterval(0.001)
     finished = threading.Event()
     with ThreadPoolExecutor(len(node.periodic) or 1) as pool:
         tickers = [pool.submit(_repeat, *job, finished) for job in node.periodic]

@@ -17,7 +17,7 @@ function release() {
 function push(button, key) {
   release();
   const step = Number($("jog-step").value) || null, press = String(Math.random());
-  const send = () => ask("jog", { ...key, press, step, seen: now.arm.at, speed: $("jog-speed").value / 100 }).catch((error) => {
+  const send = () => ask("jog", { ...key, press, step, speed: $("jog-speed").value / 100 }).catch((error) => {
     release();
     tell("notice", { text: error.message, bad: true });
   });
@@ -52,6 +52,7 @@ export function startJog(scene) {
   });
   for (const event of ["blur", "pagehide", "visibilitychange", "pointerup"]) addEventListener(event, release);
   on("control", (mine) => mine || release());
+  on("lost", (lost) => lost && now.arm?.hardware !== "fake" && release());
 
   for (const to of ["open", "close"]) Object.assign($(`${to}-gripper`), { hidden: !scene.gripper, onclick: () => order("grip", { to }) });
   $("home").onclick = () => order("go", { to: "home" });

@@ -1,7 +1,8 @@
 // The socket to the server: requests with their answers, and news by topic.
 
 const listeners = {}, waiting = new Map();
-let socket, count = 0;
+const BEAT = 50, SILENT = 8; // ms, and beats. Counted, as it may be this page that stood still.
+let socket, count = 0, quiet = 0, broken = false;
 
 // The last news of each topic.
 export const now = {};
@@ -17,8 +18,8 @@ export function tell(topic, value) {
 
 // Fails with the server's words.
 export function ask(name, args = {}) {
-  if (socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error("there is no connection"));
-  socket.send(JSON.stringify([++count, name, args]));
+  if (broken || socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error("there is no connection"));
+  socket.send(JSON.stringify([++count, name, args, now.time]));
   return new Promise((resolve, reject) => waiting.set(count, { resolve, reject }));
 }
 
@@ -29,10 +30,15 @@ export function order(name, args) {
 
 export function connect() {
   socket = new WebSocket(`ws://${location.host}/socket`);
+  let listening;
   socket.onopen = () => {
-    if (now.trouble) location.reload(); // it may be another arm by now
+    if (broken) tell("reconnected");
+    else listening = setInterval(() => ++quiet === SILENT && tell("lost", true), BEAT);
   };
   socket.onmessage = ({ data }) => {
+    if (broken) return;
+    quiet = 0;
+    if (now.lost) tell("lost", false);
     const { news, number, result, error } = JSON.parse(data);
     if (news) return Object.entries(news).forEach((entry) => tell(...entry));
     const { resolve, reject } = waiting.get(number);
@@ -41,8 +47,12 @@ export function connect() {
     else resolve(result);
   };
   socket.onclose = () => {
+    broken = true;
+    clearInterval(listening);
     tell("control", false);
-    tell("trouble", "the pendant's server does not answer");
+    tell("lost", true);
+    waiting.forEach(({ reject }) => reject(new Error("there is no connection")));
+    waiting.clear();
     setTimeout(connect, 1000);
   };
 }

@@ -7,8 +7,10 @@ import { connect, on, tell } from "./link.js";
 import { startProgram } from "./program.js";
 import { startRuns } from "./runs.js";
 import { startStatus } from "./status.js";
+import { startStops } from "./stops.js";
 import { startView } from "./view.js";
 
+startStops();
 for (const tab of document.querySelectorAll("[role=tab]")) {
   const name = tab.getAttribute("aria-controls");
   tab.onclick = () => tell("tab", name);

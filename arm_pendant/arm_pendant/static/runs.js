@@ -2,7 +2,7 @@
 
 import { $, make } from "./dom.js";
 import { on, order } from "./link.js";
-import { stopOnEscape } from "./status.js";
+import { stopOnEscape } from "./stops.js";
 
 const ticked = () => [...$("run-list").querySelectorAll(":checked")].map((box) => box.value);
 

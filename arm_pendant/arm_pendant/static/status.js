@@ -25,11 +25,17 @@ function jointReading({ name, unit, range }) {
 
 function showState(state, fault) {
   setText($("state"), ($("state").dataset.state = state));
+  document.body.classList.toggle("stale", state === "no connection");
   $("fault").hidden = !fault;
   if (!fault) return;
   setText($("fault-message"), sentence(fault.message));
   setText($("fault-remedy"), fault.remedy);
   $("recover").hidden = state === "no connection";
+}
+
+function showLost() {
+  const message = now.unconfirmed ? `the ${now.unconfirmed} has not reached the arm, as the connection is lost` : "the connection is lost, and this page's stops cannot get through";
+  showState("no connection", { message, remedy: "Use the arm's own emergency stop. What this page began stands still by itself." });
 }
 
 export function startStatus(scene) {
@@ -60,6 +66,7 @@ export function startStatus(scene) {
     $("take-control").hidden = now.control;
   });
   on("trouble", (message) => showState("no connection", { message, remedy: "This page carries on by itself once it is back." }));
+  for (const topic of ["lost", "unconfirmed"]) on(topic, () => now.lost && showLost());
   on("control", (mine) => document.querySelectorAll(".control").forEach((element) => element.toggleAttribute("disabled", !mine)));
 
   let fading;
@@ -69,9 +76,6 @@ export function startStatus(scene) {
     fading = setTimeout(() => ($("notice").hidden = true), (bad ? 8000 : 3000) + 30 * text.length);
   });
 
-  $("stop").onpointerdown = $("stop").onclick = () => order("stop");
-  $("estop").onclick = () => order("stop", { emergency: true });
-  stopOnEscape(window);
   $("recover").onclick = () => order("order", { order: "recover" });
   $("power").onclick = () => (power === "Find reference" ? order("reference") : order("order", { order: power.toLowerCase() }));
   $("take-control").onclick = () => order("take_control");
@@ -79,8 +83,4 @@ export function startStatus(scene) {
     sliding = performance.now() + 500;
     order("override", { share: target.value / 100 });
   };
-}
-
-export function stopOnEscape(target) {
-  target.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && order("stop"), true);
 }

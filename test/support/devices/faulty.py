@@ -6,6 +6,12 @@ from arm_controller.hardware import HardwareSettings
 from arm_controller.hardware.fake import FakeHardware
 
 
+class Unwaiting(FakeHardware):
+    """No mistake: like a real arm, it runs on whatever becomes of the host."""
+
+    simulated = False
+
+
 class FaultySettings(HardwareSettings):
     mistake: str = ""
 

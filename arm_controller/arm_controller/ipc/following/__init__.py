@@ -1,6 +1,6 @@
 """Follows the joint trajectories of other planners, by the rules of FollowJointTrajectory."""
 
-from arm_controller.ipc.following.follower import Following, ToleranceError
+from arm_controller.ipc.following.follower import Following, ToleranceError, warm_up
 from arm_controller.ipc.following.goal import Goal, Point, Tolerance
 
-__all__ = ["Following", "Goal", "Point", "Tolerance", "ToleranceError"]
+__all__ = ["Following", "Goal", "Point", "Tolerance", "ToleranceError", "warm_up"]

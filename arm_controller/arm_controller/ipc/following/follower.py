@@ -1,7 +1,6 @@
 """The script that follows a checked goal, and holds the arm to its tolerances."""
 
 import math
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Literal
@@ -24,10 +23,12 @@ from arm_controller.ipc.following.reference import Reference
 from arm_controller.ipc.following.setpoints import Setpoints
 from arm_controller.ipc.playback import settle
 from arm_controller.job import Job, Outcome
+from arm_controller.link.layout import SETPOINT_PERIOD
 from arm_controller.status import Activity
-from arm_description.model import Array
+from arm_description.model import ArmModel, Array
 
 GOAL_TIME = 0.5  # s after the command has come to rest, unless the goal says otherwise
+_LARGE = 10_000  # points and setpoints, which take about one cycle to work through
 
 
 class ToleranceError(StoppedError):
@@ -53,31 +54,25 @@ class Route:
     origin: float = 0.0  # the goal's time at the first setpoint
 
 
+def warm_up(model: ArmModel) -> None:
+    """Load all that following a trajectory needs."""
+    import_module("scipy.ndimage")
+    home = model.home
+    still = Reference(Waypoints(np.zeros(1), np.array([[home, 0 * home, 0 * home]])))
+    Setpoints(model, still, 0.0, home, 0 * home, run_out=False)
+
+
 class Following:
     def __init__(self, host: Executive) -> None:
         self._host = host
         self._task: Task | None = None
         self._route: Route | None = None
-        self._warm: Future[None] | None = None
-
-    def warm_up(self) -> None:
-        """Setpoints are made inside the cycle, which cannot wait for a compiler."""
-        model, home = self._host.model, self._host.model.home
-
-        def rehearse() -> None:
-            import_module("scipy.ndimage")
-            still = Reference(Waypoints(np.zeros(1), np.array([[home, 0 * home, 0 * home]])))
-            Setpoints(model, still, 0.0, home, 0 * home, run_out=False)
-
-        self._warm = self._host.runner.compute(rehearse)
 
     def check(self, goal: Goal) -> Route:
         """Raises `RefusedError`. It can take a while, so the caller does not hold the lock."""
         host, model = self._host, self._host.model
         with host.lock:
             received, joints = host.card.time, host.card.joints.copy()
-        if self._warm:
-            self._warm.result()
         points = waypoints(goal, model)
         path = tolerances(goal.path_tolerance, PATH_DEFAULTS, model)
         end = tolerances(goal.goal_tolerance, GOAL_DEFAULTS, model)
@@ -85,6 +80,7 @@ class Following:
             raise RefusedError("the goal time tolerance is above 0, 0 or -1")
         state = joints["command"], joints["command_velocity"]
         with np.errstate(all="ignore"):  # what overflows is refused
+            points = reference.on_the_nearest_turn(points, model, goal.elapsed or 0.0, state[0])
             reference.check(points, model, goal.elapsed or 0.0, *state)
         return Route(goal, points, path, end, received)
 
@@ -94,7 +90,9 @@ class Following:
         if not (self._task and running and running.goal.streamed and route.goal.streamed):
             self._task = self._host.own(Activity("trajectory"), self._script(), replaces=True)
         self._route = route
-        self._host.feeder.follow(lambda start: self._splice(route, start))
+        times = route.points.times
+        size = len(times) + (times[-1] - (route.goal.elapsed or 0.0)) / SETPOINT_PERIOD
+        self._host.feeder.follow(lambda start: self._splice(route, start), slow=size > _LARGE)
         return self._task.job
 
     def desired(self) -> tuple[Array, Array, int]:
@@ -111,8 +109,7 @@ class Following:
 
     def _splice(self, route: Route, start: Start) -> Setpoints:
         goal, state = route.goal, (start.position, start.velocity)
-        waited = self._host.card.time - route.received + start.delay
-        route.origin = 0.0 if goal.elapsed is None else goal.elapsed + waited
+        route.origin = 0.0 if goal.elapsed is None else goal.elapsed + start.time - route.received
         route.reference = Reference(reference.from_state(route.points, route.origin, *state))
         route.setpoints = Setpoints(
             self._host.model, route.reference, route.origin, *state, run_out=goal.streamed

@@ -30,6 +30,20 @@ def from_state(points: Waypoints, time: float, position: Array, velocity: Array)
     return Waypoints(np.append(time, points.times), np.concatenate([state, points.states]))
 
 
+def on_the_nearest_turn(
+    points: Waypoints, model: ArmModel, now: float, position: Array
+) -> Waypoints:
+    """`points`, with each endless joint's shifted by whole turns to begin nearest to the arm.
+
+    MoveIt wraps such joints to half a turn either way, and counts on the server for this.
+    """
+    endless = np.isinf(model.lower) & np.isinf(model.upper) & ~model.prismatic
+    begin = np.array([np.interp(now, points.times, joint) for joint in points.states[:, 0].T])
+    states = points.states.copy()
+    states[:, 0] += 2 * np.pi * np.rint((position - begin) / (2 * np.pi)) * endless
+    return Waypoints(points.times, states)
+
+
 class Reference:
     """Each segment is linear, cubic or quintic, by what both of its ends give."""
 
@@ -37,7 +51,7 @@ class Reference:
         self.first, self.last = points.times[[0, -1]].tolist()
         self.end = points.states[-1, 0]
         self.end_velocity = np.nan_to_num(points.states[-1, 1])
-        from scipy.interpolate import PPoly  # slow to import, which `Following.warm_up` does
+        from scipy.interpolate import PPoly  # slow to import, which `warm_up` does
 
         self._curve = PPoly(_coefficients(points), points.times) if len(points.times) > 1 else None
 

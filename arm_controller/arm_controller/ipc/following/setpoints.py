@@ -80,7 +80,7 @@ def _run_out(model: ArmModel, velocity: Array, after: Array) -> Array:
 def _rounded(targets: Array, max_acceleration: Array) -> Array:
     """The moving average over as few setpoints as brings the acceleration within the limits."""
     steps = np.diff(targets, axis=0) / (max_acceleration * SETPOINT_PERIOD**2)
-    from scipy.ndimage import uniform_filter1d  # slow to import, which `Following.warm_up` does
+    from scipy.ndimage import uniform_filter1d  # slow to import, which `warm_up` does
 
     width, allowed = 1, _ROUNDED_ABOVE
     while width < len(steps) and np.abs(steps[width:] - steps[:-width]).max() > allowed * width:

@@ -1,0 +1,115 @@
+"""The two stops, under real fingers, in any window, and when they cannot get through."""
+
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from support.controller import slow_move
+from support.pendant import Cable, pendant_page, press, until
+from support.processes import wait_until
+
+SIZES = [(1920, 1080), (1366, 650), (901, 600), (820, 1180), (844, 390), (701, 500), (390, 844)]
+SIZES += [(320, 480)]
+
+
+class Glass:
+    """A touch screen, through the browser's own input pipeline."""
+
+    def __init__(self, page):
+        self._page, self._fingers = page, []
+        self._session = page.context.new_cdp_session(page)
+
+    def touch(self, part):
+        part = self._page.locator(part).first
+        part.scroll_into_view_if_needed()
+        box = part.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self._fingers.append({"x": x, "y": y, "id": len(self._fingers)})
+        self._send("touchStart")
+
+    def slide(self, pixels):
+        for _ in range(4):
+            self._fingers[-1]["y"] += pixels / 4
+            self._send("touchMove")
+
+    def lift(self):
+        self._fingers = []
+        self._send("touchEnd")
+
+    def _send(self, kind):
+        self._session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": self._fingers})
+
+
+def is_on_top(page, part):
+    """Wholly in the window, with nothing over its middle or its corners."""
+    return page.locator(part).evaluate("""element => {
+        const { left, right, top, bottom } = element.getBoundingClientRect();
+        const across = [left + 4, (left + right) / 2, right - 4], down = [top + 4, bottom - 4];
+        return across.every(x => down.every(y => element.contains(document.elementFromPoint(x, y))));
+    }""")
+
+
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(browser, url, arm, size):
+    with pendant_page(browser, url, has_touch=True, is_mobile=size[0] < 900) as page:
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        glass = Glass(page)
+        for other, slide in [
+            (None, 0),
+            ("#overlay", 0),
+            ("#joint-keys button", 0),
+            ("#joint-keys span", -40),  # which scrolls the panel
+        ]:
+            if other:
+                glass.touch(other)
+                glass.slide(slide)
+            glass.touch("#estop")
+            until(page, lambda: arm.status.state == "emergency stop")  # with the finger still down
+            glass.slide(20)
+            glass.lift()
+            expect(page.locator("#stops")).to_have_attribute("aria-busy", "false")
+            expect(page.locator("#fault")).to_be_visible()
+            page.evaluate("document.getElementById('report').show()")
+            assert all(is_on_top(page, part) for part in ("#estop", "#stop", "#fault p"))
+            page.evaluate("document.getElementById('report').close()")
+            page.tap("#recover")
+            expect(page.locator("#state")).to_have_text("ready")
+
+
+def test_the_keyboard_presses_them_too(page, arm):
+    page.focus("#estop")
+    page.keyboard.press("Space")
+    until(page, lambda: arm.status.state == "emergency stop")
+
+
+@pytest.mark.parametrize("ending", ["mended", "closed"])
+def test_a_stop_that_cannot_get_through_says_so_and_is_not_dropped(browser, url, arm, ending):
+    with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
+        slow_move(arm)
+        expect(page.locator("#state")).to_have_text("moving")
+        cable.cut = True
+        expect(page.locator("#fault")).to_contain_text("stops cannot get through")
+        expect(page.locator("#state")).to_have_text("no connection")
+        page.click("#estop")
+        expect(page.locator("#fault")).to_contain_text("emergency stop has not reached the arm")
+        assert arm.status.state != "emergency stop"
+        if ending == "closed":
+            cable.hang_up()
+        cable.cut = False
+        until(page, lambda: arm.status.state == "emergency stop")
+        expect(page.locator("#state")).to_have_text("emergency stop")
+
+
+def test_a_jog_obeys_the_override(page, arm):
+    arm.set_override(0.1)
+    page.fill("#jog-speed", "100")
+    press(page, "joint_1 +")
+    wanted = 0.1 * 0.3 * arm.model.max_velocity[0]
+    wait_until(lambda: arm.status.command_velocity[0] == pytest.approx(wanted, rel=1e-3))
+    assert arm.status.command_velocity[0] <= 1.001 * wanted
+    arm.set_override(0.0)
+    expect(page.locator("#notice")).to_contain_text("override is 0 %")
+    until(page, lambda: arm.status.state == "ready")
+    page.mouse.up()
