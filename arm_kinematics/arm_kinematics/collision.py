@@ -15,7 +15,7 @@ from arm_kinematics.chain import build_chain, spread
 from arm_kinematics.compiled import bind
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joint_rows, as_joints, as_pose, as_vector
-from arm_kinematics.shapes import FLOOR, Shape, coal, make_shape, read_shapes
+from arm_kinematics.shapes import FLOOR, Geometry, Shape, coal, make_shape, read_shapes
 
 _SAMPLES = 100
 _ALWAYS = 95  # links that touch in this many of the samples are built to overlap
@@ -178,4 +178,15 @@ class Collisions:
         return coal.collide(*self._placed(a, b, poses), self._touch, coal.CollisionResult()) > 0
 
     def _measure(self, a: int, b: int, poses: Array) -> float:
-        return coal.distance(*self._placed(a, b, poses), self._distance, coal.DistanceResult())
+        first, at_first, second, at_second = self._placed(a, b, poses)
+
+        def between(one: Geometry, other: Geometry) -> float:
+            result = coal.DistanceResult()
+            return coal.distance(one, at_first, other, at_second, self._distance, result)
+
+        if (distance := between(first, second)) > 0:
+            return distance
+        solids = self._shapes[a].solid, self._shapes[b].solid
+        return (
+            distance if solids[0] is first and solids[1] is second else min(between(*solids), 0.0)
+        )

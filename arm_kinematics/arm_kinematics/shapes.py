@@ -1,6 +1,7 @@
 """An arm's collision shapes, read by Pinocchio, and the rigid bodies that carry them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,20 @@ class Shape:
     @property
     def body(self) -> int:
         return int(self.bound["body"][0])
+
+    @cached_property
+    def solid(self) -> Geometry:
+        """What the depth of an overlap is measured on. A mesh has no inside, so it is its hull."""
+        if not isinstance(self.geometry, coal.BVHModelBase):
+            return self.geometry
+        points = self.geometry.vertices()
+        if np.linalg.matrix_rank(points - points[0], tol=1e-6) < 3:
+            return self.geometry
+        try:
+            self.geometry.buildConvexHull(False, "Qt")
+        except RuntimeError:  # this Coal was built without Qhull
+            return self.geometry
+        return self.geometry.convex
 
     def transform(self, bound_pose: Array) -> Any:
         """Where the geometry is, given where its bound is."""

@@ -8,6 +8,7 @@ from arm_description.model import ArmModel, Array
 from arm_kinematics import Collisions
 from arm_motion.curve import Curve, first_outside
 from arm_motion.errors import MoveError
+from arm_motion.escape import Escape
 from arm_motion.segment import Segment
 
 RANGE_ROUNDING = 1e-7  # rad or m
@@ -47,14 +48,22 @@ def check_range(model: ArmModel, path: Curve, length: float) -> None:
 
 
 def check_collision(world: Collisions, segment: Segment) -> None:
-    """Check a path at close intervals, from just after its start to its end."""
+    """Check a path at close intervals, from just after its start. It may leave a collision."""
     path = segment.path
     steps = np.abs(np.diff(path.values(path.knots), axis=0)).max(axis=1)
     needed = np.maximum(np.diff(segment.travel) / COLLISION_TRAVEL, steps / COLLISION_STEP)
     marks = np.append(0.0, np.cumsum(needed))
     count = max(math.ceil(marks[-1] - 1e-6), 1)
     s = np.interp(np.arange(1, count + 1) * marks[-1] / count, marks, path.knots)
-    if found := world.first_contact(path.values(s)):
-        row, contact = found
+    joints, row = path.values(s), 0
+    if not (found := world.first_contact(joints)):
+        return
+    escape = Escape(world, path.values(0.0)[0])
+    while escape.trapped and row < count:
+        if reason := escape.advance(joints[row]):
+            raise MoveError("collision", reason, float(s[row] / path.length))
+        row += 1
+    if found := world.first_contact(joints[row:]) if row else found:
+        further, contact = found
         reason = f"{contact.first} would hit {contact.second}"
-        raise MoveError("collision", reason, float(s[row] / path.length))
+        raise MoveError("collision", reason, float(s[row + further] / path.length))

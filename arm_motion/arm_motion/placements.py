@@ -11,6 +11,7 @@ from arm_description.model import ArmModel, Array, Joint
 from arm_kinematics import Collisions, Kinematics
 from arm_kinematics.errors import IKError
 from arm_motion.errors import Cause, MoveError
+from arm_motion.escape import Escape
 from arm_motion.moves import Move, Target
 
 NEAR_TAUGHT = 0.1  # rad: so near to a taught configuration, a branch's flags do not count
@@ -113,13 +114,23 @@ class Setting:
         seed = before if target.joints is None else np.asarray(target.joints)
         try:
             if target.joints is None:
-                return self.tool.ik(pose, seed, collisions=self.world)
+                return self._nearest_free(pose, seed)
             return self._as_taught(pose, seed)
         except IKError:
             if target.pose is not None or len(seed) >= 6:
                 raise
             # An arm of few joints cannot keep the tool's orientation, which was not asked for.
             return self.tool.ik(pose, seed, position_only=True)
+
+    def _nearest_free(self, pose: Array, before: Array) -> Array:
+        """From inside a collision, a branch that is only less deep in it will do."""
+        if not self.world.contact(before):
+            return self.tool.ik(pose, before, collisions=self.world)
+        escape = Escape(self.world, before)
+        for joints in self.tool.ik_all(pose, before):
+            if not escape.objection(joints):
+                return joints
+        return self.tool.ik(pose, before)  # the check of the path says how to get out
 
     def _as_taught(self, pose: Array, taught: Array) -> Array:
         nearest = self.tool.ik(pose, taught)

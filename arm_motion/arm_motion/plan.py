@@ -16,7 +16,7 @@ class Note:
     """A way in which a move differs from what was asked. `index` counts from 0, the text from 1."""
 
     index: int
-    kind: Literal["slowed", "blend", "singularity", "orientation"]
+    kind: Literal["slowed", "blend", "singularity", "orientation", "collision"]
     text: str
     joint: str | None = None
 

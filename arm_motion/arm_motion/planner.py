@@ -13,7 +13,7 @@ from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.inputs import as_joints
 from arm_motion.blends import blend
 from arm_motion.checks import check_collision, check_range
-from arm_motion.errors import MoveError
+from arm_motion.escape import Escape
 from arm_motion.joint_paths import joint_segments
 from arm_motion.moves import CartesianMove, LineMove, Move, Placement
 from arm_motion.placements import Placements, Setting
@@ -51,10 +51,15 @@ class Planner:
         notes: list[Note] = []
         parts: list[Part] = []
         radii: list[float] = []  # of the blend that follows each part
+        trapped = True  # until the arm is first found clear, after which it stays so
         for index, move in enumerate(valid):
             with blame(index, move):
                 segments = self._lay_out(move, joints)
             notes += remarks(index, move, segments)
+            if trapped := trapped and bool(self.collisions.contact(joints)):
+                notes.append(
+                    Note(index, "collision", f"it starts {Escape(self.collisions, joints)}")
+                )
             parts += [Part(index, segment) for segment in segments]
             if segments:
                 joints = segments[-1].end
