@@ -52,6 +52,10 @@ class ForwardKinematics:
     def __reduce__(self) -> tuple[type, tuple[ArmModel]]:
         return type(self), (self.model,)
 
+    def warm_up(self) -> None:
+        """Load or compile all that any later call can need."""
+        _ = self._fk_many, self._jacobian_many
+
     def fk(self, q: ArrayLike) -> Array:
         """The tip in the base: (n,) gives (4, 4), and (N, n) gives (N, 4, 4)."""
         q = as_array(q, "q")

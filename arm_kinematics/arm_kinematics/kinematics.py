@@ -74,6 +74,17 @@ class Kinematics(ForwardKinematics):
             for limits, best_only in product((False, True), repeat=2)
         }
 
+    def warm_up(self, *, batch: bool = True, both_solvers: bool = True) -> None:
+        """Load or compile all that any later call can need. Otherwise each does so for itself.
+
+        Args:
+            batch: False if `ik_batch` will not be called.
+            both_solvers: False if no call will ask for another `position_only` than the arm's.
+        """
+        super().warm_up()
+        for solver in self._solvers.values() if both_solvers else [self.solver]:
+            solver.warm_up(batch)
+
     def ik_all(
         self,
         pose: ArrayLike,

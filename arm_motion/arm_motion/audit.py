@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import entry, routine
+from arm_kinematics.compiled import routine
+from arm_kinematics.typed import Array1, typed_entry
 from arm_motion.curve import SLOPE, VALUE, Curve, evaluate, find_piece
 from arm_motion.fastest import Grid, Limits
 from arm_motion.trajectory import SETPOINT_PERIOD
@@ -17,14 +18,14 @@ CLEARANCE = 1.003  # by which a correction overshoots, so that it is not needed 
 class Draft(NamedTuple):
     """A clock, and the unsmoothed motion that it is the moving average of."""
 
-    s: Array  # at each setpoint
-    rate: Array  # s' at each setpoint
-    raw_s: Array  # setpoint k averages raw_s[k - window - 1 : k + 1]
-    raw_rate: Array  # at each node of the grid
+    s: Array1  # at each setpoint
+    rate: Array1  # s' at each setpoint
+    raw_s: Array1  # setpoint k averages raw_s[k - window - 1 : k + 1]
+    raw_rate: Array1  # at each node of the grid
     window: int
 
 
-@entry
+@typed_entry
 def audit(path: Curve, limits: Limits, grid: Grid, draft: Draft, force: float) -> bool:
     """Whether every limit holds. Where one does not, the grid is tightened for the next draft.
 
@@ -60,8 +61,8 @@ def audit(path: Curve, limits: Limits, grid: Grid, draft: Draft, force: float) -
     return passed
 
 
-@entry
-def widen_dips(grid: Grid, rates: Array, window: int) -> None:
+@typed_entry
+def widen_dips(grid: Grid, rates: Array1, window: int) -> None:
     """Make each dip in the unsmoothed `rates` last a whole window, or averaging would fill it."""
     for dip in range(1, len(rates) - 1):
         if rates[dip - 1] >= rates[dip] <= rates[dip + 1]:

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_description.model import Array
-from arm_kinematics.compiled import entry, routine
+from arm_kinematics.compiled import routine
+from arm_kinematics.typed import Array1, Array2, Array3, typed_entry
 
 VALUE, SLOPE, BEND = range(3)  # the rows of an evaluation: y, y' and y''
 
@@ -18,8 +19,8 @@ VALUE, SLOPE, BEND = range(3)  # the rows of an evaluation: y, y' and y''
 class Curve(NamedTuple):
     """`y(x) = sum(coefficients[k, p] * (x - knots[k])**p)` on piece k."""
 
-    knots: Array  # (pieces + 1,), increasing
-    coefficients: Array  # (pieces, degree + 1, dimensions)
+    knots: Array1  # (pieces + 1,), increasing
+    coefficients: Array3  # (pieces, degree + 1, dimensions)
 
     @property
     def length(self) -> float:
@@ -28,7 +29,7 @@ class Curve(NamedTuple):
 
     def at(self, x: ArrayLike) -> Array:
         """Values, slopes and bends, (3, len(x), dimensions). `x` is clamped to the knots."""
-        return _evaluate_all(self, np.array(x, dtype=float, ndmin=1))
+        return _evaluate_all(self, np.atleast_1d(x))
 
     def values(self, x: ArrayLike) -> Array:
         """(len(x), dimensions)."""
@@ -37,22 +38,24 @@ class Curve(NamedTuple):
 
 def hermite(knots: Array, values: Array, slopes: Array) -> Curve:
     """The cubics that have these values and slopes, each (len(knots), dimensions)."""
-    return Curve(knots - knots[0], _cubics(knots, _dense(values), _dense(slopes)))
+    _check_rows(knots, values, slopes)
+    return Curve(knots - knots[0], _cubics(knots, values, slopes))
 
 
 def spline(knots: Array, values: Array, end_slopes: Sequence[Array] | None = None) -> Curve:
     """The C2 cubic spline through `values`: clamped to `end_slopes`, or else natural."""
     slopes = np.zeros(values.shape)
+    _check_rows(knots, values, slopes)
     if end_slopes is not None:
         slopes[0], slopes[-1] = end_slopes
-    _solve_slopes(knots, _dense(values), slopes, end_slopes is not None)
+    _solve_slopes(knots, values, slopes, end_slopes is not None)
     return hermite(knots, values, slopes)
 
 
 def fit(knots: Array, values: Array) -> Curve:
     """The spline through close samples of a smooth function, as true at its ends as between."""
-    values = _dense(values)
-    last = _first_slope(knots[:-5:-1].copy(), values[:-5:-1].copy())
+    _check_rows(knots, values, values)
+    last = _first_slope(knots[:-5:-1], values[:-5:-1])
     return spline(knots, values, (_first_slope(knots[:4], values[:4]), last))
 
 
@@ -72,9 +75,10 @@ def join(curves: Sequence[Curve]) -> Curve:
     )
 
 
-def _dense(values: Array) -> Array:
-    """One memory layout, so that each kernel is compiled once."""
-    return np.require(values, float, ["C", "W"])
+def _check_rows(knots: Array, values: Array, slopes: Array) -> None:
+    """The kernels check no index."""
+    if not 2 <= len(knots) == len(values) or values.shape != slopes.shape:
+        raise ValueError(f"no curve has {len(knots)} knots, {values.shape} and {slopes.shape}")
 
 
 @routine
@@ -103,8 +107,8 @@ def evaluate(curve: Curve, piece: int, x: float, out: Array) -> None:
         out[VALUE, axis], out[SLOPE, axis], out[BEND, axis] = value, slope, bend
 
 
-@entry
-def first_outside(curve: Curve, lower: Array, upper: Array) -> tuple[int, int]:
+@typed_entry
+def first_outside(curve: Curve, lower: Array1, upper: Array1) -> tuple[int, int]:
     """The first piece of a cubic curve that leaves the bounds, and the axis; or (-1, -1)."""
     for piece in range(len(curve.coefficients)):
         width = curve.knots[piece + 1] - curve.knots[piece]
@@ -120,8 +124,8 @@ def first_outside(curve: Curve, lower: Array, upper: Array) -> tuple[int, int]:
     return -1, -1
 
 
-@entry
-def _evaluate_all(curve: Curve, xs: Array) -> Array:
+@typed_entry
+def _evaluate_all(curve: Curve, xs: Array1) -> Array:
     dimensions = curve.coefficients.shape[2]
     result, point = np.empty((3, len(xs), dimensions)), np.empty((3, dimensions))
     for i in range(len(xs)):
@@ -132,8 +136,8 @@ def _evaluate_all(curve: Curve, xs: Array) -> Array:
     return result
 
 
-@entry
-def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
+@typed_entry
+def _cubics(knots: Array1, values: Array2, slopes: Array2) -> Array:
     result = np.empty((len(knots) - 1, 4, values.shape[1]))
     for k in range(len(result)):
         width = knots[k + 1] - knots[k]
@@ -147,8 +151,8 @@ def _cubics(knots: Array, values: Array, slopes: Array) -> Array:
     return result
 
 
-@entry
-def _solve_slopes(knots: Array, values: Array, slopes: Array, clamped: bool) -> None:
+@typed_entry
+def _solve_slopes(knots: Array1, values: Array2, slopes: Array2, clamped: bool) -> None:
     """Thomas's algorithm on the equations that make the bend continuous at each knot."""
     last = len(knots) - 1
     upper = np.zeros(last + 1)
@@ -167,8 +171,8 @@ def _solve_slopes(knots: Array, values: Array, slopes: Array, clamped: bool) -> 
             slopes[k, axis] -= upper[k] * slopes[k + 1, axis]
 
 
-@entry
-def _first_slope(x: Array, y: Array) -> Array:
+@typed_entry
+def _first_slope(x: Array1, y: Array2) -> Array:
     """The slope at `x[0]` of Lagrange's polynomial through the points."""
     slope = np.zeros(y.shape[1])
     for i in range(1, len(x)):

@@ -8,10 +8,10 @@ the x at its two ends, so that its limit reads `|x1 - carry * x0| <= gain`.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arm_description.model import Array
-from arm_kinematics.compiled import entry, routine
+from arm_kinematics.compiled import routine
+from arm_kinematics.typed import Array1, Array2, Indices, typed_entry
 from arm_motion.curve import BEND, SLOPE, Curve, evaluate, find_piece
 
 # Smoothing moves the speeds a little, so the unsmoothed ones keep clear of the limits.
@@ -23,23 +23,23 @@ TOP_RATE = 1e3  # of s, where nothing else bounds it
 class Limits(NamedTuple):
     """What holds a path back."""
 
-    velocity: Array  # (n,), of the joints
-    acceleration: Array  # (n,)
-    rate: Array  # (pieces,): the most s' on each piece of the path
-    velocity_share: Array  # (pieces,): how much of `velocity` may be used there
-    acceleration_share: Array  # (pieces,)
+    velocity: Array1  # (n,), of the joints
+    acceleration: Array1  # (n,)
+    rate: Array1  # (pieces,): the most s' on each piece of the path
+    velocity_share: Array1  # (pieces,): how much of `velocity` may be used there
+    acceleration_share: Array1  # (pieces,)
 
 
 class Grid(NamedTuple):
     """A path's limits, cut into cells. `ceiling` and `share` are lowered to slow it locally."""
 
-    s: Array  # (cells + 1,), including every knot of the path
-    piece: NDArray[np.intp]  # (cells,): of the path
-    ceiling: Array  # (cells + 1,): the most s'
-    share: Array  # (cells,): of the acceleration that `gain` and `turning` allow
-    carry: Array  # (cells, n)
-    gain: Array  # (cells, n)
-    turning: Array  # (cells,): the most x0 from which some x1 suits every joint
+    s: Array1  # (cells + 1,), including every knot of the path
+    piece: Indices  # (cells,): of the path
+    ceiling: Array1  # (cells + 1,): the most s'
+    share: Array1  # (cells,): of the acceleration that `gain` and `turning` allow
+    carry: Array2  # (cells, n)
+    gain: Array2  # (cells, n)
+    turning: Array1  # (cells,): the most x0 from which some x1 suits every joint
 
 
 def make_grid(path: Curve, limits: Limits, s: Array) -> Grid:
@@ -58,7 +58,7 @@ def make_grid(path: Curve, limits: Limits, s: Array) -> Grid:
     return grid
 
 
-@entry
+@typed_entry
 def fastest_rates(grid: Grid) -> Array:
     """s' at each node, from rest to rest: brake backwards from the end, then speed up forwards."""
     cells, joints = grid.gain.shape
@@ -74,7 +74,7 @@ def fastest_rates(grid: Grid) -> Array:
     return x
 
 
-@entry
+@typed_entry
 def _bound_cells(path: Curve, limits: Limits, grid: Grid) -> None:
     point = np.empty((3, len(limits.velocity)))
     for i in range(len(grid.piece)):

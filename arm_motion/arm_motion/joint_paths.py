@@ -52,7 +52,7 @@ def through_joints(move: Move, tool: Kinematics, points: Array) -> Segment:
 
 def _bspline(times: Array, points: Array) -> Curve:
     """The clamped B-spline of the control points, with de Boor's averaged knots."""
-    from scipy.interpolate import BSpline  # slow to import, and seldom needed
+    from scipy.interpolate import BSpline  # slow to import, which `Planner.warm_up` does
 
     degree = min(3, len(points) - 1)
     inner = np.convolve(times, np.ones(degree) / degree, "valid")[1:-1]

@@ -12,6 +12,7 @@ from arm_kinematics.chain import forward_with_jacobian
 from arm_kinematics.compiled import Record, routine
 from arm_kinematics.ik.descent import pose_error
 from arm_kinematics.spatial import Frame, Vector, norm
+from arm_kinematics.typed import Array1, Array2
 
 POSITION_TOLERANCE = 2e-6  # m
 CONVERGED = 1e-11  # rad or m of a step
@@ -29,10 +30,10 @@ class Method(NamedTuple):
 class Workspace(NamedTuple):
     """Scratch arrays. After `linearise`, the Jacobian's angular rows are scaled by the lever."""
 
-    jacobian: Array  # (6, n)
-    error: Array  # (6,)
-    factor: Array  # (n, n)
-    step: Array  # (n,)
+    jacobian: Array2  # (6, n)
+    error: Array1  # (6,)
+    factor: Array2  # (n, n)
+    step: Array1  # (n,)
 
     @classmethod
     def for_joints(cls, n: int) -> "Workspace":

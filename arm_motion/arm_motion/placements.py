@@ -27,6 +27,13 @@ class Placements:
         self._poses = kinematics.frames(model.home)
         self._with_tool: Callable[[bytes], Kinematics] = lru_cache(maxsize=32)(self._extend)
 
+    def warm_up(self) -> None:
+        """A tool can change the solver: it magnifies an arm's flaws, and moves its tip off axes."""
+        long_tool = np.eye(4)
+        long_tool[:3, 3] = self._kinematics.reach * np.array([0.5, 0.7, 1.0])
+        for kinematics in (self._kinematics, self.tool(long_tool)):
+            kinematics.warm_up(batch=False, both_solvers=len(self._model.joint_names) < 6)
+
     def tool(self, tool: Any) -> Kinematics:
         """The kinematics of the same arm with this tool as its tip."""
         if tool is None:

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from importlib import import_module
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.inputs import as_joints
+from arm_kinematics.typed import load_entries
 from arm_motion.blends import blend
 from arm_motion.checks import check_collision, check_range
 from arm_motion.escape import Escape
 from arm_motion.joint_paths import joint_segments
-from arm_motion.moves import CartesianMove, LineMove, Move, Placement
+from arm_motion.moves import CartesianMove, Move, Placement
 from arm_motion.placements import Placements, Setting
 from arm_motion.plan import Note, Plan, departures
 from arm_motion.segment import Segment
@@ -90,11 +91,10 @@ class Planner:
         return self._placements.frame(placement(frame, "frame"))
 
     def warm_up(self) -> None:
-        """Load the compiled code, or on first use compile it, so that no plan waits for it."""
-        home = self.model.home
-        goal = self.kinematics.fk(home + 0.01)
-        with suppress(MoveError):  # the arm may be boxed in
-            self.with_obstacles(()).plan(home, [LineMove(goal, blend=1.0), LineMove(home)])
+        """Load or compile all that a plan or a refusal can need, so that none waits for it."""
+        load_entries()
+        import_module("scipy.interpolate")  # for B-splines
+        self._placements.warm_up()
 
     def _lay_out(self, move: Move, start: Array) -> list[Segment]:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)

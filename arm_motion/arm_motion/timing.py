@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import entry
+from arm_kinematics.typed import Array1, typed_entry
 from arm_motion.audit import Draft, audit, widen_dips
 from arm_motion.curve import Curve, hermite
 from arm_motion.errors import MoveError
@@ -92,8 +92,8 @@ def _clock(draft: Draft) -> Curve:
     )
 
 
-@entry
-def _split_cells(s: Array, rates: Array) -> Array:
+@typed_entry
+def _split_cells(s: Array1, rates: Array1) -> Array:
     """Cut each long cell in which the speed changes into up to eight, of equal times."""
     nodes, count = np.empty(8 * len(s)), 0
     for i in range(len(s) - 1):
@@ -112,8 +112,8 @@ def _split_cells(s: Array, rates: Array) -> Array:
     return nodes[: count + 1].copy()
 
 
-@entry
-def _sample(s: Array, rates: Array, times: Array, periods: int) -> Array:
+@typed_entry
+def _sample(s: Array1, rates: Array1, times: Array1, periods: int) -> Array:
     """s at each setpoint, where s'' is constant during each cell."""
     samples = np.empty(periods + 1)
     cell, t = 0, 0.0
@@ -128,8 +128,8 @@ def _sample(s: Array, rates: Array, times: Array, periods: int) -> Array:
     return samples
 
 
-@entry
-def _smooth(raw: Array, window: int) -> tuple[Array, Array]:
+@typed_entry
+def _smooth(raw: Array1, window: int) -> tuple[Array, Array]:
     """s and s' of the cubic B-spline whose control points are moving averages of `raw`.
 
     Its acceleration is continuous, with corners only on setpoints, so the DSP's cubics follow it.

@@ -10,7 +10,8 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics import Kinematics
-from arm_kinematics.compiled import Record, Records, entry, routine
+from arm_kinematics.compiled import Record, routine
+from arm_kinematics.typed import Array1, Array2, Chains, typed_entry
 from arm_motion.curve import VALUE, Curve, evaluate, find_piece
 from arm_motion.newton import Method, Workspace, least_squares, linearise, settle
 
@@ -38,7 +39,7 @@ class Course(NamedTuple):
     shape: Curve
     shortest_step: float
     redundant: bool
-    goal: Array  # the joints to drift towards; empty for none
+    goal: Array1  # the joints to drift towards; empty for none
 
 
 class Tracker:
@@ -76,17 +77,17 @@ class Tracker:
         return None
 
 
-@entry
-def _settle_each(chains: Records, method: Method, goals: Array, q: Array, work: Workspace) -> bool:
+@typed_entry
+def _settle_each(chains: Chains, method: Method, goals: Array2, q: Array2, work: Workspace) -> bool:
     settled = True
     for i in range(len(goals)):
         settled &= settle(chains[0], method, goals[i], q[i], work)
     return settled
 
 
-@entry
+@typed_entry
 def _march(
-    chains: Records, method: Method, course: Course, start: Array, work: Workspace
+    chains: Chains, method: Method, course: Course, start: Array1, work: Workspace
 ) -> tuple[list[float], list[float]]:
     """The knots, and their joints one after another."""
     chain, n, length = chains[0], len(start), course.shape.knots[-1]

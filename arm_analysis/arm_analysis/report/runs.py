@@ -49,21 +49,21 @@ class _Curves:
     """A run read once, from start to end."""
 
     def __init__(self, database: RunDatabase, run: Run) -> None:
-        from scipy.signal import lfilter  # it takes a second, which a node's start cannot spare
-
         self.run, self.model, self.events = run, database.model(run), database.events(run)
         self.summary = Summary(self.model)
         self.bucket = max(math.ceil(run.ticks / MAX_BUCKETS), 1)
         self._envelopes: dict[str, _Envelope] = defaultdict(lambda: _Envelope(self.bucket))
         paths: list[Array] = []
         period = run.duration / max(run.ticks + run.lost, 1)
-        slope = np.repeat([1.0, -1.0], _SMOOTHING) / (_SMOOTHING**2 * period or 1.0)
+        slope = np.repeat([-1.0, 1.0], _SMOOTHING) / (_SMOOTHING**2 * period or 1.0)
         memory = np.zeros((len(slope) - 1, len(self.model.joint_names)))
         for ticks in database.ticks(run):
             skip = -self.summary.ticks % self.bucket
             wanted, actual = self.summary(ticks)
             paths.append(np.hstack([wanted, actual])[skip :: self.bucket].copy())
-            acceleration, memory = lfilter(slope, [1.0], ticks.velocity, axis=0, zi=memory)
+            speeds = np.vstack([memory, ticks.velocity])
+            memory = speeds[len(ticks) :]
+            acceleration = sum(w * speeds[k : k + len(ticks)] for k, w in enumerate(slope))
             signals = {
                 name: getattr(ticks, name)
                 for name in ("command", *_CHARTS)

@@ -43,6 +43,12 @@ class Solver:
     def closed_form(self) -> bool:
         return self.method != "numerical"
 
+    def warm_up(self, batch: bool) -> None:
+        """Bind each kernel that this method uses."""
+        _ = self._thorough, self._rank, self._shortfall
+        if self.method == "exact":
+            _ = self._one, batch and self._many
+
     def solve(self, rules: Records, pose: Array, seed: Array) -> tuple[Array, int]:
         """The ranked rows for one pose, and how many of them are allowed."""
         count = len(self.joint_names)

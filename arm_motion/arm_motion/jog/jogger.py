@@ -16,7 +16,7 @@ from arm_motion.jog.request import HOLD_TIME, STILL, Request, checked
 from arm_motion.moves import JointJog, ToolJog
 from arm_motion.planner import Planner
 from arm_motion.profiles import on_grid
-from arm_motion.trajectory import LIMIT_SHARE, SETPOINT_PERIOD
+from arm_motion.trajectory import LIMIT_SHARE
 
 SAME_STATE = 1e-9  # rad or m, and per second
 
@@ -102,15 +102,7 @@ class Jogger:
 
     def warm_up(self) -> None:
         """Load the compiled code, or compile it on first use, so that no later jog waits."""
-        command = ToolJog(linear=(0.0, 0.0, 0.01))
-        rest = np.zeros(len(self._model.home))
-        inside = np.clip(self._model.home + 0.1, self._model.lower, self._model.upper)
-        for joints in (self._model.home, inside):  # one of them may be singular
-            jog = self.plan(command, (joints, rest))
-            (position,), (velocity,) = jog.sample(np.array([SETPOINT_PERIOD]))
-            self.plan(command, (position, velocity), jog, SETPOINT_PERIOD)
-            self._planner.kinematics.singularity(joints)
-            self._planner.collisions.clearances(joints)
+        self._planner.warm_up()  # which takes in our kernels, as they have been imported
 
     def _course(
         self, request: Request, joints: Array, velocities: Array, previous: Jog | None, at: float

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, copy_into, entry, routine
+from arm_kinematics.compiled import Record, copy_into, routine
 from arm_kinematics.spatial import Frame, Vector, add, cross, load, norm, rotate, scale, store
+from arm_kinematics.typed import Array1, Array2, Array3, Chains, typed_entry
 from arm_motion.newton import Method, Workspace, least_squares, linearise
 
 # Shares of each joint's acceleration limit.
@@ -28,30 +29,30 @@ DONE, TOO_FAST, SINGULAR, NO_FREEDOM = range(4)  # why the nodes end
 class Drive(NamedTuple):
     """A twist to reach and hold, and within what."""
 
-    twist: Array  # (6,)
-    gauge: Array  # (6,): `gauge @ twist` is the speed along the step
+    twist: Array1  # (6,)
+    gauge: Array1  # (6,): `gauge @ twist` is the speed along the step
     in_tool: bool  # are both along the tool's axes?
     distance: float  # to cover, or inf
     hold: float  # s to go on for, with room to brake after that; or inf
     period: float  # s between nodes
     method: Method
     haste: float  # the share that is used of the speed that the joints would allow
-    top_speed: Array
-    max_acceleration: Array
+    top_speed: Array1
+    max_acceleration: Array1
 
 
 class Nodes(NamedTuple):
     """A row for each node. The caller fills the first."""
 
-    joints: Array
-    velocities: Array
-    poses: Array  # (4, 4) each
-    twists: Array  # along the base's axes
-    rates: Array  # of progress along the step
+    joints: Array2
+    velocities: Array2
+    poses: Array3  # (4, 4) each
+    twists: Array2  # along the base's axes
+    rates: Array1  # of progress along the step
 
 
-@entry
-def track(chains: Records, drive: Drive, nodes: Nodes, work: Workspace) -> tuple[int, int]:
+@typed_entry
+def track(chains: Chains, drive: Drive, nodes: Nodes, work: Workspace) -> tuple[int, int]:
     """Fill in the nodes. Returns how many are good, and why there are no more."""
     chain, h = chains[0], drive.period
     twist, gauge = np.empty(6), np.empty(6)
@@ -95,8 +96,8 @@ def track(chains: Records, drive: Drive, nodes: Nodes, work: Workspace) -> tuple
     return len(nodes.joints), DONE
 
 
-@entry
-def advance(pose: Array, first: Array, last: Array, time: float, result: Array) -> None:
+@typed_entry
+def advance(pose: Array2, first: Array1, last: Array1, time: float, result: Array2) -> None:
     """Fill in the pose after a `time` in which the twist goes evenly from `first` to `last`."""
     store(_advance(load(pose), first, last, time), result)
 
