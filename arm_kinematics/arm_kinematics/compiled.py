@@ -37,7 +37,11 @@ lean_entry = kernel_with(fastmath=_FUSED, no_cfunc_wrapper=True, _nrt=False)
 
 @_intrinsic
 def on_stack(_context: Any, layout: Any) -> Any:
-    """An uninitialised record of this dtype, which lives until its function returns."""
+    """An uninitialised record of this dtype, which lives until its function returns.
+
+    It is the only safe way for a kernel to make one. A record holds no reference to its array, so
+    numba frees `np.empty(1, layout)[0]` at once.
+    """
 
     def allocate(context: Any, builder: Any, *_: Any) -> Any:
         with builder.goto_entry_block():  # once, even if it is asked for in a loop

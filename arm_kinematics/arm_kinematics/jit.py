@@ -2,7 +2,8 @@
 
 numba checks only the file that defines a function, so an edit to a function or constant that it
 imports would leave stale machine code in use. The cache folder is therefore named after the
-contents of the module and of every module of ours that it imports.
+contents of the module and of every module of ours that it imports. Nor does numba's cache know
+of `NUMBA_BOUNDSCHECK`, so code with those checks has folders of its own.
 """
 
 import hashlib
@@ -50,4 +51,9 @@ def _folder_of(module: str) -> Path:
             sources[name] = Path(str(sys.modules[name].__file__)).read_bytes()
             pending += re.findall(r"^from (arm_[\w.]+) import", sources[name].decode(), re.M)
     digest = hashlib.sha256(b"".join(sources[name] for name in sorted(sources)))
-    return cache_folder() / "kernels" / digest.hexdigest()[:16]
+    config: Any = numba.config
+    return (
+        cache_folder()
+        / "kernels"
+        / (digest.hexdigest()[:16] + "-checked" * bool(config.BOUNDSCHECK))
+    )

@@ -1,17 +1,21 @@
-"""Make a mistake with memory show: glibc's heap checks, and a thread that reuses what is freed."""
+"""Make a mistake with memory show: glibc's heap checks, and a thread that reuses what is freed.
+
+As a plugin, `pytest -p support.heap`, it runs that thread beside every test.
+"""
 
 import ctypes.util
 import os
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
-from support.processes import ROOT
+# How often each race is run, and how many reports are opened. The long run has 1000.
+RUNS = int(os.environ.get("MEMORY_RUNS", "20"))
 
 # One arena hands what a thread frees to every other, and freed memory is overwritten at once.
+# glibc reads these when a process starts.
 HEAP_CHECKS = {
     "MALLOC_CHECK_": "3",
     "MALLOC_PERTURB_": "165",
@@ -28,8 +32,8 @@ def allocating():
     done = threading.Event()
 
     def churn():
-        sizes = np.geomspace(16, 16_000, 60).astype(int).tolist()
-        while not done.wait(1e-4):
+        sizes = np.geomspace(16, 16_000, 30).astype(int).tolist()
+        while not done.wait(0.002):
             _ = [np.full(size, np.nan) for size in sizes]
 
     thread = threading.Thread(target=churn, daemon=True)
@@ -41,16 +45,7 @@ def allocating():
         thread.join()
 
 
-def on_a_checked_heap(function, *arguments):
-    """Call a function of `support` in a new process, as glibc reads its settings at the start."""
-    call = f"from {function.__module__} import *; {function.__name__}(*{arguments!r})"
-    environment = {**os.environ, **HEAP_CHECKS}
-    result = subprocess.run(
-        [sys.executable, "-X", "faulthandler", "-c", call],
-        cwd=ROOT / "test",
-        env=environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert result.returncode == 0, result.stderr[-4000:]
+@pytest.fixture(scope="session", autouse=True)
+def _beside_an_allocating_thread():
+    with allocating():
+        yield

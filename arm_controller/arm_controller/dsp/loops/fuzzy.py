@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from arm_controller.dsp.loops.interface import PositionLoop, by_joint
+from arm_controller.dsp.loops.interface import GainError, PositionLoop, by_joint, check_lengths
 from arm_controller.dsp.loops.mamdani import SETS, compile_table, default_rule_base
 from arm_controller.jit import kernel
 from arm_controller.link.layout import Records, struct
@@ -27,7 +27,9 @@ class FuzzyLoop(PositionLoop):
 
     def __init__(self, gains: Mapping[str, Array], period: float) -> None:
         super().__init__(gains, period)
-        self._table = np.ascontiguousarray(gains["table"])
+        self._table = table = np.ascontiguousarray(gains["table"])
+        if len(table) < 2 or table.shape != (len(table), len(table)):
+            raise GainError("table", f"must be square and at least 2 by 2, not {table.shape}")
         self._scales = by_joint(gains, _SCALES)
 
     @classmethod
@@ -52,6 +54,7 @@ class FuzzyLoop(PositionLoop):
 
 @kernel
 def _correct(table: Array, scales: Records, error: Array, rate: Array, correction: Array) -> None:
+    check_lengths(scales, error, rate, correction)
     for j, scale in enumerate(scales):
         size = math.sqrt(abs(error[j]) + scale.knee) - math.sqrt(scale.knee)
         x = math.copysign(size, error[j]) / math.sqrt(scale.error_scale)
@@ -61,6 +64,8 @@ def _correct(table: Array, scales: Records, error: Array, rate: Array, correctio
 @kernel
 def _look_up(table: Array, x: float, y: float) -> float:
     """Bilinear interpolation in a square table over [-1, 1], held constant outside it."""
+    if math.isnan(x) or math.isnan(y):
+        return math.nan  # as an index it would be anywhere
     cells = len(table) - 1
     row, column = (min(max(x, -1.0), 1.0) + 1) / 2 * cells, (min(max(y, -1.0), 1.0) + 1) / 2 * cells
     i, j = min(int(row), cells - 1), min(int(column), cells - 1)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from arm_controller.errors import RefusedError
+from arm_controller.jit import kernel
 from arm_controller.link.layout import Records
 from arm_description.model import ArmModel, Array
 
@@ -67,3 +68,10 @@ def by_joint(gains: Mapping[str, Array], record: np.dtype[Any]) -> Records:
     for name in names:
         records[name] = gains[name]
     return records
+
+
+@kernel
+def check_lengths(records: Records, error: Array, error_rate: Array, correction: Array) -> None:
+    """A kernel checks no index, and gains come over the link."""
+    if not len(records) == len(error) == len(error_rate) == len(correction):
+        raise ValueError("a loop needs one of each gain and each signal for every joint")

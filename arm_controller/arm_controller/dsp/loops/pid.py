@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from arm_controller.dsp.loops.interface import PositionLoop, by_joint
+from arm_controller.dsp.loops.interface import PositionLoop, by_joint, check_lengths
 from arm_controller.jit import kernel
 from arm_controller.link.layout import Records, struct
 from arm_description.model import ArmModel, Array
@@ -56,6 +56,7 @@ class PidLoop(PositionLoop):
 
 @kernel
 def _correct(pids: Records, error: Array, rate: Array, correction: Array, period: float) -> None:
+    check_lengths(pids, error, rate, correction)
     for j, pid in enumerate(pids):
         pid.rate += (rate[j] - pid.rate) * period / (pid.filter_time + period)
         wanted = pid.kp * error[j] + pid.integral + pid.kd * pid.rate
