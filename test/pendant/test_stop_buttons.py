@@ -47,7 +47,8 @@ def is_on_top(page, part):
     return page.locator(part).evaluate("""element => {
         const { left, right, top, bottom } = element.getBoundingClientRect();
         const across = [left + 4, (left + right) / 2, right - 4], down = [top + 4, bottom - 4];
-        return across.every(x => down.every(y => element.contains(document.elementFromPoint(x, y))));
+        const hit = (x, y) => element.contains(document.elementFromPoint(x, y));
+        return across.every(x => down.every(y => hit(x, y)));
     }""")
 
 
