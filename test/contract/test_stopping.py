@@ -173,9 +173,9 @@ def test_a_reset_with_no_fault_ends_what_was_injected(arm):
 def test_a_client_that_falls_silent_has_its_motion_paused(rig, arm):
     job = slow_move(rig.other)
     rig.other.keep_alive(0.1)
-    until(arm, lambda: arm.status.state == "paused")
+    until(arm, lambda: not arm.status.command_velocity.any())
     rig.other.keep_alive(None)  # only late, so a simulation goes on
-    until(arm, lambda: arm.status.state == "moving")
+    until(arm, lambda: arm.status.command_velocity.any())
 
     rig.other.keep_alive(0.1)
     silent = arm.status.time

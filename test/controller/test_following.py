@@ -134,7 +134,7 @@ def test_a_stream_that_ends_at_speed_beside_a_limit_stays_in_range(arm):
     upper = arm.model.upper[0]
     arm.move_joint(arm.model.home + (upper - 0.5) * FIRST)
     tape = Tape(arm)
-    end = Point(0.5, arm.model.home + upper * FIRST, 2 * FIRST)
+    end = Point(0.3, arm.model.home + upper * FIRST, 2 * FIRST)
     follow(arm, [end], streamed=True).wait()
     assert upper - 1e-4 < tape.ticks.command[:, 0].max() <= upper + 1e-9
 
@@ -181,10 +181,11 @@ def test_other_arms_follow(name):
         assert np.abs(arm.joints - goal).max() < 2e-4
 
 
+@pytest.mark.parametrize("streamed", [False, True], ids=["action", "topic"])
 @pytest.mark.parametrize("speed", [0.5, 2.0, 3.4])
-def test_a_goal_that_ends_in_motion_ends_on_its_last_point(arm, speed):
+def test_a_goal_that_ends_in_motion_ends_on_its_last_point(arm, speed, streamed):
     home, tape = arm.model.home, taped(arm)
-    follow(arm, [Point(1.0, home + speed / 2 * FIRST, speed * FIRST)]).wait()
+    follow(arm, [Point(1.0, home + speed / 2 * FIRST, speed * FIRST)], streamed=streamed).wait()
     assert tape.ticks.command[:, 0].max() <= speed / 2 + 1e-4
     assert arm.status.command[0] == pytest.approx(speed / 2, abs=1e-5)
     assert shares_of_the_limits(arm, tape)[1] <= 1.601

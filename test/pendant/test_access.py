@@ -78,7 +78,7 @@ def test_files_stay_inside_the_programs_folder(url, folder, tmp_path):
 
 def test_bad_requests_are_refused_and_nothing_moves(url, arm):
     large = base64.b64encode(b"#" * 4_000_001).decode()
-    jog = {"press": "a", "seen": 0, "frame": "joints", "axis": 0, "sense": 1, "speed": 1}
+    jog = {"press": "a", "frame": "joints", "axis": 0, "sense": 1, "speed": 1}
     *refusals, stale = ask(
         url,
         ("upload", {"name": "big.yaml", "data": large}),
@@ -87,7 +87,8 @@ def test_bad_requests_are_refused_and_nothing_moves(url, arm):
         ("override", {"share": 2}),
         ("jog", {**jog, "axis": 9}),
         ("__init__", {}),
-        ("jog", jog),
+        ("go", {"to": [10, 0, 0, 0, -90, 0]}, 1.0),  # long ago on the server's clock
+        ("jog", jog, 1.0),
     )
     assert all("error" in answer and "failed" not in answer["error"] for answer in refusals)
     assert "4 MB" in refusals[0]["error"] and "error" not in stale

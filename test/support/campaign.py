@@ -60,7 +60,7 @@ def survive(seed):
         way = -np.eye(6)[0] * np.copysign(0.1, arm.joints[0])
         goal = arm.joints + way
         if kind == "push" and planner.collisions.contact(arm.joints):
-            arm.jog(JointJog(5 * way, step=0.1)).wait()  # only a jog may start in contact
+            arm.jog(JointJog(5 * way, step=0.1)).wait()  # a move would have to end in the clear
         else:
             arm.move_joint(goal)
         assert np.abs(motors["position"] - goal).max() < 1e-3

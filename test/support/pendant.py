@@ -89,13 +89,13 @@ def fault_and_recover(page, arm):
 
 
 def ask(url, *requests):
-    """The answers to `(name, arguments)` pairs, sent in turn over one socket."""
+    """The answers to `(name, arguments)`, or `(name, arguments, seen)`, sent in turn over one socket."""
 
     async def converse():
         answers = []
         async with aiohttp.ClientSession() as session, session.ws_connect(url + "socket") as wire:
-            for number, (name, arguments) in enumerate([("take_control", {}), *requests]):
-                await wire.send_str(json.dumps([number, name, arguments]))
+            for number, request in enumerate([("take_control", {}), *requests]):
+                await wire.send_str(json.dumps([number, *request]))
                 while "number" not in (answer := await wire.receive_json()):
                     pass
                 answers.append(answer)

@@ -10,7 +10,7 @@ from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.dsp.settings import SafetyLimits, radian_of
-from arm_controller.hardware.interface import Hardware
+from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_controller.jit import kernel, wired
 from arm_controller.link.codes import Fault, Result
 from arm_controller.link.layout import SAMPLE, SETPOINT, Records
@@ -24,6 +24,8 @@ class Dsp:
     """The motion card. Its signals live in one sample, which is also the telemetry frame."""
 
     def __init__(self, ram: DualPortRam, hardware: Hardware, limits: SafetyLimits) -> None:
+        if len(hardware.axes) != len(hardware.model.joint_names) or len(hardware.tool) != 1:
+            raise HardwareError("a driver must fill in `axes` and `tool`, and not replace them")
         limits = limits.for_hardware(hardware)
         self.ram, self.hardware, self.limits = ram, hardware, limits
         self.axes = axes.make_axes(hardware, limits)

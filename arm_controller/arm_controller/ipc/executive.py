@@ -82,7 +82,8 @@ class Executive:
         if not self.powered:
             return State.MOVING if self.card.phase is Phase.HOMING else State.DISABLED
         if self.owner:
-            return State.MOVING if self._rate else State.PAUSED
+            held = self.paused or not self.override
+            return State.PAUSED if held and not self._rate else State.MOVING
         return State.MOVING if self._stopping else State.READY
 
     def cycle(self) -> None:

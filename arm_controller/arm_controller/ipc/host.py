@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Order, RunOptions
 from arm_controller.checks import require_between, require_timeout
+from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.gains import (
     Gains,
@@ -34,7 +36,6 @@ from arm_controller.telemetry import Sink
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
-from arm_motion.jog import Jogger
 from arm_motion.programs import Program
 
 
@@ -222,10 +223,13 @@ class Host:
 
     def _warm_up(self) -> None:
         """Load or compile every kernel. A compiler beside a moving arm would starve the cycle."""
-        jogger = Jogger(self.planner)
-        for load in (self.planner.warm_up, jogger.warm_up, lambda: warm_up(self.model)):
+        loops = [partial(self._prepare, loop) for loop in BUILT_IN]
+        for load in (*loops, partial(warm_up, self.model), self.planner.warm_up):
             if not self.runner.dsp_has_ended():  # or the user should hear why, at once
                 load()
+
+    def _prepare(self, loop: str) -> None:
+        for_the_dsp(loop, default_gains(self.model, loop))
 
     def _stops_so_far(self) -> int:
         return self._buttons.total(Panel.HOST) + self.relayed_stops

@@ -28,6 +28,7 @@ from arm_controller.status import Activity
 from arm_description.model import ArmModel, Array
 
 GOAL_TIME = 0.5  # s after the command has come to rest, unless the goal says otherwise
+_WINDOW = 0.4  # s; a message that ends sooner counts on the next, and has no time to slow down
 _LARGE = 10_000  # points and setpoints, which take about one cycle to work through
 
 
@@ -111,8 +112,9 @@ class Following:
         goal, state = route.goal, (start.position, start.velocity)
         route.origin = 0.0 if goal.elapsed is None else goal.elapsed + start.time - route.received
         route.reference = Reference(reference.from_state(route.points, route.origin, *state))
+        run_out = goal.streamed and route.reference.last - route.origin < _WINDOW
         route.setpoints = Setpoints(
-            self._host.model, route.reference, route.origin, *state, run_out=goal.streamed
+            self._host.model, route.reference, route.origin, *state, run_out=run_out
         )
         return route.setpoints
 

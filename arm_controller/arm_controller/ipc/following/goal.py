@@ -41,7 +41,7 @@ class Goal:
     Attributes:
         elapsed: The trajectory's time now, which is negative for a stamp in the future. With
             None it begins as soon as it can.
-        streamed: It is one of a stream: if it ends in motion, the arm brakes beyond its end.
+        streamed: It came on the topic. If it ends soon and in motion, the arm brakes beyond that.
     """
 
     joint_names: Sequence[str]
