@@ -147,7 +147,7 @@ class ServoDrive(Station):
         if quick_stop and self._stage in ("climbing", "on") and state != _QUICK_STOP:
             self._stage = "stopping"
         elif self._stage == "stopping":
-            self._stage = "off" if not power and state != _QUICK_STOP else "stopping"
+            self._stage = "stopping" if quick_stop or state == _QUICK_STOP else "off"
         elif not power:
             self._stage = "off"
         elif self._stage == "off" and state == "SWITCH ON DISABLED" and not quick_stop:
@@ -163,7 +163,7 @@ class ServoDrive(Station):
             self._controlword = 0  # a drive that holds after its ramp goes off on a reset
         elif self._stage == "stopping":
             # And after a quick stop of ours, once the DSP has seen the arm come to rest.
-            self._controlword = _STOP_QUICKLY if power or state == _ENABLED else 0
+            self._controlword = _STOP_QUICKLY if quick_stop else 0
         else:
             steps = _TOWARDS_ON if self._stage in ("climbing", "on") else _TOWARDS_OFF
             self._controlword = steps.get(state, 0)

@@ -98,7 +98,7 @@ class Cia402Hardware(Hardware):
         self.axes["homing"], self.axes["quick_stop"] = False, True
         with suppress(can.CanError):
             self._cycle_until(lambda: not any(drive.energised for drive in self._drives))
-            self.axes["power"] = False
+            self.axes["power"] = self.axes["quick_stop"] = False
             self._cycle_until(lambda: all(d.state == "SWITCH ON DISABLED" for d in self._drives))
         self._disconnect()
 
