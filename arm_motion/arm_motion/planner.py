@@ -52,15 +52,15 @@ class Planner:
         notes: list[Note] = []
         parts: list[Part] = []
         radii: list[float] = []  # of the blend that follows each part
-        trapped = True  # until the arm is first found clear, after which it stays so
+        clear = False  # of collisions; once the arm is, it stays so
         for index, move in enumerate(valid):
             with blame(index, move):
                 segments = self._lay_out(move, joints)
             notes += remarks(index, move, segments)
-            if trapped := trapped and bool(self.collisions.contact(joints)):
-                notes.append(
-                    Note(index, "collision", f"it starts {Escape(self.collisions, joints)}")
-                )
+            if not clear:
+                escape = Escape(self.collisions, joints)
+                clear = not escape.trapped
+                notes += [] if clear else [Note(index, "collision", f"it starts {escape}")]
             parts += [Part(index, segment) for segment in segments]
             if segments:
                 joints = segments[-1].end

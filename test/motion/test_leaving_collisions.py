@@ -20,6 +20,7 @@ from arm_motion import (
 from arm_motion.jog import Jogger
 from arm_motion.programs import parse_program, plan_program
 from support.arms import REAL_FOLDER
+from support.controller import simulated
 from support.motion import planner_for, pose, random_move
 
 
@@ -114,6 +115,16 @@ def test_an_obstacle_that_was_put_round_the_tool_is_left(planner):
     assert planner.collisions.contact(home)
     plan = planner.plan(home, [LineMove(pose([0, 0, 100], [0, 0, 0]), relative="frame")])
     assert planner.collisions.contact(plan.end) is None
+
+
+def test_the_controller_drives_out_of_an_obstacle():
+    with simulated() as arm:
+        arm.set_obstacles([Box("crate", [0.3, 0.3, 0.2], pose([0, 0, -130], [0, 0, 0]) @ arm.pose)])
+        up, down = (pose([0, 0, z], [0, 0, 0]) @ arm.pose for z in (100, -10))
+        with pytest.raises(MoveError, match="deeper into crate"):
+            arm.move_line(down)
+        arm.move_line(up)
+        assert arm.pose == pytest.approx(up, abs=1e-3)
 
 
 def test_a_random_move_is_allowed_just_if_the_tool_never_sinks(tmp_path):
