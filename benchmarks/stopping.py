@@ -15,9 +15,10 @@ import rclpy
 from control_msgs.action import FollowJointTrajectory
 from live import NAMESPACE, arm_up, unwaiting_hardware
 from rclpy.action import ActionClient
+from rclpy.signals import SignalHandlerOptions
 from trajectory_msgs.msg import JointTrajectoryPoint
 
-from arm_controller import Arm, Telemetry
+from arm_controller import Arm, FaultError, Telemetry
 from arm_controller.ipc.following.goal import MAX_DURATION, MAX_POINTS
 from arm_description import load_arm
 from arm_description.documents import MAX_BYTES
@@ -54,7 +55,7 @@ def largest_trajectory() -> FollowJointTrajectory.Goal:
 
 def other_client(pipe: Connection) -> None:
     """Sends each goal that is named. It says when that has left, and when it is answered."""
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("other", namespace=NAMESPACE)
     goals = {
         "program": (RunProgram, "run_program", largest_program()),
@@ -86,10 +87,13 @@ class Trials:
         if (fault := arm.status.fault) and fault.message != "the emergency stop was pressed":
             self.faults.append(fault.message)
         arm.reset()
-        arm.enable()
-        arm.move_joint(arm.model.home - END * first)
-        arm.move_joint(arm.model.home + END * first, SPEED, wait=False)
-        time.sleep(0.4)
+        try:
+            arm.enable()
+            arm.move_joint(arm.model.home - END * first)
+            arm.move_joint(arm.model.home + END * first, SPEED, wait=False)
+        except FaultError:
+            return self.set_off()
+        return time.sleep(0.4)
 
     def travel(self, order: str, load: str, delay: float) -> float:
         """Degrees from the call until rest, if it is made `delay` s after the goal has left."""

@@ -12,6 +12,7 @@ import numpy as np
 from arm_description.model import Array
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints, as_pose, as_vector
+from arm_motion.cancellation import checkpoint
 from arm_motion.errors import MoveError
 from arm_motion.moves import (
     CartesianMove,
@@ -31,7 +32,8 @@ MAX_DISTANCE = 1000.0  # m, of any position from its frame
 
 @contextmanager
 def blame(index: int, move: Move) -> Iterator[None]:
-    """Put a move's place in the run on a refusal."""
+    """Put a move's place in the run on a refusal. Each stage of planning it begins here."""
+    checkpoint()
     try:
         yield
     except MoveError as error:

@@ -1,6 +1,8 @@
 """A move that cannot be made is refused with its index, the place along it and the cause."""
 
 import pickle
+import threading
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from arm_motion import (
     Target,
     ViaMove,
 )
+from arm_motion.cancellation import unless_cancelled
 from support.motion import planner_for, pose
 
 A, B, C = pose([400, -150, 350]), pose([400, 0, 350]), pose([400, 150, 350])
@@ -156,3 +159,18 @@ def test_a_malformed_start_is_refused(planner):
 def test_a_refusal_can_cross_to_another_process(planner):
     error = refusal(planner, LineMove(pose([900, 0, 350])))
     assert str(pickle.loads(pickle.dumps(error))) == str(error)
+
+
+def test_planning_that_is_called_off_ends_at_the_next_move():
+    planner, cancelled, taken = planner_for("industrial6"), threading.Event(), []
+
+    def moves():
+        for k in range(100):
+            taken.append(k)
+            if k == 3:
+                cancelled.set()
+            yield JointMove(planner.model.home + 0.001 * k)
+
+    with pytest.raises(CancelledError):
+        unless_cancelled(lambda: planner.plan(planner.model.home, moves()), cancelled)
+    assert taken == [0, 1, 2, 3] and planner.plan(planner.model.home, moves()).duration > 0

@@ -1,5 +1,6 @@
 """Every command that a controller takes, well formed or not."""
 
+import codecs
 from contextlib import suppress
 
 from arm_controller import Arm
@@ -14,6 +15,7 @@ from support.readiness import nothing_loads
 
 def give_every_command():
     far = pose((2000, 0, 0))
+    codecs.lookup("utf-8-sig")  # Python's own, which it imports on first use
     with Arm.simulated(realtime=True) as arm, nothing_loads():
         home, tape = arm.model.home, Tape(arm)
         arm.set_obstacles([Box("post", (0.1, 0.1, 0.1), far)])

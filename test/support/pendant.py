@@ -89,7 +89,7 @@ def fault_and_recover(page, arm):
 
 
 def ask(url, *requests):
-    """The answers to `(name, arguments)`, or `(name, arguments, seen)`, sent in turn over one socket."""
+    """The answers to each `(name, arguments[, seen])`, sent in turn over one socket."""
 
     async def converse():
         answers = []

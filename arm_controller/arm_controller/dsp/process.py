@@ -12,8 +12,9 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 
+from arm_controller import priority
 from arm_controller.dsp.mailbox import reply
 from arm_controller.dsp.servo import Dsp
 from arm_controller.dsp.settings import Firmware
@@ -21,7 +22,6 @@ from arm_controller.hardware import open_hardware
 from arm_controller.link.codes import Phase, Result
 from arm_controller.link.ram import SIZE, DualPortRam
 
-_PRIORITY = 50
 # Simulated hardware makes up for this much lost time. Any more, as after a suspend, is let go:
 # running through it at once would outpace the host.
 _MAX_BACKLOG = 0.1
@@ -65,8 +65,6 @@ def main(image: bytes, ram_descriptor: int, host_pid: int, booted: Callable[[], 
             signal.signal(number, lambda *_: setattr(dsp.mailbox, "shutting_down", True))
         gc.freeze()
         gc.disable()
-        # Not on macOS, and on Linux only with an rtprio limit.
-        with suppress(AttributeError, PermissionError):
-            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
+        priority.ask_for_priority(priority.DSP)
         booted()
         run(dsp, host_pid)

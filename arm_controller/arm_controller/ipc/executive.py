@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from threading import RLock
+from threading import Event, RLock
 from typing import Any
 
 from arm_controller.errors import FaultError, RefusedError, StoppedError
@@ -19,6 +19,7 @@ from arm_controller.job import Job, Outcome
 from arm_controller.link.codes import Command, Phase, Result
 from arm_controller.status import Activity, Source, State
 from arm_description.model import ArmModel
+from arm_motion.cancellation import unless_cancelled
 
 Waiting = Generator[None, None, Value]
 Script = Waiting[Outcome | None]
@@ -224,12 +225,14 @@ class Executive:
 
     def compute(self, work: Callable[[], Value]) -> Waiting[Value]:
         """Wait for long work, which is done outside the cycle."""
-        future: Future[Value] = self.runner.compute(work)
+        unwanted = Event()
+        future: Future[Value] = self.runner.compute(lambda: unless_cancelled(work, unwanted))
         try:
             while not future.done():
                 yield
         finally:
             future.cancel()
+            unwanted.set()
         return future.result()
 
     def _advance(self, task: Task) -> None:

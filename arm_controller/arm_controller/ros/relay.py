@@ -4,6 +4,7 @@ In the controller's own process a large goal can hold the executor, and Python i
 This one presses the DSP's stop buttons directly, and then tells the controller.
 """
 
+import gc
 import itertools
 import os
 import select
@@ -25,6 +26,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
+from arm_controller import priority
 from arm_controller.backend import Order
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.dsp_process import DspProcess
@@ -164,6 +166,8 @@ def client_name(uuid: Any) -> str:
 
 
 def _serve(names: Names, pipe: Connection, buttons: Buttons) -> None:
+    priority.ask_for_priority(priority.RELAY)  # before DDS starts the threads that receive
+    gc.freeze()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor = _RelayNode(names, pipe, buttons), SingleThreadedExecutor()
     executor.add_node(node)
