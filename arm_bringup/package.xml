@@ -13,6 +13,7 @@
   <exec_depend>arm_analysis</exec_depend>
   <exec_depend>arm_controller</exec_depend>
   <exec_depend>arm_description</exec_depend>
+  <exec_depend>arm_interfaces</exec_depend>
   <exec_depend>arm_kinematics</exec_depend>
   <exec_depend>arm_motion</exec_depend>
   <exec_depend>arm_moveit_config</exec_depend>
@@ -23,11 +24,14 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>moveit_configs_utils</exec_depend>
+  <exec_depend>moveit_msgs</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>shape_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
 

@@ -81,10 +81,76 @@ control_msgs:
     trajectory_msgs/MultiDOFJointTrajectoryPoint multi_dof_error
     trajectory_msgs/MultiDOFJointTrajectoryPoint multi_dof_output
     float64 speed_scaling_factor
+  ParallelGripperCommand.action: |
+    sensor_msgs/JointState command
+    ---
+    sensor_msgs/JointState state
+    bool stalled
+    bool reached_goal
+    ---
+    sensor_msgs/JointState state
   SpeedScalingFactor.msg: |
     float64 factor
 
+controller_manager_msgs:
+  ChainConnection.msg: |
+    string name
+    string[] reference_interfaces
+  ControllerState.msg: |
+    string name
+    string state
+    string type
+    bool is_async
+    uint16 update_rate
+    string[] claimed_interfaces
+    string[] required_command_interfaces
+    string[] required_state_interfaces
+    bool is_chainable
+    bool is_chained
+    string[] exported_state_interfaces
+    string[] reference_interfaces
+    controller_manager_msgs/ChainConnection[] chain_connections
+  ListControllerTypes.srv: |
+    ---
+    string[] types
+    string[] base_classes
+  ListControllers.srv: |
+    ---
+    controller_manager_msgs/ControllerState[] controller
+  LoadController.srv: |
+    string name
+    ---
+    bool ok
+  ReloadControllerLibraries.srv: |
+    bool force_kill
+    ---
+    bool ok
+  SwitchController.srv: |
+    int32 BEST_EFFORT=1
+    int32 STRICT=2
+    int32 AUTO=3
+    int32 FORCE_AUTO=4
+    string[] activate_controllers
+    string[] deactivate_controllers
+    int32 strictness
+    bool activate_asap
+    builtin_interfaces/Duration timeout
+    ---
+    bool ok
+    string message
+  UnloadController.srv: |
+    string name
+    ---
+    bool ok
+
 moveit_msgs:
+  AllowedCollisionEntry.msg: |
+    bool[] enabled
+  AllowedCollisionMatrix.msg: |
+    string[] entry_names
+    moveit_msgs/AllowedCollisionEntry[] entry_values
+    string[] default_entry_names
+    bool[] default_entry_values
   AttachedCollisionObject.msg: |
     string link_name
     moveit_msgs/CollisionObject object
@@ -126,6 +192,12 @@ moveit_msgs:
     float64 tolerance_above
     float64 tolerance_below
     float64 weight
+  LinkPadding.msg: |
+    string link_name
+    float64 padding
+  LinkScale.msg: |
+    string link_name
+    float64 scale
   MoveItErrorCodes.msg: |
     int32 SUCCESS=1
     int32 UNDEFINED=0
@@ -161,6 +233,9 @@ moveit_msgs:
     int32 val
     string message
     string source
+  ObjectColor.msg: |
+    string id
+    std_msgs/ColorRGBA color
   OrientationConstraint.msg: |
     uint8 XYZ_EULER_ANGLES=0
     uint8 ROTATION_VECTOR=1
@@ -172,6 +247,32 @@ moveit_msgs:
     float64 absolute_z_axis_tolerance
     uint8 parameterization
     float64 weight
+  PlanningScene.msg: |
+    string name
+    moveit_msgs/RobotState robot_state
+    string robot_model_name
+    geometry_msgs/TransformStamped[] fixed_frame_transforms
+    moveit_msgs/AllowedCollisionMatrix allowed_collision_matrix
+    moveit_msgs/LinkPadding[] link_padding
+    moveit_msgs/LinkScale[] link_scale
+    moveit_msgs/ObjectColor[] object_colors
+    moveit_msgs/PlanningSceneWorld world
+    bool is_diff
+  PlanningSceneComponents.msg: |
+    uint32 SCENE_SETTINGS=1
+    uint32 ROBOT_STATE=2
+    uint32 ROBOT_STATE_ATTACHED_OBJECTS=4
+    uint32 WORLD_OBJECT_NAMES=8
+    uint32 WORLD_OBJECT_GEOMETRY=16
+    uint32 OCTOMAP=32
+    uint32 TRANSFORMS=64
+    uint32 ALLOWED_COLLISION_MATRIX=128
+    uint32 LINK_PADDING_AND_SCALING=256
+    uint32 OBJECT_COLORS=512
+    uint32 components
+  PlanningSceneWorld.msg: |
+    moveit_msgs/CollisionObject[] collision_objects
+    octomap_msgs/OctomapWithPose octomap
   PositionConstraint.msg: |
     std_msgs/Header header
     string link_name
@@ -193,6 +294,9 @@ moveit_msgs:
     sensor_msgs/MultiDOFJointState multi_dof_joint_state
     moveit_msgs/AttachedCollisionObject[] attached_collision_objects
     bool is_diff
+  RobotTrajectory.msg: |
+    trajectory_msgs/JointTrajectory joint_trajectory
+    trajectory_msgs/MultiDOFJointTrajectory multi_dof_joint_trajectory
   VisibilityConstraint.msg: |
     uint8 SENSOR_Z=0
     uint8 SENSOR_Y=1
@@ -205,6 +309,35 @@ moveit_msgs:
     float64 max_range_angle
     uint8 sensor_view_direction
     float64 weight
+  ApplyPlanningScene.srv: |
+    moveit_msgs/PlanningScene scene
+    ---
+    bool success
+  GetCartesianPath.srv: |
+    std_msgs/Header header
+    moveit_msgs/RobotState start_state
+    string group_name
+    string link_name
+    geometry_msgs/Pose[] waypoints
+    float64 max_step
+    float64 jump_threshold
+    float64 prismatic_jump_threshold
+    float64 revolute_jump_threshold
+    bool avoid_collisions
+    moveit_msgs/Constraints path_constraints
+    float64 max_velocity_scaling_factor
+    float64 max_acceleration_scaling_factor
+    string cartesian_speed_limited_link
+    float64 max_cartesian_speed
+    ---
+    moveit_msgs/RobotState start_state
+    moveit_msgs/RobotTrajectory solution
+    float64 fraction
+    moveit_msgs/MoveItErrorCodes error_code
+  GetPlanningScene.srv: |
+    moveit_msgs/PlanningSceneComponents components
+    ---
+    moveit_msgs/PlanningScene scene
   GetPositionFK.srv: |
     std_msgs/Header header
     string[] fk_link_names
@@ -223,6 +356,18 @@ object_recognition_msgs:
   ObjectType.msg: |
     string key
     string db
+
+octomap_msgs:
+  Octomap.msg: |
+    std_msgs/Header header
+    bool binary
+    string id
+    float64 resolution
+    int8[] data
+  OctomapWithPose.msg: |
+    std_msgs/Header header
+    geometry_msgs/Pose origin
+    octomap_msgs/Octomap octomap
 
 tf2_msgs:
   TFMessage.msg: |

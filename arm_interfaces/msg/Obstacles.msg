@@ -1,0 +1,3 @@
+# The boxes that the controller keeps out of.
+
+Box[] boxes
