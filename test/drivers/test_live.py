@@ -1,13 +1,17 @@
 """Every driver in real time, under a controller node, with its device in motion."""
 
+import math
 import signal
 import sys
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from std_msgs.msg import String
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray, String
 
 from arm_controller import Arm, FaultError
 from arm_controller.conformance import check_driver
@@ -158,6 +162,85 @@ def test_ros2_control_with_a_forward_position_controller(tmp_path):
             wait_until(lambda: motors(device) == "off")
             trouble.publish(String())
             recovers(arm, device)
+
+
+@contextmanager
+def troubled(folder):
+    """An arm on the forward controller, and a function that sets that one's trouble."""
+    theirs = new_namespace()
+    with (
+        forward_controller(folder, theirs) as (device, settings),
+        Arm.simulated(realtime=True, hardware="ros2_control", hardware_settings=settings) as arm,
+        Client(theirs) as client,
+    ):
+        topic = client.publisher(String, "trouble")
+
+        def cause(trouble):
+            topic.publish(String(data=trouble))
+            device.wait_for_output(f"trouble: {trouble or 'none'}")
+
+        yield arm, cause
+
+
+def test_ros2_control_notices_an_inactive_controller_and_does_not_jump_on_its_return(tmp_path):
+    with troubled(tmp_path) as (arm, cause):
+        arm.enable()
+        cause("inactive")
+        with pytest.raises(ArmError, match="is inactive; activate it"):
+            arm.move_joint(START + 0.05, duration=5)
+        wait_until(lambda: recovered(arm))
+        with pytest.raises(FaultError, match="is inactive"):
+            arm.enable()
+        tape = Tape(arm)
+        cause("")
+        wait_until(lambda: recovered(arm))
+        arm.enable()
+        assert abs(tape.ticks.position - START).max() < 1e-4
+        arm.move_joint(START + 0.05)
+        wait_until(lambda: arm.joints == pytest.approx(START + 0.05, abs=1e-4))
+
+
+def test_ros2_control_counts_the_turns_of_wrapped_angles(tmp_path):
+    with troubled(tmp_path) as (arm, cause):
+        cause("wrapped")
+        arm.enable()
+        for angle in 3.5, 2.9:
+            goal = np.append(START[:5], angle)
+            arm.move_joint(goal, 0.3)
+            wait_until(lambda goal=goal: arm.joints == pytest.approx(goal, abs=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("reported", "believed"),
+    [
+        ([-3.1, 3.1, math.nan, -3.1], [-3.1, 3.1 - math.tau, 3.1 - math.tau, -3.1]),
+        ([6.2, 0.1, 6.2], [6.2, 0.1 + math.tau, 6.2]),
+        ([1.0, 1.0 + math.tau, 1.0, -2.5], [1.0, 1.0 + math.tau, 1.0, -2.5]),
+    ],
+    ids=["at half a turn", "at a whole turn", "jumps"],
+)
+def test_ros2_control_tells_a_wrap_from_a_jump(tmp_path, reported, believed):
+    model, theirs = model_of("industrial6"), new_namespace()
+    with Client(theirs) as client, ThreadPoolExecutor() as pool:
+        client.listen(Float64MultiArray, "commands")
+        states = client.create_publisher(JointState, "states", 1)
+
+        def report(angle, effort):
+            names, efforts = model.joint_names, [effort] * 6
+            states.publish(JointState(name=names, position=[angle] * 6, effort=efforts))
+
+        def has_read(angle, number):
+            report(angle, number)
+            hardware.read()
+            return hardware.axes["torque"][5] == number
+
+        file = settings_file(tmp_path, commands=f"{theirs}/commands", states=f"{theirs}/states")
+        opening = pool.submit(open_hardware, "ros2_control", model, file)
+        wait_until(lambda: report(reported[0], -1.0) or opening.done())
+        with closing(opening.result()) as hardware:
+            for number, (angle, expected) in enumerate(zip(reported, believed, strict=True)):
+                wait_until(partial(has_read, angle, float(number)))
+                assert hardware.locate()[5] == pytest.approx(expected, abs=1e-6)
 
 
 def test_ros2_control_closes_the_loop_over_joint_state_messages(tmp_path):

@@ -6,6 +6,7 @@ It runs in the DSP's process. Nothing spins there: each tick takes what DDS has 
 import math
 import os
 import time
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -19,12 +20,14 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64MultiArray, Int32MultiArray, UInt32
 
 from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
+from arm_controller.ros.controller_watch import ControllerWatch
 from arm_description.documents import Word
-from arm_description.model import ArmModel
+from arm_description.model import ArmModel, Array
 from arm_description.ros import LATCHED, Inbox, seconds
 
 _RESOLUTION = 1e-7  # rad or m: positions come as floats, and the DSP counts
 _GRAPH_PERIOD = 0.5  # s between looks at who else uses the topics
+_SEAM_SLACK = 1e-3  # rad by which a wrapped angle may lie outside its one turn
 
 
 class Ros2ControlSettings(HardwareSettings):
@@ -38,6 +41,7 @@ class Ros2ControlSettings(HardwareSettings):
     rate: float = Field(default=100.0, ge=20, le=1000)
     delay: Annotated[float, Field(ge=0, le=1)] | None = None
     connect_timeout: PositiveFloat = 10.0
+    controller_manager: str | None = None  # by default, the one beside the commands' controller
     gripper: str | None = None  # Float64MultiArray, to the gripper's own forward controller
     power: str | None = None  # Bool, latched
     outputs: str | None = None  # UInt32, latched
@@ -61,6 +65,8 @@ class Ros2ControlHardware(Hardware):
         self._names = settings.joints or own_names
         self._order = self.joint_order(self._names)
         self._as_joint_state = settings.message == "joint_state"
+        self._turning = ~model.prismatic[self._order]
+        self._reported, self._turns = np.full(len(own_names), np.nan), np.zeros(len(own_names))
         self._streaming = self._gripper_seen = False
         self._heard = self._next_look = -math.inf
         self._latched: dict[Any, object] = {}
@@ -88,14 +94,14 @@ class Ros2ControlHardware(Hardware):
             self.tool["inputs"] = message.data
         if self.has_gripper and not self._gripper_seen:
             self.estimate_gripper()
-        self.axes["powered"] = self.axes["power"]
         self._check_graph()
+        self.axes["powered"] = self._watch.confirms(self._commanded_topics())
 
     def write(self) -> None:
         power = bool(self.axes["power"].any())
         if power:
             self._command()
-            if self._gripper and self.tool["gripper_max_effort"].item():
+            if self._gripping:
                 self._gripper.publish(Float64MultiArray(data=self.tool["gripper_target"].tolist()))
         elif self._streaming:
             self._let_go()
@@ -109,6 +115,15 @@ class Ros2ControlHardware(Hardware):
         for publisher in filter(None, (self._commands, self._power)):
             publisher.wait_for_all_acked(Duration(seconds=0.5))
         self._release()
+
+    @property
+    def _gripping(self) -> bool:
+        return bool(self._gripper and self.tool["gripper_max_effort"].item())
+
+    def _commanded_topics(self) -> list[str]:
+        if not self.axes["power"].any():
+            return []
+        return [self._commands.topic_name, *([self._gripper.topic_name] if self._gripping else [])]
 
     def _open_topics(self, settings: Ros2ControlSettings) -> None:
         node = self._node
@@ -133,6 +148,8 @@ class Ros2ControlHardware(Hardware):
             self._gripper = publisher(Float64MultiArray, settings.gripper, 1)
             self._power = publisher(Bool, settings.power, LATCHED)
             self._outputs = publisher(UInt32, settings.outputs, LATCHED)
+            beside = PurePosixPath(self._commands.topic_name).parent.parent / "controller_manager"
+            self._watch = ControllerWatch(node, settings.controller_manager or str(beside))
         except (NameValidationException, RuntimeError) as error:
             raise HardwareError(f"a topic in the settings has a bad name: {error}") from None
 
@@ -168,6 +185,7 @@ class Ros2ControlHardware(Hardware):
         picks, axes, order = [places[name] for name in self._names], self.axes, self._order
         position = np.take(message.position, picks)
         sound = np.abs(position) < 1e6  # ros2_control reports NaN for what it could not read
+        position = self._unwrapped(np.where(sound, position, self._reported))
         axes["encoder_lost"][order] = ~sound
         axes["counter"][np.compress(sound, order)] = np.rint(position[sound] / _RESOLUTION)
         if len(message.effort) == len(message.name):
@@ -177,6 +195,19 @@ class Ros2ControlHardware(Hardware):
         stamp = seconds(message.header.stamp) or time.monotonic()
         if stamp != self.stamp:
             self.stamp, self._heard = stamp, time.monotonic()
+
+    def _unwrapped(self, position: Array) -> Array:
+        """Count the turns of a driver that wraps its angles, at half a turn or at a whole one.
+
+        Only a step from one end of that span to the other counts: any other is an encoder's jump.
+        """
+        before, self._reported = self._reported, position
+        low, high = np.minimum(before, position), np.maximum(before, position)
+        for start in -math.pi, 0.0:
+            inside = (low > start - _SEAM_SLACK) & (high < start + math.tau + _SEAM_SLACK)
+            wrapped = self._turning & inside & (high - low > 1.5 * math.pi)
+            self._turns[wrapped] += np.sign(before - position)[wrapped]
+        return position + math.tau * self._turns
 
     def _accept_gripper(self, message: JointState, place: int) -> None:
         self._gripper_seen = True
