@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pinocchio
 import pytest
-from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
+from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, TransformStamped
 from moveit_msgs.msg import (
     AttachedCollisionObject,
     Constraints,
@@ -19,10 +19,14 @@ from moveit_msgs.msg import (
 from moveit_msgs.srv import GetPositionFK, GetPositionIK
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
-from arm_description.ros import from_pose, pose_message
+from arm_description.poses import pose_from_rpy
+from arm_description.ros import LATCHED, from_pose, pose_message, transform_message
+from arm_interfaces.msg import Obstacles
 from arm_interfaces.srv import GetJacobian, SolveIK
-from arm_kinematics import Collisions
+from arm_kinematics import Box, Collisions
+from arm_kinematics.ros.boxes import box_message
 from support.arms import arm
 from support.ros import Client, new_namespace, start_node
 
@@ -32,6 +36,7 @@ NAMES = list(MODEL.joint_names)
 ORACLE = pinocchio.buildModelFromXML(MODEL.urdf)
 Q = np.array([0.3, 0.4, 0.2, -0.5, -1.0, 0.7])
 FLIPPED = np.array([0.3, 0.4, 0.2, -0.5 + math.pi, 1.0, 0.7 - math.pi])
+STEP = pose_from_rpy((0.1, -0.2, 0.3), (0.4, 0.5, -0.6))
 
 BAD_STATES = {
     "2 names and 1 positions": JointState(name=NAMES[:2], position=[0.0]),
@@ -236,6 +241,48 @@ def test_collisions_are_avoided_only_on_request(client):
     response = solve_ik(client, pose=low["pose_stamped"], avoid_collisions=True)
     assert not response.success
     assert "collision" in {branch.excluded_by for branch in response.branches}
+
+
+def test_collisions_with_the_controllers_obstacles_are_avoided(client):
+    topic = client.publisher(Obstacles, "arm_controller/obstacles", LATCHED)
+    crate = Box("crate", np.full(3, 0.1), true_pose(Q, frame="base"))
+    topic.publish(Obstacles(boxes=[box_message(crate)]))
+    client.spin_until(lambda: ik(client, avoid_collisions=True).error_code.val != 1)
+    assert_refused(ik(client, avoid_collisions=True), -31, "crate")
+    assert "crate" in solve_ik(client, avoid_collisions=True).message
+    assert np.allclose(solution(ik(client)), Q)
+    topic.publish(Obstacles())
+    client.spin_until(lambda: ik(client, avoid_collisions=True).error_code.val == 1)
+
+
+def tf_message(**parents):
+    """Each child is at STEP in its parent."""
+    return TFMessage(
+        transforms=[
+            TransformStamped(
+                header=Header(frame_id=parent),
+                child_frame_id=child,
+                transform=transform_message(STEP),
+            )
+            for child, parent in parents.items()
+        ]
+    )
+
+
+def test_frames_that_only_tf_knows_are_found(client):
+    static = client.publisher(TFMessage, "/tf_static", LATCHED)
+    moving = client.publisher(TFMessage, "/tf")
+    static.publish(tf_message(base_link="hall", bench="hall", lens="link_3", hen="egg", egg="hen"))
+    in_root = {"hall": np.linalg.inv(STEP), "tag": STEP, "lens": true_pose(Q, "link_3") @ STEP}
+    tag = tf_message(tag="bench")
+    client.spin_until(lambda: moving.publish(tag) or fk(client, frame="tag").error_code.val == 1)
+    for frame, pose in in_root.items():
+        tool = np.linalg.solve(pose, true_pose(Q))
+        assert np.allclose(from_pose(fk(client, joints(Q), frame=frame).pose_stamped[0].pose), tool)
+        stamped = PoseStamped(header=Header(frame_id=frame), pose=pose_message(tool))
+        assert np.allclose(solution(ik(client, pose_stamped=stamped)), Q)
+    assert_refused(fk(client, frame="hen"), -21, "'hen'")
+    client.destroy_publisher(static)
 
 
 def test_collisions_of_attached_objects_are_refused_and_not_ignored(client):

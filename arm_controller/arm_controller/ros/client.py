@@ -37,6 +37,7 @@ from arm_description.portable import model_from_json
 from arm_description.ros import LATCHED
 from arm_interfaces import action, msg, srv
 from arm_kinematics import Box
+from arm_kinematics.ros.boxes import box_message, from_box
 from arm_motion import JointJog, Move, ToolJog
 from arm_motion.programs import Program
 from arm_motion.validation import checked_moves
@@ -174,10 +175,10 @@ class Client:
         return self._ask("set_payload", value=_number(mass))
 
     def obstacles(self) -> tuple[Box, ...]:
-        return tuple(map(messages.from_box, self._get_status(with_obstacles=True).obstacles))
+        return tuple(map(from_box, self._get_status(with_obstacles=True).obstacles))
 
     def set_obstacles(self, boxes: Sequence[Box]) -> Job:
-        return self._ask("set_obstacles", obstacles=[messages.box_message(box) for box in boxes])
+        return self._ask("set_obstacles", obstacles=[box_message(box) for box in boxes])
 
     def gains(self, loop: str) -> dict[str, Array]:
         return messages.from_gains(self._get_status(gains_of=str(loop)).gains)

@@ -8,7 +8,6 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Vector3
 from numpy.typing import ArrayLike
 
 from arm_controller.errors import FaultError, RefusedError, StoppedError
@@ -17,9 +16,7 @@ from arm_controller.status import Activity, FaultReport, State, Status
 from arm_controller.telemetry import Event, Telemetry
 from arm_description.errors import ArmError
 from arm_description.model import Array
-from arm_description.ros import from_pose, pose_message
 from arm_interfaces import msg
-from arm_kinematics import Box
 from arm_kinematics.errors import InputError
 from arm_motion import Move, MoveError
 from arm_motion.programs import Program, ProgramError
@@ -139,15 +136,6 @@ def from_telemetry(message: msg.Telemetry, joint_count: int) -> Telemetry:
         events=tuple(map(Event, message.event_times, message.event_kinds, message.event_texts)),
         **{name: np.reshape(getattr(message, name), (-1, joint_count)) for name in _JOINT_ARRAYS},
     )
-
-
-def box_message(box: Box) -> msg.Box:
-    x, y, z = box.size.tolist()
-    return msg.Box(name=str(box.name), size=Vector3(x=x, y=y, z=z), pose=pose_message(box.pose))
-
-
-def from_box(message: msg.Box) -> Box:
-    return Box(message.name, vector(message.size), from_pose(message.pose))
 
 
 def gain_messages(gains: Mapping[str, Array]) -> list[msg.Gain]:

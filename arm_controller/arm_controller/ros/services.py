@@ -15,8 +15,9 @@ from arm_controller.job import Job
 from arm_controller.ros import messages
 from arm_controller.ros.actions import ended
 from arm_controller.ros.moves import from_jog
-from arm_description.ros import ArmNode
-from arm_interfaces import srv
+from arm_description.ros import LATCHED, ArmNode
+from arm_interfaces import msg, srv
+from arm_kinematics.ros.boxes import box_message, from_box
 from arm_motion import JointJog, ToolJog
 from arm_motion.jog import HOLD_TIME
 
@@ -31,6 +32,8 @@ class Services:
         self._node, self._host = node, host
         self._jog: Job | None = None
         self._jogs = 0
+        self._obstacles = node.create_publisher(msg.Obstacles, "~/obstacles", LATCHED)
+        self._publish_obstacles()
         handlers: dict[str, tuple[Any, Handler]] = {
             "get_status": (srv.GetStatus, self._get_status),
             "set_override": (srv.SetValue, lambda ask, _: host.set_override(ask.value)),
@@ -66,10 +69,16 @@ class Services:
         if request.gains_of:
             response.gains = messages.gain_messages(host.gains(request.gains_of))
         if request.with_obstacles:
-            response.obstacles = [messages.box_message(box) for box in host.obstacles()]
+            response.obstacles = [box_message(box) for box in host.obstacles()]
 
     def _set_obstacles(self, request: Any, response: Any) -> Job:
-        return self._host.set_obstacles([messages.from_box(box) for box in request.obstacles])
+        job = self._host.set_obstacles([from_box(box) for box in request.obstacles])
+        self._publish_obstacles()  # before the answer, so that a client's next IK finds them
+        return job
+
+    def _publish_obstacles(self) -> None:
+        boxes = [box_message(box) for box in self._host.obstacles()]
+        self._obstacles.publish(msg.Obstacles(boxes=boxes))
 
     def _set_loop(self, request: Any, response: Any) -> Job:
         gains = messages.from_gains(request.gains)

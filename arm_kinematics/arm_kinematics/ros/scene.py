@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
@@ -13,10 +12,10 @@ from sensor_msgs.msg import JointState
 from arm_description.errors import ArmError
 from arm_description.model import ArmModel, Array
 from arm_description.ros import from_pose
-from arm_kinematics import Kinematics
-
-if TYPE_CHECKING:
-    from arm_kinematics import Collisions
+from arm_interfaces.msg import Obstacles
+from arm_kinematics import Collisions, Kinematics
+from arm_kinematics.ros.boxes import from_box
+from arm_kinematics.ros.transforms import Transforms
 
 Positions = dict[str, float]
 
@@ -32,8 +31,10 @@ class Refusal(ArmError):
 class Scene:
     """The arm's kinematics and its last known state, which is home until one is published."""
 
-    def __init__(self, model: ArmModel, take_states: Callable[[], list[JointState]]) -> None:
-        self.model = model
+    def __init__(
+        self, model: ArmModel, take_states: Callable[[], list[JointState]], transforms: Transforms
+    ) -> None:
+        self.model, self._transforms = model, transforms
         self.kinematics = Kinematics(model)
         self._take_states = take_states
         self._movable = {joint.name for joint in model.joints if joint.kind != "fixed"}
@@ -48,11 +49,12 @@ class Scene:
         }
 
     @cached_property
-    def collisions(self) -> "Collisions":
-        """Built on first use: meshes can be slow to load."""
-        from arm_kinematics import Collisions
-
+    def collisions(self) -> Collisions:
+        """The arm among the controller's obstacles."""
         return Collisions(self.model)
+
+    def set_obstacles(self, obstacles: Obstacles) -> None:
+        self.collisions = self.collisions.with_boxes(map(from_box, obstacles.boxes))
 
     def positions(self, overlay: JointState) -> Positions:
         """The current state, with the joints of `overlay` in place of its own."""
@@ -84,15 +86,18 @@ class Scene:
         return self.kinematics.frames(self.q(positions), others=others)
 
     def frame(self, frame_id: str, positions: Positions) -> Array:
-        """The pose in the base of the link that a header names. An empty name is the root."""
+        """The pose in the base of the link or TF frame that a header names, or of the root."""
         link = frame_id.removeprefix("/") or self.model.root
         if link in self._fixed_frames:
             return self._fixed_frames[link]
         if link in self.model.links:
             return self.frames(positions)[link]
+        if (pose := self._transforms.locate(link, self.frames(positions))) is not None:
+            return pose
         raise Refusal(
             MoveItErrorCodes.FRAME_TRANSFORM_FAILURE,
-            f"the frame {frame_id!r} is none of the arm's links: {', '.join(self.model.links)}",
+            f"TF does not join the frame {frame_id!r} to any of the arm's links: "
+            + ", ".join(self.model.links),
         )
 
     def tip_target(self, goal: PoseStamped, link: str, positions: Positions) -> Array:
