@@ -9,8 +9,10 @@ from arm_controller.ipc import start_host
 from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.job import Job
 from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
+from arm_controller.ros.controller_manager import ControllerManager
 from arm_controller.ros.markers import Markers
 from arm_controller.ros.orders import RelayedOrders
+from arm_controller.ros.parallel_gripper import ParallelGripperAction
 from arm_controller.ros.publishers import JointStates, Reports
 from arm_controller.ros.relay import Relay
 from arm_controller.ros.services import Services
@@ -44,8 +46,11 @@ class ControllerNode(ArmNode):
             self._programs,
         ]
         if self.model.gripper:
-            self._actions.append(GripperAction(self, host))
+            self._actions += GripperAction(self, host), ParallelGripperAction(self, host)
         Services(self, host)
+        # With that driver and no namespace, the name is most likely the real manager's.
+        if (host.status().hardware, self.get_namespace()) != ("ros2_control", "/"):
+            ControllerManager(self, host)
         self._reports, self._markers = Reports(self, host), Markers(self, host)
         host.watch(JointStates(self, host, rate))
         model = String(data=model_to_json(self.model))
