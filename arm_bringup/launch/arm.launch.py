@@ -1,9 +1,10 @@
-"""The controller, the kinematics node, robot_state_publisher, RViz and the pendant."""
+"""The controller, the kinematics node, robot_state_publisher, RViz, its marker and the pendant."""
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
 
 from arm_bringup.ros.launching import (
     arm_arguments,
@@ -30,8 +31,16 @@ def nodes(context: LaunchContext) -> list[Action]:
     arm = arm_parameters(context)
     pendant, record = (IfCondition(LaunchConfiguration(on)).evaluate(context) for on in SWITCHES)
     control = {**arm, **given(context, *CONTROL), "record": record}
+    marker = Node(
+        package="arm_controller",
+        executable="marker_node",
+        namespace=LaunchConfiguration("namespace"),
+        output="screen",
+        condition=IfCondition(LaunchConfiguration("rviz")),
+    )
     return [
         *display(load(context)),
+        marker,
         essential_node("arm_kinematics", "kinematics_node", arm),
         essential_node("arm_bringup", "controller_node", control),
         *([essential_node("arm_pendant", "pendant_node", {})] if pendant else []),
