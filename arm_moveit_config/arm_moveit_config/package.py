@@ -96,6 +96,7 @@ def _files(model: ArmModel, package: str, which: dict[str, str]) -> dict[str, st
         "robot": robot,
         "which": "\n".join(f'    "{key}": {_quoted(text)},' for key, text in which.items()),
         "root": _quoted(model.root),
+        "scaling": parameters.SCALING,
         "distance": f"{2.5 * reach:.2g}",
         "height": f"{0.4 * reach:.2g}",
     }

@@ -7,10 +7,11 @@ import numpy as np
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Kinematics
 from arm_kinematics.chain import spread
-from arm_moveit_config.srdf import ARM
+from arm_moveit_config.srdf import ARM, arm_groups
 
 SPEED_SHARE = 0.95
 ACCELERATION_SHARE = 0.7
+SCALING = 0.25  # of those, for a request that names no share
 _GRIPPER_RAMP = 0.1  # s from rest to full speed
 _POSES = 500
 
@@ -30,8 +31,8 @@ def joint_limits(model: ArmModel) -> Parameters:
         speed = SPEED_SHARE * gripper.max_velocity
         joints[gripper.joint] = _limits(velocity=speed, acceleration=speed / _GRIPPER_RAMP)
     return {
-        "default_velocity_scaling_factor": 0.25,
-        "default_acceleration_scaling_factor": 0.25,
+        "default_velocity_scaling_factor": SCALING,
+        "default_acceleration_scaling_factor": SCALING,
         "joint_limits": joints,
     }
 
@@ -39,12 +40,14 @@ def joint_limits(model: ArmModel) -> Parameters:
 def kinematics(model: ArmModel) -> Parameters:
     """MoveIt's numerical solver. For exact IK, call arm_kinematics/compute_ik and
     give MoveIt the answer as a joint goal."""
-    solver = {
-        "kinematics_solver": "kdl_kinematics_plugin/KDLKinematicsPlugin",
-        "kinematics_solver_timeout": 0.05,
-        "position_only_ik": len(model.joint_names) < 6,
+    return {
+        group: {
+            "kinematics_solver": "kdl_kinematics_plugin/KDLKinematicsPlugin",
+            "kinematics_solver_timeout": 0.05,
+            "position_only_ik": group == ARM and len(model.joint_names) < 6,
+        }
+        for group in arm_groups(model)
     }
-    return {ARM: solver}
 
 
 def moveit_controllers(model: ArmModel) -> Parameters:

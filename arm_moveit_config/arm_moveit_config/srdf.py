@@ -11,12 +11,19 @@ from arm_kinematics import Collisions
 from arm_moveit_config.collision_pairs import disabled_pairs
 
 ARM, GRIPPER = "arm", "gripper"
+ARM_POSE = "arm_pose"  # the same joints, with IK for the whole pose
+
+
+def arm_groups(model: ArmModel) -> list[str]:
+    """Four or five joints can choose some of the orientation, which IK for position does not."""
+    return [ARM, ARM_POSE] if 3 < len(model.joint_names) < 6 else [ARM]
 
 
 def srdf(model: ArmModel) -> str:
     """The document. It has no virtual joint, so MoveIt plans in the URDF's root."""
     robot = etree.Element("robot", name=model.name)
-    add(add(robot, "group", name=ARM), "chain", base_link=model.root, tip_link=model.tip)
+    for name in arm_groups(model):
+        add(add(robot, "group", name=name), "chain", base_link=model.root, tip_link=model.tip)
     _add_pose(robot, ARM, "home", model.joint_names, model.home)
     zero = np.zeros_like(model.home)
     if np.all((model.lower <= 0) & (model.upper >= 0)) and not Collisions(model).contact(zero):

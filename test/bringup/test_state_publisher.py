@@ -11,9 +11,11 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 
+from arm_bringup.stock import state_publisher_parameters
 from arm_description import load_arm
 from arm_description.ros import LATCHED
 from arm_kinematics import Kinematics
+from support.arms import real_path
 from support.processes import Process
 from support.ros import Client, Transforms, new_namespace, node_command, start_node
 
@@ -53,6 +55,41 @@ def test_tf_places_every_link_as_fk_does_with_the_states_stamp(client):
     for link, expected in Kinematics(model).frames(q, others=gripper).items():
         assert np.allclose(transforms.pose(link), expected, atol=1e-12), link
     assert transforms.newest["a_link_1"].header.stamp == Time(sec=5)
+
+
+def test_a_joint_that_no_state_names_has_no_transform():
+    namespace = new_namespace()
+    with start_node(MODULE, namespace, prefix="b_"), Client(namespace) as client:
+        transforms, topic = Transforms(client), client.publisher(JointState, "joint_states")
+        state = JointState(name=["b_joint_1"], position=[0.0])
+        client.spin_until(lambda: topic.publish(state) or "b_link_1" in transforms.newest)
+        assert "b_link_2" not in transforms.newest
+
+
+def test_every_link_of_an_arm_with_idle_joints_has_a_transform():
+    path, namespace = real_path("kinova_j2n6s300"), new_namespace()
+    model = load_arm(path)
+    with (
+        start_node(MODULE, namespace, arm=path),
+        start_node("arm_controller.ros.node", namespace, arm=path),
+        Client(namespace) as client,
+    ):
+        transforms, states = Transforms(client), client.listen(JointState, "joint_states")
+        state = client.spin_until(lambda: states)[0]
+        assert state.name[:7] == [*model.joint_names, model.gripper.joint]
+        assert set(state.name) == {joint.name for joint in model.joints if joint.independent}
+        assert len(state.name) == len(state.position) == len(state.velocity) == len(state.effort)
+        client.spin_until(lambda: transforms.newest.keys() >= set(model.links[1:]))
+
+
+def test_the_stock_publisher_is_told_to_pass_on_every_state():
+    """It drops a state whose stamp is less than a period, in whole milliseconds, after the last."""
+    told = {"publish_frequency": 20.0} | state_publisher_parameters(load_arm("simple3"))
+    period, passed = int(1000 / told["publish_frequency"]), [-math.inf]
+    for stamp in 10 * np.arange(100) + np.random.default_rng(0).normal(0, 0.1, 100):
+        if told.get("ignore_timestamp") or stamp >= passed[-1] + period:
+            passed.append(stamp)
+    assert len(passed[1:]) == 100
 
 
 @pytest.mark.parametrize(("name", "value"), [("use_sim_time", True), ("arm", "simple3")])

@@ -11,6 +11,7 @@ import yaml
 from catkin_pkg.package import parse_package
 from lxml import etree
 
+from arm_bringup.stock import cartesian_path_group, planning_pipelines
 from arm_description import load_arm
 from arm_description.errors import ArmError
 from arm_moveit_config import write_package
@@ -120,6 +121,35 @@ def test_limits_are_doubles_and_leave_room_for_what_moveit_overshoots(written, n
     numbers = [*tool.values(), *(value for joint in limits.values() for value in joint.values())]
     assert {type(number) for number in numbers} == {bool, float}
     assert package.yaml("kinematics.yaml")["arm"]["position_only_ik"] == (len(model.home) < 6)
+
+
+def test_the_panel_opens_at_the_default_scaling(written):
+    """It reads that from RViz's file, and opens at 0.1 without."""
+    package, _ = written("industrial6")
+    limits, view = package.yaml("joint_limits.yaml"), package.yaml("moveit.rviz")
+    (panel,) = (d for d in view["Visualization Manager"]["Displays"] if "Planning Request" in d)
+    for kind in "velocity", "acceleration":
+        opens_at = panel.get(f"{kind.title()}_Scaling_Factor", 0.1)
+        assert opens_at == limits[f"default_{kind}_scaling_factor"] == 0.25
+
+
+def test_every_pipeline_may_wrap_an_endless_joint_of_the_start_state():
+    """Without that, MoveIt answers -26 to each request while one is past half a turn."""
+    defaults = {"planning_pipelines": ["ompl", "pilz"], "ompl": {"planner": "a"}, "pilz": {}}
+    told = planning_pipelines(defaults)
+    assert told["ompl"] == {"planner": "a", "fix_start_state": True}
+    assert told["pilz"] == {"fix_start_state": True}
+
+
+@pytest.mark.parametrize(
+    ("name", "group"), [("industrial6", None), ("simple3", "arm"), ("scara", "arm_pose")]
+)
+def test_cartesian_paths_of_an_arm_with_few_joints_go_through_our_node(written, name, group):
+    package, _ = written(name)
+    solvers = package.yaml("kinematics.yaml")
+    assert cartesian_path_group({"robot_description_kinematics": solvers}) == group
+    assert package.semantic.xpath("group[chain]/@name") == list(solvers)
+    assert not solvers.get("arm_pose", {}).get("position_only_ik")
 
 
 def test_a_gantrys_tool_is_as_quick_as_its_slowest_axis(written):

@@ -10,11 +10,12 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from arm_bringup.stock import state_publisher_parameters
 from arm_description import ArmModel, load_arm
 from arm_description.errors import ArmError
 from arm_description.ros.node import NO_SIM_TIME
 
-__all__ = ["arm_arguments", "arm_parameters", "display", "essential_node", "given", "load"]
+__all__ = ["arm_arguments", "arm_parameters", "display", "essential_node", "given", "load", "typed"]
 
 
 def arm_arguments() -> list[Action]:
@@ -36,7 +37,7 @@ def arm_arguments() -> list[Action]:
 
 def given(context: LaunchContext, *names: str) -> dict[str, str]:
     """Those of the named launch arguments that are not empty."""
-    return {name: value for name in names if (value := context.launch_configurations[name])}
+    return {name: value for name in names if (value := context.launch_configurations.get(name))}
 
 
 def load(context: LaunchContext) -> ArmModel:
@@ -52,14 +53,18 @@ def arm_parameters(context: LaunchContext) -> dict[str, str]:
     return given(context, "arm", "base", "tip", "prefix") | args
 
 
+def typed(parameters: dict[str, str | float]) -> dict[str, ParameterValue]:
+    """So that text stays text, however much it looks like a number."""
+    return {name: ParameterValue(each, value_type=type(each)) for name, each in parameters.items()}
+
+
 def essential_node(package: str, executable: str, parameters: dict[str, str | float]) -> Node:
-    """A node in the arm's namespace whose end ends the launch. Text parameters stay text."""
-    typed = {name: ParameterValue(each, value_type=type(each)) for name, each in parameters.items()}
+    """A node in the arm's namespace whose end ends the launch."""
     return Node(
         package=package,
         executable=executable,
         namespace=LaunchConfiguration("namespace"),
-        parameters=[typed],
+        parameters=[typed(parameters)],
         output="screen",
         on_exit=Shutdown(reason=f"{executable} ended"),
     )
@@ -68,10 +73,7 @@ def essential_node(package: str, executable: str, parameters: dict[str, str | fl
 def display(model: ArmModel) -> list[Action]:
     """robot_state_publisher and, if it is wanted, RViz."""
     config = get_package_share_path("arm_description") / "rviz" / "arm.rviz"
-    parameters: dict[str, str | float] = {
-        "robot_description": model.urdf,
-        "publish_frequency": 100.0,
-    }
+    parameters = state_publisher_parameters(model)
     rviz = Node(
         package="rviz2",
         executable="rviz2",

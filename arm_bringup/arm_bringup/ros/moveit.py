@@ -16,9 +16,12 @@ from launch.actions import (
 from launch.conditions import IfCondition
 from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import PushRosNamespace
+from launch_ros.actions import Node, PushRosNamespace, SetRemap
 from moveit_configs_utils import MoveItConfigs
 from moveit_configs_utils.launches import generate_move_group_launch, generate_moveit_rviz_launch
+
+from arm_bringup.ros.launching import arm_parameters, typed
+from arm_bringup.stock import CARTESIAN_PATH, cartesian_path_group, planning_pipelines
 
 __all__ = ["moveit_launch"]
 
@@ -26,7 +29,8 @@ __all__ = ["moveit_launch"]
 def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescription:
     """`arm.launch.py` with the fixed arguments `arm`, then move_group and RViz."""
     # Without a URDF of its own, move_group reads the topic: the one that the controller has.
-    config = replace(config, robot_description={})
+    pipelines = planning_pipelines(config.planning_pipelines)
+    config = replace(config, robot_description={}, planning_pipelines=pipelines)
     arguments = [
         DeclareLaunchArgument(name, default_value=value, choices=[value], description="Fixed")
         for name, value in arm.items()
@@ -35,7 +39,13 @@ def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescripti
     rviz = [OpaqueFunction(function=_aim_panel, args=[config]), generate_moveit_rviz_launch(config)]
     moveit = [
         PushRosNamespace(LaunchConfiguration("namespace")),
-        generate_move_group_launch(config),
+        *_move_group(config),
+        Node(
+            package="arm_bringup",
+            executable="planning_scene_node",
+            output="screen",
+            condition=IfCondition(LaunchConfiguration("scene")),
+        ),
         GroupAction(rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
     ]
     return LaunchDescription(
@@ -43,12 +53,34 @@ def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescripti
             *arguments,
             DeclareLaunchArgument("namespace", default_value="", description="That of every node"),
             DeclareLaunchArgument("rviz", default_value="true", description="Whether to start it"),
+            DeclareLaunchArgument(
+                "scene",
+                default_value="true",
+                description="Whether MoveIt gets the controller's floor and obstacles",
+            ),
             GroupAction(
                 [IncludeLaunchDescription(str(stack), launch_arguments=[("rviz", "false")])]
             ),
             GroupAction(moveit),
         ]
     )
+
+
+def _move_group(config: MoveItConfigs) -> list[Action]:
+    """For an arm with fewer than six joints, a node of ours stands before one of its services."""
+    move_group = generate_move_group_launch(config)
+    group = cartesian_path_group(config.robot_description_kinematics)
+    if group is None:
+        return [move_group]
+    return [
+        GroupAction([SetRemap(*CARTESIAN_PATH), move_group]),
+        OpaqueFunction(function=_cartesian_path_node, args=[group]),
+    ]
+
+
+def _cartesian_path_node(context: LaunchContext, group: str) -> list[Action]:
+    parameters = typed({**arm_parameters(context), "group": group})
+    return [Node(package="arm_bringup", executable="cartesian_path_node", parameters=[parameters])]
 
 
 def _aim_panel(context: LaunchContext, config: MoveItConfigs) -> list[Action]:

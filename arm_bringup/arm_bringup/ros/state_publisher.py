@@ -16,7 +16,10 @@ from arm_description.ros import LATCHED, ArmNode, run, transform_message
 
 
 class StatePublisher(ArmNode):
-    """Publishes each moving joint's transform with the stamp of the newest joint state."""
+    """Publishes each moving joint's transform with the stamp of the newest joint state.
+
+    Like robot_state_publisher, it leaves out a joint that no state has named.
+    """
 
     def __init__(self) -> None:
         super().__init__("robot_state_publisher")
@@ -27,7 +30,7 @@ class StatePublisher(ArmNode):
         joints = self.model.joints
         fixed = [_at_zero(joint) for joint in joints if joint.kind == "fixed"]
         self._moving = [_MovingJoint(joint) for joint in joints if joint.kind != "fixed"]
-        self._positions = {joint.name: joint.rest for joint in joints}
+        self._positions: dict[str, float] = {}
 
         for transform in fixed:
             transform.header.stamp = self.get_clock().now().to_msg()
@@ -45,7 +48,8 @@ class StatePublisher(ArmNode):
                 self._positions.update(zip(state.name, state.position, strict=True))
                 stamp = state.header.stamp
         if stamp is not None:
-            transforms = [joint.transform(self._positions, stamp) for joint in self._moving]
+            known = (joint for joint in self._moving if joint.source in self._positions)
+            transforms = [joint.transform(self._positions, stamp) for joint in known]
             self._tf.publish(TFMessage(transforms=transforms))
 
 
@@ -54,15 +58,16 @@ class _MovingJoint:
 
     def __init__(self, joint: Joint) -> None:
         self._joint = joint
+        self.source = joint.mimic.leader if joint.mimic else joint.name
         self._message = _at_zero(joint)
         self._position = 0.0
         self._rotation = mat2quat(joint.origin[:3, :3])
         self._half_turned = np.array(qmult(self._rotation, (0.0, *joint.axis)))
 
     def transform(self, positions: dict[str, float], stamp: Time) -> TransformStamped:
-        position = positions[self._joint.name]
+        position = positions[self.source]
         if mimic := self._joint.mimic:
-            position = mimic.multiplier * positions[mimic.leader] + mimic.offset
+            position = mimic.multiplier * position + mimic.offset
         if position != self._position:
             self._move_to(position)
         self._message.header.stamp = stamp

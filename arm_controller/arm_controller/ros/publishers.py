@@ -25,7 +25,8 @@ _LATE = 0.005  # s; a warning when 1 % of ticks begin later
 class JointStates:
     """A sink that publishes every so many ticks, stamped with when they were measured.
 
-    So a DSP that has stopped ticking makes no claim of fresh data.
+    So a DSP that has stopped ticking makes no claim of fresh data. Joints that nothing drives come
+    last, at rest: without them their links would have no TF, and MoveIt no complete state.
     """
 
     def __init__(self, node: ArmNode, host: Host, rate: float) -> None:
@@ -37,7 +38,9 @@ class JointStates:
             names.append(gripper.joint)
             self._lower = np.append(self._lower, min(gripper.open, gripper.closed))
             self._upper = np.append(self._upper, max(gripper.open, gripper.closed))
-        self._message = JointState(name=names)
+        idle = [joint for joint in model.joints if joint.independent and joint.name not in names]
+        self._rests, self._zeros = floats([joint.rest for joint in idle]), floats([0] * len(idle))
+        self._message = JointState(name=names + [joint.name for joint in idle])
         self._last: tuple[float, np.ndarray] | None = None
 
     def __call__(self, batch: Telemetry) -> None:
@@ -52,10 +55,11 @@ class JointStates:
             self._last, position = (now, position), position[:count]
             inside = position.clip(self._lower, self._upper)
             message.header.stamp = time_message(epoch + now)
-            message.position = floats(np.where(abs(inside - position) < _HAIR, inside, position))
-            message.velocity = floats((position - before[:count]) / (now - then))
+            reported = np.where(abs(inside - position) < _HAIR, inside, position)
+            message.position = floats(reported) + self._rests
+            message.velocity = floats((position - before[:count]) / (now - then)) + self._zeros
             effort = np.append(batch.torque[row], self._card.sample["gripper_effort"])
-            message.effort = floats(effort[:count])
+            message.effort = floats(effort[:count]) + self._zeros
             self._publisher.publish(message)
 
 

@@ -1,0 +1,107 @@
+"""The floor and the obstacles, in a stand-in for move_group's planning scene."""
+
+import numpy as np
+import pytest
+from moveit_msgs.msg import AllowedCollisionEntry, CollisionObject, PlanningScene
+from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
+from std_msgs.msg import String
+
+from arm_description.portable import model_to_json
+from arm_description.poses import pose_from_rpy
+from arm_description.ros import LATCHED, from_pose
+from arm_interfaces.msg import Obstacles
+from arm_kinematics import Box, Kinematics
+from arm_kinematics.ros.boxes import box_message
+from support.arms import arm
+from support.ros import Client, new_namespace, start_node
+
+# A base other than the root shows up any confusion of the two.
+MODEL = arm("industrial6", base="base")
+FLOOR = "controller:floor"
+
+
+class MoveGroup:
+    """Like the real one, it starts with no floor, and takes a matrix only as a whole."""
+
+    def __init__(self, client):
+        self.applied = 0
+        self.clear()
+        client.create_service(GetPlanningScene, "get_planning_scene", self._get)
+        client.create_service(ApplyPlanningScene, "apply_planning_scene", self._apply)
+        self.obstacles = client.create_publisher(Obstacles, "arm_controller/obstacles", LATCHED)
+
+    def clear(self):
+        self.objects, self.looks = {"users_table": CollisionObject(id="users_table")}, 0
+        self.matrix = PlanningScene().allowed_collision_matrix
+        self.matrix.entry_names = ["link_1", "link_2", "users_glove"]
+        rows = [[False, True, True], [True, False, True], [True, True, True]]
+        self.matrix.entry_values = [AllowedCollisionEntry(enabled=row) for row in rows]
+        self.matrix.default_entry_names, self.matrix.default_entry_values = ["users_glove"], [True]
+
+    def may_touch(self, name):
+        names = self.matrix.entry_names
+        row = self.matrix.entry_values[names.index(name)].enabled
+        return {other for other, allowed in zip(names, row, strict=True) if allowed}
+
+    def _get(self, _, response):
+        self.looks += 1
+        response.scene.allowed_collision_matrix = self.matrix
+        response.scene.world.collision_objects = [CollisionObject(id=id) for id in self.objects]
+        return response
+
+    def _apply(self, request, response):
+        assert request.scene.is_diff and request.scene.robot_state.is_diff
+        self.matrix, self.applied = request.scene.allowed_collision_matrix, self.applied + 1
+        for each in request.scene.world.collision_objects:
+            self.objects[each.id] = each
+            if each.operation == CollisionObject.REMOVE:
+                del self.objects[each.id]
+        return response
+
+
+@pytest.fixture(scope="module")
+def client():
+    namespace = new_namespace()
+    with start_node("arm_bringup.ros.planning_scene", namespace), Client(namespace) as client:
+        model = client.publisher(String, "arm_controller/model", LATCHED)
+        model.publish(String(data=model_to_json(MODEL)))
+        client.move_group = MoveGroup(client)
+        client.spin_until(lambda: FLOOR in client.move_group.objects, 120)
+        yield client
+
+
+def test_the_floor_ends_at_the_roots_zero_and_only_the_base_may_touch_it(client):
+    move_group, kinematics = client.move_group, Kinematics(MODEL)
+    floor = move_group.objects[FLOOR]
+    frames = kinematics.frames(MODEL.home)
+    pose = np.linalg.solve(
+        frames[MODEL.root], frames[floor.header.frame_id] @ from_pose(floor.primitive_poses[0])
+    )
+    *widths, thickness = floor.primitives[0].dimensions
+    assert pose[:3, 3] == pytest.approx([0, 0, -thickness / 2])
+    assert min(widths) > 2 * kinematics.reach
+    assert move_group.may_touch(FLOOR) == {*MODEL.fixed_to(MODEL.root), "users_glove"}
+    assert move_group.may_touch("link_1") == {"link_2", "users_glove"}
+
+
+def test_obstacles_come_move_and_go_and_the_users_own_stay(client):
+    move_group = client.move_group
+
+    def places():
+        posts = move_group.objects.get("controller:post", CollisionObject())
+        return [pose.position.x for pose in posts.primitive_poses]
+
+    for xs in [0.4], [0.5, 0.6], []:
+        boxes = [Box("post", np.full(3, 0.1), pose_from_rpy((x, 0, 0), (0, 0, 0))) for x in xs]
+        move_group.obstacles.publish(Obstacles(boxes=list(map(box_message, boxes))))
+        client.spin_until(lambda xs=xs: places() == xs)
+    assert move_group.objects.keys() == {FLOOR, "users_table"}
+
+
+def test_a_cleared_scene_is_filled_again_and_a_right_one_is_left_alone(client):
+    move_group = client.move_group
+    move_group.clear()
+    client.spin_until(lambda: FLOOR in move_group.objects and move_group.looks > 3)
+    applied, looks = move_group.applied, move_group.looks
+    client.spin_until(lambda: move_group.looks > looks + 2)
+    assert move_group.applied == applied
