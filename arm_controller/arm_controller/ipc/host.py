@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 
 from numpy.typing import ArrayLike
 
@@ -223,13 +222,11 @@ class Host:
 
     def _warm_up(self) -> None:
         """Load or compile every kernel. A compiler beside a moving arm would starve the cycle."""
-        loops = [partial(self._prepare, loop) for loop in BUILT_IN]
-        for load in (*loops, partial(warm_up, self.model), self.planner.warm_up):
-            if not self.runner.dsp_has_ended():  # or the user should hear why, at once
-                load()
-
-    def _prepare(self, loop: str) -> None:
-        for_the_dsp(loop, default_gains(self.model, loop))
+        for loop in BUILT_IN:
+            for_the_dsp(loop, default_gains(self.model, loop))
+        warm_up(self.model)
+        if not self.runner.dsp_has_ended():  # or the user should hear why, before the long wait
+            self.planner.warm_up()
 
     def _stops_so_far(self) -> int:
         return self._buttons.total(Panel.HOST) + self.relayed_stops
