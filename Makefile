@@ -5,7 +5,7 @@ READY := .venv/ready
 # Bytecode is written on first use. Without it, every start of a node takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-install lint bench setup lock
+.PHONY: run test test-install test-memory test-stock lint bench setup lock
 
 # make run ARGS="simple3 --namespace left"
 run: $(READY)
@@ -17,6 +17,18 @@ test: lint
 # A colcon workspace, and the wheel in a clean venv. They build and download for minutes.
 test-install: $(READY)
 	$(BIN)/pytest test/install/try_*.py $(ARGS)
+
+test-memory: $(READY)
+	$(BIN)/pytest test/memory/try_checked.py
+	MEMORY_RUNS=1000 $(BIN)/pytest test/memory/test_threads.py
+
+# Against the ROS install and the workspace that are sourced, so on their Python and not in .venv.
+test-stock:
+	@if command -v ros2 >/dev/null; then \
+		$(PYTHON) -m pytest -rs test/stock/try_*.py $(ARGS); \
+	else \
+		echo "Skipped: no ROS install is sourced. docs/ros-interface.md says what these tests need."; \
+	fi
 
 lint: $(READY)
 	$(BIN)/ruff check
