@@ -21,7 +21,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 from arm_controller import Arm, FaultError, Telemetry
 from arm_controller.ipc.following.goal import MAX_DURATION, MAX_POINTS
 from arm_description import load_arm
-from arm_description.documents import MAX_BYTES
+from arm_description.files.documents import MAX_BYTES
 from arm_description.ros import duration_message
 from arm_interfaces.action import RunProgram
 

@@ -72,7 +72,7 @@ def _libraries() -> Finding:
 
 
 def _cache() -> Finding:
-    from arm_description.folders import cache_folder
+    from arm_description.files.folders import cache_folder
 
     cache = cache_folder()
     nearest = next(folder for folder in (cache, *cache.parents) if folder.exists())

@@ -24,7 +24,7 @@ import yaml
 from filelock import FileLock
 
 from arm_description.errors import ArmError
-from arm_description.folders import cache_folder
+from arm_description.files.folders import cache_folder
 
 __all__ = [
     "Package",

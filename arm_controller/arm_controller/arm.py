@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Backend, RunOptions
+from arm_controller.checks import require_between
 from arm_controller.errors import RefusedError
 from arm_controller.job import Job
 from arm_controller.status import Status
@@ -80,7 +81,7 @@ class Arm:
     def connect(cls, namespace: str = "", *, timeout: float = 10.0) -> "Arm":
         """The controller that `arm up` or `arm.launch.py` runs in a ROS namespace."""
         try:
-            from arm_controller.ros.client import connect
+            from arm_controller.ros.client.backend import connect
         except ModuleNotFoundError as error:
             raise RefusedError(
                 f"this needs the ROS environment, and there is no {error.name}: run the script "
@@ -128,6 +129,7 @@ class Arm:
 
     def sleep(self, seconds: float) -> None:
         """Let time pass on the arm's clock."""
+        require_between("the time to sleep", seconds, 0.0, 1e9)
         self._backend.sleep(seconds)
 
     # Moving. `options` are those of the move's class in arm_motion.

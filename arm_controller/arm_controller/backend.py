@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from numpy.typing import ArrayLike
 
-from arm_controller.checks import require_cycles
+from arm_controller.errors import RefusedError
 from arm_controller.job import Job
 from arm_controller.status import Status
 from arm_controller.telemetry import Sink
@@ -30,7 +31,8 @@ class RunOptions:
     approach: bool
 
     def __post_init__(self) -> None:
-        require_cycles(self.cycles)
+        if not (isinstance(cycles := self.cycles, Integral) and 0 <= cycles < 2**32):
+            raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
 
 
 class Backend(Protocol):

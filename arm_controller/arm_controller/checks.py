@@ -4,8 +4,7 @@ from numbers import Integral, Real
 
 from arm_controller.dsp.fingers import PROGRESS
 from arm_controller.errors import RefusedError
-from arm_controller.link.layout import DIGITAL_LINES
-from arm_description.model import ArmModel
+from arm_description.model import DIGITAL_LINES, ArmModel
 
 _LONGEST_LEASE = 60.0  # s
 _RANGE_SLACK = 0.01  # of the travel; a target that near to the range is taken as its end
@@ -22,11 +21,6 @@ def digital_line(line: object) -> int:
     if not (isinstance(line, Integral) and 0 <= int(line) < DIGITAL_LINES):
         raise RefusedError(f"digital lines are numbered 0 to {DIGITAL_LINES - 1}, not {line!r:.40}")
     return int(line)
-
-
-def require_cycles(cycles: object) -> None:
-    if not (isinstance(cycles, Integral) and 0 <= int(cycles) < 2**32):
-        raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
 
 
 def require_timeout(timeout: float | None) -> None:

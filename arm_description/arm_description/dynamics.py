@@ -4,10 +4,10 @@ import numpy as np
 import pinocchio as pin
 from lxml import etree
 
-from arm_description.elements import add_origin, update
 from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
 from arm_description.tree import motion
+from arm_description.urdf.elements import add_origin, update
 
 __all__ = ["Dynamics"]
 

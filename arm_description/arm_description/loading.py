@@ -9,19 +9,20 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
-from arm_description import anatomy, bodies, limits
-from arm_description.elements import to_text, update
 from arm_description.errors import DescriptionError, suggest
-from arm_description.estimates import Estimates
-from arm_description.grippers import describe_gripper
-from arm_description.home import choose_home
-from arm_description.limits import SLOWEST, Stated
+from arm_description.estimation import bodies, limits
+from arm_description.estimation.drives import size_axes, with_axes
+from arm_description.estimation.estimates import Estimates
+from arm_description.estimation.gripper import describe_gripper
+from arm_description.estimation.home import choose_home
+from arm_description.estimation.limits import SLOWEST, Stated
+from arm_description.estimation.shapes import estimate_shapes
+from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip
+from arm_description.files.sources import Source, open_arm
 from arm_description.model import ArmModel, Array, Joint
-from arm_description.renaming import with_prefix
-from arm_description.sculpt import sculpt
-from arm_description.sizing import size_axes, with_axes
-from arm_description.sources import Source, open_arm
-from arm_description.urdf_reader import Urdf
+from arm_description.urdf.elements import to_text, update
+from arm_description.urdf.prefix import with_prefix
+from arm_description.urdf.reader import Urdf
 
 logger = logging.getLogger("arm_description")
 
@@ -48,7 +49,7 @@ def load_arm(
             f"{urdf.source}: the base must be fixed to '{urdf.tree.root}', "
             f"and {moving[-1].name} moves '{base}'"
         )
-    tip = _named_link(source, "tip", tip, prefix) or anatomy.find_tip(urdf)
+    tip = _named_link(source, "tip", tip, prefix) or find_tip(urdf)
     model = _build(source, base, tip, estimates)
     model = replace(model, urdf=_complete_urdf(urdf, model), estimates=estimates.sentences())
     if model.estimates and not source.bundled:
@@ -70,13 +71,13 @@ def _named_link(source: Source, role: str, asked: str | None, prefix: str) -> st
 
 def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmModel:
     urdf, file = source.urdf, source.document.value if source.document else None
-    names = [joint.name for joint in anatomy.arm_joints(urdf, tip)]
+    names = [joint.name for joint in arm_joints(urdf, tip)]
     stated = limits.from_urdf(urdf)
     if source.joint_limits:
         limits.add_moveit_limits(stated, source.joint_limits)
     if source.document:
         limits.add_settings(stated, source.document, urdf)
-    limits.write_ranges(urdf, stated, names, estimates)
+    limits.apply_ranges(urdf, stated, names, estimates)
     estimated_shapes = _fill_bodies(source, tip, stated, estimates)
 
     joints = [urdf.tree.joints[name] for name in names]
@@ -122,9 +123,9 @@ def _fill_bodies(
     """Complete the links' shapes and masses, and return the links whose shape is a guess."""
     urdf, file = source.urdf, source.document.value if source.document else None
     thickness = file.dh.thickness * file.units.metres if file and file.dh else 0.0
-    end = anatomy.end_of_arm(urdf, tip)
+    end = end_of_arm(urdf, tip)
     foot = urdf.tree.chain(end)[0].parent
-    solids = sculpt(urdf.tree, foot, end, thickness)
+    solids = estimate_shapes(urdf.tree, foot, end, thickness)
     if source.packages:
         bereft, bare = bodies.resolve_meshes(urdf, source.packages, estimates), set[str]()
     else:  # a table gives bodies to its gripper alone

@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+MAX_JOINTS = 7
+DIGITAL_LINES = 32  # inputs, and as many outputs
+SETPOINT_PERIOD = 0.004  # s between the setpoints that the DSP joins with cubics
+
 
 class _ReadOnlyArrays:
     """Extends a frozen dataclass's promise to its arrays, in every process that it is sent to."""

@@ -10,7 +10,7 @@ where Z turns about z or slides along it. A mimic joint is one more factor, driv
 import numpy as np
 
 from arm_description.errors import DescriptionError
-from arm_description.model import ArmModel, Array
+from arm_description.model import MAX_JOINTS, ArmModel, Array
 from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, record, routine
 from arm_kinematics.spatial import (
     LARGEST,
@@ -27,7 +27,6 @@ from arm_kinematics.spatial import (
 from arm_kinematics.tree import coupling, frame_along, link_poses
 from arm_kinematics.trig import TURN, from_radians
 
-MAX_JOINTS = 7
 MAX_AXES = 16  # with mimic joints
 _BLOCK = 64  # poses whose frames stay in the fastest cache while each joint is applied to all
 

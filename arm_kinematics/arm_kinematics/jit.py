@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from arm_description.folders import cache_folder
+from arm_description.files.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,9 +36,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
-def kernel(function: Function) -> Function:
-    """Compile `function` when it is first called. It releases the GIL and divides as NumPy does."""
-    return kernel_with()(function)
+kernel = kernel_with()  # compiled when first called; it releases the GIL and divides as NumPy does
 
 
 @cache

@@ -1,14 +1,16 @@
-"""An arm's collision shapes, read by Pinocchio, and the rigid bodies that carry them."""
+"""An arm's collision shapes, and the rigid bodies that carry them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pinocchio as pin
+from lxml import etree
 
-from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
+from arm_description.urdf.elements import Element, numbers, origin_of
 from arm_kinematics.broad_phase import BODY, BOUND
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.tree import coupling, frame_along, link_poses
@@ -19,6 +21,7 @@ Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
 Geometry = Any
 
 FLOOR = "floor"
+_PRIMITIVES = {"box": ["size"], "cylinder": ["radius", "length"], "sphere": ["radius"]}
 _FLOOR_SIZE = 1e3  # m: half the edge of the box that stands for the floor in the broad phase
 
 
@@ -69,7 +72,7 @@ def make_shape(owner: str, geometry: Geometry, body: int, pose: Array) -> Shape:
         placement=np.column_stack([pose[:3, :3], pose[:3] @ (*centre, 1)]),
         half_size=half_size,
         radius=np.linalg.norm(half_size),
-        round=isinstance(geometry, coal.Cylinder | coal.Sphere | coal.Capsule),
+        round=isinstance(geometry, coal.Cylinder | coal.Sphere),
     )
     return Shape(owner, geometry, bound, centre)
 
@@ -103,15 +106,25 @@ def read_shapes(model: ArmModel, floor: bool) -> tuple[Records, list[Shape]]:
     return np.concatenate(bodies), shapes
 
 
-def _geometries(model: ArmModel) -> list[tuple[str, Geometry, Array]]:
+def _geometries(model: ArmModel) -> Iterator[tuple[str, Geometry, Array]]:
     """Each collision element of the URDF: its link, its geometry and its pose in the link."""
-    try:
-        tree = pin.buildModelFromXML(model.urdf)
-        found = pin.buildGeomFromUrdfString(tree, model.urdf, pin.GeometryType.COLLISION)
-    except (ValueError, RuntimeError) as error:
-        raise DescriptionError(f"{model.name}: a collision shape is unusable: {error}") from None
-    links = [tree.frames[each.parentFrame] for each in found.geometryObjects]
-    return [
-        (link.name, each.geometry.clone(), link.placement.actInv(each.placement).homogeneous)
-        for link, each in zip(links, found.geometryObjects, strict=True)
-    ]
+    links = {link.get("name"): link for link in etree.fromstring(model.urdf).findall("link")}
+    for name in model.links:
+        for element in links[name].findall("collision"):
+            yield name, _geometry(element.find("geometry/*")), origin_of(element)
+
+
+def _geometry(shape: Element) -> Geometry:
+    if shape.tag in _PRIMITIVES:
+        sizes = [size for name in _PRIMITIVES[shape.tag] for size in numbers(shape, name)]
+        return getattr(coal, shape.tag.capitalize())(*sizes)
+    from arm_description.urdf.meshes import read_mesh  # slow to import, and many arms have none
+
+    mesh, vertices = coal.BVHModelOBBRSS(), 0
+    mesh.beginModel(0, 0)
+    for part in read_mesh(shape):
+        mesh.addVertices(np.array(part.vertices))
+        mesh.addTriangles(np.array(part.faces) + vertices)
+        vertices += len(part.vertices)
+    mesh.endModel()
+    return mesh

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 JointProfile = Literal["jerk_limited", "parabolic", "cubic", "quintic"]
 ViaProfile = Literal["cubic", "parabolic", "bspline"]
 Relative = Literal["frame", "tool"]
-Placement = str | ArrayLike | None  # a link's name, or a (4, 4) offset
+FrameSpec = str | ArrayLike | None  # a link's name, or a (4, 4) offset
 
 DEFAULT_TOOL_SPEED = 0.25  # m/s
 
@@ -54,8 +54,8 @@ class Move:
     duration: float | None = None
     acceleration: float = 1.0
     blend: float = 0.0
-    tool: Placement = None
-    frame: Placement = None
+    tool: FrameSpec = None
+    frame: FrameSpec = None
     relative: Relative | None = None
 
 
@@ -163,5 +163,5 @@ class ToolJog:
     linear: ArrayLike = (0.0, 0.0, 0.0)
     angular: ArrayLike = (0.0, 0.0, 0.0)
     frame: Literal["base", "tool"] = "base"
-    tool: Placement = None
+    tool: FrameSpec = None
     step: float | None = None

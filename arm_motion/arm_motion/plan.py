@@ -2,13 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from arm_description.model import Array
-from arm_motion.curve import Curve
-from arm_motion.profiles import on_grid
+from arm_motion.paths.curve import Curve
+from arm_motion.timing.profiles import on_grid
+
+LIMIT_SHARE = 0.995  # of each joint limit that a plan may use
+
+
+class Trajectory(Protocol):
+    """What the controller streams: joint positions over time, from 0 to `duration`."""
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+
+    def sample(self, times: Array) -> tuple[Array, Array]:
+        """Positions and velocities, each (len(times), n). Times past the end give the end."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +37,7 @@ class Note:
         return f"move {self.index + 1}: {self.text}"
 
 
-class Stroke(NamedTuple):
+class Leg(NamedTuple):
     """Motion from one rest to the next: `q(t) = path(clock(t))`."""
 
     path: Curve
@@ -37,9 +50,9 @@ class Stroke(NamedTuple):
         return positions, slopes * rate
 
 
-def departures(strokes: Sequence[Stroke]) -> Array:
-    """When each stroke begins: on the first setpoint after the one before it has ended."""
-    return np.cumsum([0.0] + [on_grid(stroke.clock.length) for stroke in strokes[:-1]])
+def departures(legs: Sequence[Leg]) -> Array:
+    """When each leg begins: on the first setpoint after the one before it has ended."""
+    return np.cumsum([0.0] + [on_grid(leg.clock.length) for leg in legs[:-1]])
 
 
 class Plan:
@@ -53,11 +66,11 @@ class Plan:
     """
 
     def __init__(
-        self, strokes: Sequence[Stroke], end: Array, starts: Array, notes: Sequence[Note]
+        self, strokes: Sequence[Leg], end: Array, starts: Array, notes: Sequence[Note]
     ) -> None:
-        self._strokes = strokes
-        self._departures = departures(strokes)
-        self.duration = float(self._departures[-1] + strokes[-1].clock.length) if strokes else 0.0
+        self._legs = legs = strokes  # the parameter's name is released
+        self._departures = departures(legs)
+        self.duration = float(self._departures[-1] + legs[-1].clock.length) if legs else 0.0
         self.end = end
         self.starts = np.minimum(starts, self.duration)
         self.notes = tuple(sorted(notes, key=lambda note: note.index))
@@ -67,16 +80,16 @@ class Plan:
         times = np.asarray(times, dtype=float)
         positions, velocities = np.zeros((2, len(times), len(self.end)))
         positions[:] = self.end
-        rows = np.flatnonzero(times < self.duration) if self._strokes else np.arange(0)
+        rows = np.flatnonzero(times < self.duration) if self._legs else np.arange(0)
         rows = rows[times[rows].argsort()]
-        strokes = self._departures[1:].searchsorted(times[rows], "right")
+        legs = self._departures[1:].searchsorted(times[rows], "right")
         first = 0
         while first < len(rows):
-            stroke = strokes[first]
-            last = strokes.searchsorted(stroke, "right")
+            leg = legs[first]
+            last = legs.searchsorted(leg, "right")
             within = rows[first:last]
-            elapsed = times[within] - self._departures[stroke]
-            positions[within], velocities[within] = self._strokes[stroke].sample(elapsed)
+            elapsed = times[within] - self._departures[leg]
+            positions[within], velocities[within] = self._legs[leg].sample(elapsed)
             first = last
         return positions, velocities
 

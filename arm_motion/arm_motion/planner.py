@@ -12,16 +12,16 @@ from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.inputs import as_joints
 from arm_kinematics.typed import load_entries
-from arm_motion.blends import blend
-from arm_motion.checks import check_collision, check_range
-from arm_motion.escape import Escape
-from arm_motion.joint_paths import joint_segments
-from arm_motion.moves import CartesianMove, Move, Placement
-from arm_motion.placements import Placements, Setting
+from arm_motion.moves import CartesianMove, FrameSpec, Move
+from arm_motion.paths.blends import blend
+from arm_motion.paths.cartesian import remarks, tool_segments
+from arm_motion.paths.checks import check_collision, check_range
+from arm_motion.paths.escape import Escape
+from arm_motion.paths.joint_space import joint_segments
+from arm_motion.paths.placements import MoveContext, Placements
+from arm_motion.paths.segment import Segment
 from arm_motion.plan import Note, Plan, departures
-from arm_motion.segment import Segment
-from arm_motion.strokes import Part, Timed, time_parts
-from arm_motion.tool_paths import remarks, tool_segments
+from arm_motion.timing.legs import Part, Timed, time_parts
 from arm_motion.validation import blame, checked_moves, placement
 
 
@@ -69,24 +69,24 @@ class Planner:
                 radii[-1] = min(radii[-1], move.blend)
 
         timed = []
-        for stroke in self._cut_corners(parts, radii, notes):
-            with blame(stroke[0].move_index, valid[stroke[0].move_index]):
-                timed.append(time_parts(self.model, stroke))
+        for leg in self._cut_corners(parts, radii, notes):
+            with blame(leg[0].move_index, valid[leg[0].move_index]):
+                timed.append(time_parts(self.model, leg))
             notes += timed[-1].notes
-        return Plan([each.stroke for each in timed], joints, _starts(timed, len(valid)), notes)
+        return Plan([each.leg for each in timed], joints, _starts(timed, len(valid)), notes)
 
     def tool_pose(
-        self, joints: ArrayLike, tool: Placement = None, frame: Placement = None
+        self, joints: ArrayLike, tool: FrameSpec = None, frame: FrameSpec = None
     ) -> Array:
         """The (4, 4) pose of a tool in a work frame."""
         tip = self.kinematics.fk(joints)
         return np.linalg.inv(self.frame_pose(frame)) @ tip @ self.tool_offset(tool)
 
-    def tool_offset(self, tool: Placement) -> Array:
+    def tool_offset(self, tool: FrameSpec) -> Array:
         """The (4, 4) pose of a tool in the tip."""
         return self._placements.tool_offset(placement(tool, "tool"))
 
-    def frame_pose(self, frame: Placement) -> Array:
+    def frame_pose(self, frame: FrameSpec) -> Array:
         """The (4, 4) pose of a work frame in the base."""
         return self._placements.frame(placement(frame, "frame"))
 
@@ -98,8 +98,8 @@ class Planner:
 
     def _lay_out(self, move: Move, start: Array) -> list[Segment]:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
-        setting = Setting(move, start, tool, frame, self.collisions)
-        segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(setting)
+        context = MoveContext(move, start, tool, frame, self.collisions)
+        segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(context)
         for segment in segments:
             check_range(self.model, segment.path, segment.path.length)
             check_collision(self.collisions, segment)
@@ -108,8 +108,8 @@ class Planner:
     def _cut_corners(
         self, parts: Sequence[Part], radii: Sequence[float], notes: list[Note]
     ) -> Iterator[list[Part]]:
-        """Group the parts into strokes, with corners in place of the ends that blend."""
-        stroke: list[Part] = []
+        """Group the parts into legs, with corners in place of the ends that blend."""
+        leg: list[Part] = []
         begin = 0.0
         for i, (index, segment) in enumerate(parts):
             corner = None
@@ -117,22 +117,22 @@ class Planner:
                 corner, change = blend(segment, parts[i + 1].segment, radii[i], self.collisions)
                 notes += [Note(index, "blend", change)] if change else []
             end = corner.leave if corner else segment.path.length
-            if not corner and not stroke:
-                stroke.append(parts[i])
+            if not corner and not leg:
+                leg.append(parts[i])
             elif end - begin > 1e-9:
-                stroke.append(Part(index, segment.between(begin, end)))
+                leg.append(Part(index, segment.between(begin, end)))
             if corner:
-                stroke += map(Part, (index, parts[i + 1].move_index), corner.halves)
+                leg += map(Part, (index, parts[i + 1].move_index), corner.halves)
                 begin = corner.rejoin
             else:
-                yield stroke
-                stroke, begin = [], 0.0
+                yield leg
+                leg, begin = [], 0.0
 
 
 def _starts(timed: Sequence[Timed], count: int) -> Array:
     """When each move begins. One that goes nowhere begins with the next."""
     starts = np.full(count, math.inf)
-    for departure, each in zip(departures([t.stroke for t in timed]), timed, strict=False):
+    for departure, each in zip(departures([t.leg for t in timed]), timed, strict=False):
         for index, start in each.starts.items():
             starts[index] = min(starts[index], departure + start)
     return np.minimum.accumulate(starts[::-1])[::-1]

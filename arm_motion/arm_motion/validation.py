@@ -23,7 +23,7 @@ from arm_motion.moves import (
     Target,
     ViaProfile,
 )
-from arm_motion.timing import MAX_DURATION
+from arm_motion.timing.parameterization import MAX_DURATION
 
 MAX_POINTS = 100_000  # in one move
 MAX_TURNS = 1000  # of one circle

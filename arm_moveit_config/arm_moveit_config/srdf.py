@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from lxml import etree
 
-from arm_description.elements import Element, add, to_text
 from arm_description.model import ArmModel, Gripper, Joint
+from arm_description.urdf.elements import Element, add, to_text
 from arm_kinematics import Collisions
 from arm_moveit_config.collision_pairs import disabled_pairs
 

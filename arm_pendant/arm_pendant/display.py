@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_controller import Status
+from arm_description.files.units import Units
 from arm_description.model import Array
 from arm_description.poses import rpy_from_pose
-from arm_description.units import Units
 from arm_kinematics import Box
 from arm_kinematics.tree import link_poses
 from arm_motion import Planner
-from arm_motion.trajectory import Trajectory
+from arm_motion.plan import Trajectory
 
 _PATH_POINTS = 3000
 

@@ -36,7 +36,7 @@ class Driving:
     def __init__(self, arm: Arm, display: Display, editor: Editor, stops: Stops) -> None:
         self._arm, self._display, self._editor, self._stops = arm, display, editor, stops
         self.motions = Motions(arm)
-        self._press = "", 0  # the button that is held, and the era in which it went down
+        self._press = "", 0  # the button that is held, and how many stops came before it
 
     @request("urgent")
     def order(self, order: Literal["enable", "disable", "pause", "resume", "recover"]) -> None:
@@ -71,8 +71,8 @@ class Driving:
     ) -> None:
         """`press` names one push of a button: after a stop, it must be let go and pushed again."""
         if press != self._press[0]:
-            self._press = press, asked.get().era
-        if self._press[1] != self._stops.era or asked.get().age > _STALE_JOG:
+            self._press = press, asked.get().stops
+        if self._press[1] != self._stops.count or asked.get().age > _STALE_JOG:
             return
         if not (override := self._arm.status.override):
             raise ArmError("the speed override is 0 %; raise it to jog")
@@ -121,7 +121,7 @@ class Driving:
         self.run()
 
     def _require_current(self) -> None:
-        if asked.get().era != self._stops.era:
+        if asked.get().stops != self._stops.count:
             raise StoppedError("it was stopped before it began")
         if asked.get().delay > _STALE:
             raise StoppedError("that was pressed while the connection was lost; press it again")
@@ -130,7 +130,7 @@ class Driving:
         self._require_current()
         job = self.motions.begin(start, cancel=lambda: None)
         assert job
-        if asked.get().era != self._stops.era:  # while it was being planned
+        if asked.get().stops != self._stops.count:  # while it was being planned
             job.cancel()
         return job
 

@@ -11,16 +11,16 @@ import numpy as np
 from pydantic import Base64Bytes
 
 from arm_controller import Arm, Telemetry
-from arm_description.documents import MAX_BYTES
 from arm_description.errors import ArmError
+from arm_description.files.documents import MAX_BYTES
 from arm_description.model import Array
 from arm_motion.programs import Draft, Motion, example_programs, plan_program
 from arm_motion.programs.translation import Translator
 from arm_pendant.demo import demonstration
 from arm_pendant.display import Display, matrix
 from arm_pendant.obstacles import Obstacles
+from arm_pendant.program_store import ProgramStore
 from arm_pendant.requests import request
-from arm_pendant.shelf import Shelf
 
 _UNDOS = 100
 _LONGEST_RECORDING = 30_000  # batches, about five minutes
@@ -34,17 +34,19 @@ class _Version(NamedTuple):
 class Editor:
     """Opening another program is an edit too, so undo brings the last one back."""
 
-    def __init__(self, arm: Arm, display: Display, shelf: Shelf, obstacles: Obstacles) -> None:
-        self._arm, self._display, self._shelf, self._obstacles = arm, display, shelf, obstacles
+    def __init__(
+        self, arm: Arm, display: Display, store: ProgramStore, obstacles: Obstacles
+    ) -> None:
+        self._arm, self._display, self._store, self._obstacles = arm, display, store, obstacles
         self._planner = display.planner
-        self._spare = shelf.spare(arm.model.name)
+        self._recovery_file = store.recovery_file(arm.model.name)
         self._past: deque[_Version] = deque(maxlen=_UNDOS)
         self._future: list[_Version] = []
         self._recording: tuple[deque[Telemetry], Callable[[], None]] | None = None
         blank = Draft.new(arm.model, "untitled")
         self._now = _Version(blank, blank.text)
         with suppress(ArmError):
-            self._now = _Version(Draft(Draft.open(self._spare).text, "recovered"), None)
+            self._now = _Version(Draft(Draft.open(self._recovery_file).text, "recovered"), None)
         self._post()
 
     @property
@@ -138,19 +140,19 @@ class Editor:
     def files(self) -> dict[str, Any]:
         examples = {name: Draft.open(path).program.arm for name, path in example_programs().items()}
         return {
-            "folder": str(self._shelf.folder),
-            "names": self._shelf.names(),
+            "folder": str(self._store.folder),
+            "names": self._store.names(),
             "examples": [name for name, arm in examples.items() if arm == self._arm.model.name],
         }
 
     @request()
     def new(self) -> None:
         self._open(Draft.new(self._arm.model, "untitled"))
-        self._forget_spare()
+        self._forget_recovery()
 
     @request()
     def open(self, name: str, example: bool = False) -> None:
-        path = example_programs().get(name) if example else self._shelf.path(name)
+        path = example_programs().get(name) if example else self._store.path(name)
         if path is None:
             raise ArmError(f"there is no example {name!r:.60}")
         self._open(Draft(Draft.open(path).text, path.stem if example else path.name))
@@ -168,26 +170,26 @@ class Editor:
     @request()
     def save(self, name: str, overwrite: bool = False) -> bool:
         """False if that would replace a file other than the one that was opened."""
-        path = self._shelf.path(name)
+        path = self._store.path(name)
         if path.exists() and not overwrite and not self._was_opened_from(path):
             return False
-        self._shelf.write(self.draft, path)
+        self._store.write(self.draft, path)
         self._adopt(_Version(Draft(self.draft.text, path.name), self.draft.text))
-        self._forget_spare()
+        self._forget_recovery()
         self._display.say(f"Saved as {path}")
         return True
 
     # As the first page comes and the last one goes
 
-    def lend_obstacles(self) -> None:
+    def send_obstacles(self) -> None:
         try:
             boxes = self.draft.program.obstacles(self._planner)
         except ArmError:  # a program that does not fit the arm is refused when it is run
             boxes = ()
-        self._obstacles.lend(boxes)
+        self._obstacles.replace_own(boxes)
 
     def withdraw(self) -> None:
-        self._obstacles.lend(())
+        self._obstacles.replace_own(())
         self.record_jog(False)
 
     def _was_opened_from(self, path: Path) -> bool:
@@ -230,16 +232,16 @@ class Editor:
         self._now = version
         self._post()
         self._display.show_path([])
-        self.lend_obstacles()
+        self.send_obstacles()
         if version.draft.text != version.saved:
             try:
-                self._shelf.write(version.draft, self._spare)
+                self._store.write(version.draft, self._recovery_file)
             except ArmError as error:
                 self._display.say(f"This edit will not outlast the pendant: {error}", bad=True)
 
-    def _forget_spare(self) -> None:
+    def _forget_recovery(self) -> None:
         with suppress(OSError):
-            self._spare.unlink()
+            self._recovery_file.unlink()
 
     def _post(self) -> None:
         program, poses, problem = self.draft.program, {}, ""

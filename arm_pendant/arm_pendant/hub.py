@@ -15,7 +15,7 @@ from aiohttp import WSMsgType, web
 
 from arm_controller import Arm
 from arm_controller.collector import defer_collections
-from arm_controller.ipc.leases import SIMULATED_PATIENCE
+from arm_controller.ipc.scripts.leases import SIMULATED_PATIENCE
 from arm_description.errors import ArmError
 from arm_motion import Planner
 from arm_pendant.curves import Curves
@@ -27,9 +27,9 @@ from arm_pendant.motions import SILENCE
 from arm_pendant.obstacles import Obstacles
 from arm_pendant.page import Page
 from arm_pendant.posing import Posing
+from arm_pendant.program_store import ProgramStore
 from arm_pendant.requests import Asked, requests_of
 from arm_pendant.scene import describe_scene
-from arm_pendant.shelf import Shelf
 from arm_pendant.stops import Stops
 
 _PERIOD = 0.04  # s between two views of the arm
@@ -49,7 +49,7 @@ class Hub:
         self._display = display = Display(planner)
         self.scene = json.dumps(describe_scene(display))
         self._obstacles = Obstacles(arm, display)
-        self._editor = Editor(arm, display, Shelf(programs), self._obstacles)
+        self._editor = Editor(arm, display, ProgramStore(programs), self._obstacles)
         self._driving = Driving(arm, display, self._editor, stops)
         self._motions, self._stops = self._driving.motions, stops
         self._curves = Curves(arm, display)
@@ -73,7 +73,7 @@ class Hub:
             if topic != "notice":
                 page.show(topic, value)
         if len(self._pages) == 1:
-            self._spawn(self._in_lane("work", self._editor.lend_obstacles))
+            self._spawn(self._in_lane("work", self._editor.send_obstacles))
         if not self._showing or self._showing.done():
             self._showing = self._spawn(self._show())
         try:
@@ -107,7 +107,7 @@ class Hub:
         now = time.monotonic()
         try:
             number, name, arguments, *seen = json.loads(text)
-            when = Asked(self._stops.era, float(seen[0] or now) if seen else now, now)
+            when = Asked(self._stops.count, float(seen[0] or now) if seen else now, now)
         except (ValueError, TypeError, OverflowError, RecursionError):
             return False
         if not (type(number) is int and isinstance(name, str) and isinstance(arguments, dict)):

@@ -15,15 +15,15 @@ _PERIOD = 1.0  # s between looks at what other clients have set
 class Obstacles:
     def __init__(self, arm: Arm, display: Display) -> None:
         self._arm, self._display = arm, display
-        self._lent: list[object] = []
+        self._own: list[object] = []
         self._due = 0.0
 
-    def lend(self, boxes: Sequence[Box]) -> None:
-        """Give the controller these in place of those lent before, so that jogs avoid them too."""
-        if (marks := list(map(_mark, boxes))) != self._lent:
-            others = [box for box in self._arm.obstacles if _mark(box) not in self._lent]
+    def replace_own(self, boxes: Sequence[Box]) -> None:
+        """Give the controller these in place of our earlier ones, so that jogs avoid them too."""
+        if (marks := list(map(_mark, boxes))) != self._own:
+            others = [box for box in self._arm.obstacles if _mark(box) not in self._own]
             self._arm.set_obstacles([*others, *boxes])
-            self._lent, self._due = marks, 0.0
+            self._own, self._due = marks, 0.0
 
     def show(self) -> None:
         if time.monotonic() >= self._due:

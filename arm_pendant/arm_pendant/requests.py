@@ -19,7 +19,7 @@ Lane = Literal["urgent", "jog", "work"]
 class Asked(NamedTuple):
     """When a request was made."""
 
-    era: int  # of the `Stops`
+    stops: int  # how many there had been
     seen: float  # the last time on our clock that its page had heard of
     arrived: float
 

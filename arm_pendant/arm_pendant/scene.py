@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,10 @@ import trimesh
 from lxml import etree
 
 from arm_analysis.report.page import packed
-from arm_description.documents import MAX_BYTES
-from arm_description.elements import Element
-from arm_description.model import Array
-from arm_description.poses import pose_from_rpy
+from arm_description.errors import ArmError
+from arm_description.files.documents import MAX_BYTES
+from arm_description.urdf.elements import Element, numbers, origin_of
+from arm_description.urdf.meshes import mesh_path, read_mesh
 from arm_kinematics.tree import link_poses
 from arm_pendant.display import Display, matrix
 
@@ -26,7 +25,7 @@ _CREASE = math.radians(35)  # a sharper edge is drawn as one
 def describe_scene(display: Display) -> dict[str, Any]:
     model, robot = display.model, etree.fromstring(display.model.urdf.encode())
     palette = {
-        each.get("name"): _numbers(each.find("color"), "rgba", "")[:3].tolist()
+        each.get("name"): numbers(each.find("color"), "rgba")[:3].tolist()
         for each in robot.xpath(".//material[color]")
     }
     at_home = link_poses(model, model.positions(model.home))
@@ -72,37 +71,28 @@ def describe_scene(display: Display) -> dict[str, Any]:
 def _shapes(link: Element, palette: dict[str, Any]) -> Iterator[tuple[trimesh.Trimesh, Any]]:
     """A link's visual shapes in its frame, or else those for collisions."""
     for element in link.findall("visual") or link.findall("collision"):
-        origin, material = element.find("origin"), element.find("material")
-        pose = pose_from_rpy(_numbers(origin, "xyz", "0 0 0"), _numbers(origin, "rpy", "0 0 0"))
+        pose, material = origin_of(element), element.find("material")
         colour = None if material is None else palette.get(material.get("name"))
         if material is not None and material.find("color") is not None:
-            colour = _numbers(material.find("color"), "rgba", "")[:3].tolist()
+            colour = numbers(material.find("color"), "rgba")[:3].tolist()
         for mesh in _meshes(element.find("geometry/*")):
             yield mesh.apply_transform(pose), _own_colour(mesh) or colour or _GREY
 
 
 def _meshes(shape: Element) -> list[trimesh.Trimesh]:
     if shape.tag == "box":
-        return [trimesh.creation.box(_numbers(shape, "size", ""))]
+        return [trimesh.creation.box(numbers(shape, "size"))]
     if shape.tag == "cylinder":
         radius, length = float(shape.get("radius")), float(shape.get("length"))
         return [trimesh.creation.cylinder(radius, length, sections=32)]
     if shape.tag == "sphere":
         return [trimesh.creation.icosphere(2, float(shape.get("radius")))]
-    path = Path(shape.get("filename").removeprefix("file://"))
     try:
-        if path.stat().st_size > MAX_MESH_BYTES:
-            raise ValueError(f"it is over {MAX_MESH_BYTES // 10**6} MB")
-        parts = trimesh.load(path, force="scene").dump()  # type: ignore[attr-defined]
-        meshes = [part for part in parts if isinstance(part, trimesh.Trimesh) and len(part.faces)]
-        return [
-            (mesh.convert_units("meters") if mesh.units else mesh).apply_scale(
-                _numbers(shape, "scale", "1 1 1")
-            )
-            for mesh in meshes
-        ]
-    except Exception as error:  # each format's reader raises its own
-        logging.getLogger(__name__).warning("the pendant cannot draw %s: %s", path, error)
+        if mesh_path(shape).stat().st_size > MAX_MESH_BYTES:
+            raise ArmError(f"{mesh_path(shape)} is over {MAX_MESH_BYTES // 10**6} MB")
+        return read_mesh(shape)
+    except (ArmError, OSError) as error:
+        logging.getLogger(__name__).warning("the pendant cannot draw a mesh: %s", error)
         return []
 
 
@@ -110,9 +100,3 @@ def _own_colour(mesh: trimesh.Trimesh) -> list[float] | None:
     """As in RViz, a mesh's own material comes before the URDF's."""
     material = getattr(mesh.visual, "material", None)
     return None if material is None else (material.main_color[:3] / 255).tolist()
-
-
-def _numbers(element: Element | None, attribute: str, default: str) -> Array:
-    return np.array(
-        (default if element is None else element.get(attribute, default)).split(), float
-    )

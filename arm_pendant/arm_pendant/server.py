@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from aiohttp import web
 from yarl import URL
 
-from arm_description.documents import MAX_BYTES
 from arm_description.errors import ArmError
-from arm_description.folders import programs_folder
+from arm_description.files.documents import MAX_BYTES
+from arm_description.files.folders import programs_folder
 from arm_pendant.access import Access, add_headers
 from arm_pendant.stops import Stops
 

@@ -11,10 +11,10 @@ _AT_ONCE = 32  # presses of one button that wait for the arm to come to rest
 
 
 class Stops:
-    """`era` counts the stops. A motion that was asked for in an earlier one never starts."""
+    """A motion never starts if `count` has gone up since it was asked for."""
 
     def __init__(self, arm: "Arm") -> None:
-        self.era = 0
+        self.count = 0
         self._buttons = {
             name: (ThreadPoolExecutor(_AT_ONCE, f"pendant-{name}"), getattr(arm, name))
             for name in ("stop", "estop")
@@ -24,7 +24,7 @@ class Stops:
         return name in self._buttons
 
     def void(self) -> None:
-        self.era += 1
+        self.count += 1
 
     def press(self, name: str) -> "asyncio.Future[None]":
         """It acts now. The future is done once the arm is at rest."""

@@ -16,7 +16,7 @@ from arm_controller.hardware import HardwareSettings
 from arm_controller.hardware.cia402 import Cia402Hardware
 from arm_controller.link import codes, layout
 from arm_controller.ros.ros2_control import Ros2ControlHardware
-from arm_description.documents import parse_document
+from arm_description.files.documents import parse_document
 from support.arms import arm
 from support.processes import ROOT, require_tool
 

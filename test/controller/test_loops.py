@@ -7,7 +7,7 @@ import skfuzzy
 from arm_controller.dsp.loops import find_loop
 from arm_controller.dsp.loops.mamdani import compile_table, default_rule_base
 from arm_controller.gains import default_gains, load_gains
-from arm_controller.gains_file import format_gains
+from arm_controller.gains.file import format_gains
 from arm_description import ArmError
 from support.arms import arm as model_of
 from support.controller import dsp_of, simulated

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arm_description.documents import Section, Word, parse_document, read_document
 from arm_description.errors import DescriptionError
+from arm_description.files.documents import Section, Word, parse_document, read_document
 
 
 class Step(Section):

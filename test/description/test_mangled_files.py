@@ -8,10 +8,10 @@ from contextlib import suppress
 import pytest
 
 from arm_controller.gains import default_gains, load_gains
-from arm_controller.gains_file import format_gains
+from arm_controller.gains.file import format_gains
 from arm_controller.hardware.cia402 import Cia402Hardware
 from arm_description import ArmError, load_arm
-from arm_description.documents import read_document
+from arm_description.files.documents import read_document
 from arm_motion.programs import example_programs, load_program, plan_program
 from support.arms import arm
 from support.drivers import can_settings

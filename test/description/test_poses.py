@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
+from arm_description.files.units import Placement, Units
 from arm_description.poses import (
     PoseError,
     pose_from_quaternion,
@@ -12,7 +13,6 @@ from arm_description.poses import (
     quaternion_from_pose,
     rpy_from_pose,
 )
-from arm_description.units import Placement, Units
 
 
 def test_conversions_agree_with_scipy_and_return_to_the_same_pose():

@@ -1,7 +1,8 @@
 import pytest
 
-from arm_description import load_arm, xacro_process
+from arm_description import load_arm
 from arm_description.errors import DescriptionError
+from arm_description.urdf import xacro_process
 from support.urdfs import joint, write
 
 OPEN = '<robot name="x" xmlns:xacro="http://www.ros.org/wiki/xacro">'

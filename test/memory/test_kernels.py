@@ -9,7 +9,7 @@ from arm_controller.dsp.loops import GainError, find_loop
 from arm_controller.gains import default_gains
 from arm_description import ArmError
 from arm_motion import JointMove
-from arm_motion.curve import fit, hermite, spline
+from arm_motion.paths.curve import fit, hermite, spline
 from support.apart import run_apart
 from support.arms import arm
 from support.motion import planner_for
@@ -93,4 +93,4 @@ def test_an_array_with_other_axes_never_reaches_compiled_code():
     planner = planner_for("simple3")
     plan = planner.plan(planner.model.home, [JointMove(planner.model.home + 0.1)])
     with pytest.raises(ArmError, match="must have 1 axes"):
-        plan._strokes[0].sample(np.zeros((2, 2)))
+        plan._legs[0].sample(np.zeros((2, 2)))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from arm_description.model import SETPOINT_PERIOD
 from arm_motion.jog import HOLD_TIME, Jogger, JointJog, ToolJog
-from arm_motion.trajectory import SETPOINT_PERIOD
 from support.arms import arm, configurations
 from support.jogs import PEN, Stream, X, Y, Z, shift, turn, wander
 from support.motion import planner_for

@@ -6,7 +6,7 @@ from moveit_msgs.msg import AllowedCollisionEntry, CollisionObject, PlanningScen
 from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from std_msgs.msg import String
 
-from arm_description.portable import model_to_json
+from arm_description.model_json import model_to_json
 from arm_description.poses import pose_from_rpy
 from arm_description.ros import LATCHED, from_pose
 from arm_interfaces.msg import Obstacles

@@ -12,7 +12,7 @@ from support.ros import start_node
 
 @pytest.fixture(scope="module")
 def opened(namespace, client):
-    with start_node("arm_controller.ros.marker_node", namespace) as node:
+    with start_node("arm_controller.ros.dragging.node", namespace) as node:
         yield Viewer(client)
     assert node.returncode == 0 and "Traceback" not in node.output
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from arm_description.model import SETPOINT_PERIOD
 from arm_description.poses import pose_from_rpy
 from arm_motion.jog import Jogger
-from arm_motion.trajectory import SETPOINT_PERIOD
 from support.motion import planner_for
 from support.servo import assert_within_limits
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from arm_motion.trajectory import SETPOINT_PERIOD
+from arm_description.model import SETPOINT_PERIOD
 
 TICK = 0.001  # s
 SLACK = 1.001  # on speeds and accelerations

@@ -16,9 +16,9 @@ import numpy as np
 from arm_analysis.runs import chunks
 from arm_controller import Event, Telemetry
 from arm_description.errors import ArmError, suggest
-from arm_description.folders import data_folder
+from arm_description.files.folders import data_folder
 from arm_description.model import ArmModel, Array
-from arm_description.portable import model_from_json, model_to_json
+from arm_description.model_json import model_from_json, model_to_json
 
 FORMAT = 1
 MAX_BYTES = 2_000_000_000

@@ -7,7 +7,8 @@ import numpy as np
 from arm_controller.dsp.axes import make_axes
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.settings import SafetyLimits
-from arm_controller.gains import Gains, for_the_dsp
+from arm_controller.gains import Gains
+from arm_controller.gains.values import for_the_dsp
 from arm_controller.hardware.fake import FakeHardware
 from arm_controller.link.layout import JOINT_SAMPLE
 from arm_description.dynamics import Dynamics

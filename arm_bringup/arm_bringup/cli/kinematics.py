@@ -134,7 +134,7 @@ def _numbers(words: list[str]) -> list[float]:
 
 
 def _joint_positions(model: "ArmModel", typed: list[float]) -> "Array":
-    from arm_description.units import Units
+    from arm_description.files.units import Units
 
     if len(typed) != len(model.joint_names):
         raise typer.BadParameter(

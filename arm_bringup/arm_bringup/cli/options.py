@@ -143,7 +143,7 @@ ArmOfProgram = Annotated[
 
 def load_program(name: str) -> "Program":
     """A file, or else the bundled program of that name, or else one that the pendant saved."""
-    from arm_description.folders import programs_folder
+    from arm_description.files.folders import programs_folder
     from arm_motion import programs
 
     example = programs.example_programs().get(name)

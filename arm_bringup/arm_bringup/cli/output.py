@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from arm_description.errors import ArmError
-from arm_description.saving import replacing
+from arm_description.files.saving import replacing
 
 
 @contextmanager

@@ -102,7 +102,7 @@ def tune(
 
     from arm_analysis import tuning
     from arm_controller.gains import load_gains
-    from arm_controller.gains_file import format_gains
+    from arm_controller.gains.file import format_gains
     from arm_description.errors import ArmError
 
     if Path(output).is_file() and not (

@@ -2,7 +2,7 @@
 
 from arm_analysis import Recorder
 from arm_controller import Arm
-from arm_controller.ipc.dsp_process import DspProcess
+from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.ros import node
 from arm_controller.ros.relay import Relay
 

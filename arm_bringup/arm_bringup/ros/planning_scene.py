@@ -18,7 +18,7 @@ from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import ColorRGBA, String
 
 from arm_description.model import ArmModel
-from arm_description.portable import model_from_json
+from arm_description.model_json import model_from_json
 from arm_description.poses import pose_from_rpy
 from arm_description.ros import LATCHED, BaseNode, pose_message, run
 from arm_interfaces.msg import Obstacles

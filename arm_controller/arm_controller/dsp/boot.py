@@ -1,6 +1,7 @@
 """The first thing that the DSP's process runs, before its libraries are loaded."""
 
 import os
+import sys
 import threading
 import time
 
@@ -23,3 +24,7 @@ def boot(ram_descriptor: int, firmware_descriptor: int, host_pid: int) -> None:
         from arm_controller.dsp.process import main
 
         main(image, ram_descriptor, host_pid, booted.set)
+
+
+if __name__ == "__main__":
+    boot(*map(int, sys.argv[1:]))

@@ -5,7 +5,8 @@ override all change r, and only as fast as that sum allows, so the tool stays on
 """
 
 from arm_controller.jit import kernel
-from arm_controller.link.layout import SETPOINT_PERIOD, Record, Records
+from arm_controller.link.layout import Record, Records
+from arm_description.model import SETPOINT_PERIOD
 
 _MAX_SLEW = 10.0  # of the rate, per second, so that slow moves too stop gently
 _BISECTIONS = 16

@@ -10,10 +10,11 @@ from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_controller.link.codes import Command, Disturbance, Fault, Phase, Result
-from arm_controller.link.layout import DIGITAL_LINES, REPLY, Records
+from arm_controller.link.layout import REPLY, Records
 from arm_controller.link.ram import DualPortRam, unpack_gains
 from arm_controller.link.ring import WRAP, Ring, words
 from arm_description.errors import ArmError
+from arm_description.model import DIGITAL_LINES
 
 
 class Mailbox:

@@ -8,7 +8,8 @@ from arm_controller.dsp.settings import braking_reserve
 from arm_controller.hardware.interface import Hardware
 from arm_controller.jit import wired
 from arm_controller.link.codes import Fault
-from arm_controller.link.layout import SETPOINT, SETPOINT_PERIOD, Records
+from arm_controller.link.layout import SETPOINT, Records
+from arm_description.model import SETPOINT_PERIOD
 
 CAPACITY = 4096
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
 from arm_controller.plugins import load_plugin
-from arm_description.documents import parse_document, read_document
 from arm_description.errors import ArmError
+from arm_description.files.documents import parse_document, read_document
 from arm_description.model import ArmModel
 
 __all__ = ["Hardware", "HardwareError", "HardwareSettings", "open_hardware"]

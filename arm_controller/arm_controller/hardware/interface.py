@@ -9,10 +9,10 @@ from pydantic import Field, PositiveFloat
 
 from arm_controller.link.codes import Disturbance
 from arm_controller.link.layout import Records, struct
-from arm_description.documents import Section
 from arm_description.errors import ArmError, suggest
+from arm_description.files.documents import Section
+from arm_description.files.units import Units
 from arm_description.model import ArmModel, Array
-from arm_description.units import Units
 
 # One for each joint. Positions, speeds and torques are the joint's, not the motor's.
 AXIS = struct(

@@ -8,10 +8,10 @@ from os import PathLike, fspath
 from arm_controller.dsp.loops import find_loop
 from arm_controller.dsp.settings import Firmware, SafetyLimits
 from arm_controller.gains import GainsSource
-from arm_controller.ipc.dsp_process import DspProcess
 from arm_controller.ipc.host import Host
-from arm_controller.ipc.live import Live
-from arm_controller.ipc.lockstep import Lockstep
+from arm_controller.ipc.runners.dsp_process import DspProcess
+from arm_controller.ipc.runners.live import Live
+from arm_controller.ipc.runners.lockstep import Lockstep
 from arm_description.model import ArmModel
 
 __all__ = ["Host", "start_host"]

@@ -14,7 +14,7 @@ from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.card import Card, Ticket
 from arm_controller.ipc.feeder import Feeder
 from arm_controller.ipc.monitor import Monitor
-from arm_controller.ipc.runner import Runner, Value
+from arm_controller.ipc.runners import Runner, Value
 from arm_controller.job import Job, Outcome
 from arm_controller.link.codes import Command, Phase, Result
 from arm_controller.status import Activity, Source, State

@@ -11,11 +11,10 @@ import numpy as np
 
 from arm_controller.dsp.settings import braking_reserve
 from arm_controller.ipc.card import Card, Ticket
-from arm_controller.ipc.runner import Runner
+from arm_controller.ipc.runners import Runner
 from arm_controller.link.codes import Command, Phase, Result
-from arm_controller.link.layout import SETPOINT_PERIOD
-from arm_description.model import ArmModel, Array
-from arm_motion.trajectory import Trajectory
+from arm_description.model import SETPOINT_PERIOD, ArmModel, Array
+from arm_motion.plan import Trajectory
 
 _SPLICE_LEAD = 3  # setpoints between the clock and a splice; doubled if that proves too few
 _SLOW_LEAD = 64  # times as many, for a trajectory that takes long to make

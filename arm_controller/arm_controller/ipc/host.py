@@ -9,30 +9,22 @@ from arm_controller.backend import Order, RunOptions
 from arm_controller.checks import require_between, require_timeout
 from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.errors import RefusedError, StoppedError
-from arm_controller.gains import (
-    Gains,
-    GainsSource,
-    behind_a_lag,
-    changed_gains,
-    default_gains,
-    for_the_dsp,
-    load_gains,
-)
+from arm_controller.gains import Gains, GainsSource, default_gains, load_gains
+from arm_controller.gains.values import behind_a_lag, changed_gains, for_the_dsp
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.ipc.following import Following, Goal, warm_up
-from arm_controller.ipc.injection import inject
-from arm_controller.ipc.jogging import Jogging
-from arm_controller.ipc.leases import Leases
-from arm_controller.ipc.monitor import Timing
-from arm_controller.ipc.orders import Orders
-from arm_controller.ipc.playback import ProgramRun, Unparsed, play_moves
-from arm_controller.ipc.runner import Runner
-from arm_controller.ipc.tool import Tool
+from arm_controller.ipc.runners import Runner
+from arm_controller.ipc.scripts.injection import inject
+from arm_controller.ipc.scripts.jogging import Jogging
+from arm_controller.ipc.scripts.leases import Leases
+from arm_controller.ipc.scripts.orders import Orders
+from arm_controller.ipc.scripts.playback import ProgramRun, Unparsed, play_moves
+from arm_controller.ipc.scripts.tool import Tool
 from arm_controller.job import Job
 from arm_controller.link.buttons import Panel, Presses
 from arm_controller.status import Activity, Status
 from arm_controller.telemetry import Sink
-from arm_description.model import ArmModel, Array
+from arm_description.model import ArmModel
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
 from arm_motion.programs import Program
@@ -59,8 +51,8 @@ class Host:
         self._buttons, self._orders = card.buttons, Orders(self.executive)
         self._leases = Leases(self.executive)
         self.executive.spawn(self._leases.script())
-        self._following = Following(self.executive)
-        self._jogging = Jogging(self.executive, self.planner)
+        self.following = Following(self.executive)
+        self._jogging = Jogging(self.executive, lambda: self.planner)
         self.executive.cycle()
         runner.start(self.executive.cycle)
 
@@ -75,17 +67,17 @@ class Host:
             self.executive.step()
 
     def status(self) -> Status:
-        host, card = self.executive, self.executive.card
-        with host.lock:
+        executive, card = self.executive, self.executive.card
+        with executive.lock:
             sample, joints = card.sample, card.joints
             return Status(
                 time=card.time,
-                state=host.state,
-                fault=host.monitor.fault,
-                activity=host.activity,
+                state=executive.state,
+                fault=executive.monitor.fault,
+                activity=executive.activity,
                 referenced=bool(sample["referenced"]),
                 position=joints["position"].copy(),
-                velocity=host.monitor.velocity(),
+                velocity=executive.monitor.velocity(),
                 torque=joints["torque"].copy(),
                 command=joints["command"].copy(),
                 command_velocity=joints["command_velocity"].copy(),
@@ -94,16 +86,12 @@ class Host:
                 gripper_effort=float(sample["gripper_effort"]),
                 inputs=self._tool.inputs,
                 outputs=self._tool.outputs,
-                override=host.override,
+                override=executive.override,
                 loop=self._loop,
                 hardware=self.runner.firmware.hardware,
                 payload=self._tool.payload,
                 jog_blocked=self._jogging.blocked,
             )
-
-    def timing(self) -> Timing:
-        with self.executive.lock:
-            return self.executive.monitor.timing()
 
     def order(self, order: Order) -> Job:
         if order in Presses._fields:
@@ -118,20 +106,15 @@ class Host:
     def follow(self, goal: Goal) -> Job:
         """Follow a client's joint trajectory, in place of any other."""
         stops = self._stops_so_far()
-        route = self._following.check(goal)
+        route = self.following.check(goal)
         with self._request_motion(stops):
             self._jogging.make_way("trajectory")
-            return self._following.start(route)
+            return self.following.start(route)
 
     def stop_following(self) -> None:
-        with self.request() as host:
-            if host.source == "trajectory":
-                host.halt(StoppedError("the arm was stopped"))
-
-    def tracking(self) -> tuple[Array, Array, int]:
-        """The positions and velocities that are wanted now, and the goal's next point."""
-        with self.executive.lock:
-            return self._following.desired()
+        with self.request() as executive:
+            if executive.source == "trajectory":
+                executive.halt(StoppedError("the arm was stopped"))
 
     def move(self, moves: Sequence[Move]) -> Job:
         return self._own(Activity("move"), play_moves(self.executive, self.planner, moves))
@@ -146,8 +129,8 @@ class Host:
             return self._jogging.command(command)
 
     def grip(self, position: float, effort: float | None) -> Job:
-        with self._request_motion(self._stops_so_far()) as host:
-            job = host.spawn(self._tool.grip(position, effort), moves=True).job
+        with self._request_motion(self._stops_so_far()) as executive:
+            job = executive.spawn(self._tool.grip(position, effort), moves=True).job
             job.accept()
             return job
 
@@ -157,29 +140,28 @@ class Host:
 
     def set_override(self, share: float) -> Job:
         require_between("the override", share, 0.0, 1.0)
-        with self.request() as host:
-            if share != host.override:
-                host.override = float(share)
-                host.monitor.note("override", f"{share:g}")
-            return host.nothing()
+        with self.request() as executive:
+            if share != executive.override:
+                executive.override = float(share)
+                executive.monitor.note("override", f"{share:g}")
+            return executive.nothing()
 
     def set_output(self, line: int, value: bool) -> Job:
-        with self.request() as host:
-            return host.spawn(self._tool.set_output(line, value)).job
+        with self.request() as executive:
+            return executive.spawn(self._tool.set_output(line, value)).job
 
     def set_payload(self, mass: float) -> Job:
-        with self.request() as host:
-            return host.spawn(self._tool.set_payload(mass)).job
+        with self.request() as executive:
+            return executive.spawn(self._tool.set_payload(mass)).job
 
     def obstacles(self) -> tuple[Box, ...]:
         return tuple(self.planner.collisions.boxes)
 
     def set_obstacles(self, boxes: Sequence[Box]) -> Job:
         planner = self.planner.with_obstacles(boxes)
-        with self.request() as host:
+        with self.request() as executive:
             self.planner = planner
-            self._jogging.use(planner)
-            return host.nothing()
+            return executive.nothing()
 
     def gains(self, loop: str) -> Gains:
         gains = self._gains.get(loop) or default_gains(self._as_seen, loop)
@@ -188,12 +170,12 @@ class Host:
     def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:
         wanted = changed_gains(self.gains(loop), gains)
         script = self._load_loop(loop, wanted, for_the_dsp(loop, wanted))
-        with self.request() as host:
-            return host.spawn(script).job
+        with self.request() as executive:
+            return executive.spawn(script).job
 
     def inject(self, kind: str, target: str, value: float | None, duration: float | None) -> Job:
-        with self.request() as host:
-            return host.spawn(inject(host, kind, target, value, duration)).job
+        with self.request() as executive:
+            return executive.spawn(inject(executive, kind, target, value, duration)).job
 
     def watch(self, sink: Sink) -> Callable[[], None]:
         monitor = self.executive.monitor
@@ -207,7 +189,6 @@ class Host:
         return unwatch
 
     def sleep(self, seconds: float) -> None:
-        require_between("the time to sleep", seconds, 0.0, 1e9)
         self.runner.sleep(seconds)
 
     def close(self) -> None:
@@ -234,28 +215,30 @@ class Host:
     @contextmanager
     def _request_motion(self, stops: int) -> Iterator[Executive]:
         """A motion never begins once a stop has overtaken it. `stops` came before it."""
-        with self.request() as host:
+        with self.request() as executive:
             if stops != sum(map(self._buttons.total, Panel)):
-                host.require_ready()
+                executive.require_ready()
                 raise StoppedError("the arm was stopped before this began")
-            yield host
+            yield executive
 
     def _own(self, activity: Activity, script: Script) -> Job:
-        with self._request_motion(self._stops_so_far()) as host:
+        with self._request_motion(self._stops_so_far()) as executive:
             self._jogging.make_way(activity.source)
-            job = host.own(activity, script).job
-            if host.stepping:  # a callback that waited for the checks would hold them up for ever
+            job = executive.own(activity, script).job
+            if (
+                executive.stepping
+            ):  # a callback that waited for the checks would hold them up for ever
                 job.accept()
             return job
 
     def _load_loop(self, loop: str, gains: Gains, sent: Gains) -> Script:
-        host = self.executive
-        yield from host.until(lambda: not self._loading_loop)
+        executive = self.executive
+        yield from executive.until(lambda: not self._loading_loop)
         self._loading_loop = True
         try:
-            yield from host.answer(host.card.send_gains(loop, sent))
+            yield from executive.answer(executive.card.send_gains(loop, sent))
         finally:
             self._loading_loop = False
         self._loop, self._gains[loop] = loop, gains
-        host.monitor.note("loop", loop)
+        executive.monitor.note("loop", loop)
         return None

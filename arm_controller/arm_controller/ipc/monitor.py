@@ -21,7 +21,7 @@ _VELOCITY_TICKS = 8
 _TIMING_BATCHES = 1000  # about ten seconds
 
 
-class Timing(NamedTuple):
+class TickTiming(NamedTuple):
     """How late the recent ticks began, in seconds, and the samples lost since the start."""
 
     ticks: int
@@ -104,10 +104,10 @@ class Monitor:
                 break
         return np.mean(ticks[:_VELOCITY_TICKS], axis=0)[: len(self._model.joint_names)]
 
-    def timing(self) -> Timing:
+    def timing(self) -> TickTiming:
         lateness = np.concatenate([[0.0], *(batch["lateness"] for batch in self._recent)])
         median, high, worst = np.percentile(lateness, [50, 99, 100]).tolist()
-        return Timing(len(lateness) - 1, median, high, worst, self._all_lost)
+        return TickTiming(len(lateness) - 1, median, high, worst, self._all_lost)
 
     def _latch(self, other: FaultReport | None) -> None:
         self.fault = self._other = other

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arm_description.model import MAX_JOINTS
+
 Records = NDArray[Any]  # an array of one of the structs below; a lone struct has length 1
 Record = Any  # one element of such an array, inside a kernel
 
 MAGIC = 0x534D5241  # "ARMS"
 VERSION = 2
-MAX_JOINTS = 8
-DIGITAL_LINES = 32
-SETPOINT_PERIOD = 0.004
 # Counters start just short of wrapping, so that a mistake there shows in every run.
 FIRST_SEQUENCE = 2**32 - 256
 

@@ -1,7 +1,6 @@
 """The action servers: each goal is one job of the host's."""
 
 from abc import ABC, abstractmethod
-from concurrent.futures import Future
 from typing import Any, ClassVar
 
 from control_msgs.action import GripperCommand
@@ -12,7 +11,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from arm_controller.backend import RunOptions
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc import Host
-from arm_controller.ipc.playback import Unparsed
+from arm_controller.ipc.scripts.playback import Unparsed
 from arm_controller.job import Job
 from arm_controller.ros.messages import activity_message, outcome_message
 from arm_controller.ros.moves import from_moves
@@ -21,18 +20,6 @@ from arm_controller.status import Status
 from arm_description.ros import ArmNode
 from arm_interfaces.action import Move, RunProgram
 from arm_motion.programs import Program
-
-
-async def ended(node: ArmNode, job: Job) -> None:
-    """Wait for a job without holding up the executor."""
-    await _finished(node, job.future)
-
-
-async def _finished(node: ArmNode, work: "Future[Any]") -> None:
-    if not work.done():
-        future = node.future()
-        work.add_done_callback(lambda _: future.set_result(None))
-        await future
 
 
 class JobAction(ABC):
@@ -102,10 +89,10 @@ class JobAction(ABC):
 
     async def _execute(self, handle: ServerGoalHandle) -> Any:
         job = self._jobs[_key(handle)][1]
-        await _finished(self._node, job.accepted)
+        await self._node.finished(job.accepted)
         if not job.done:  # at once, as a client may be waiting to hear that it is under way
             handle.publish_feedback(self.feedback(self._host.status()))
-        await ended(self._node, job)
+        await self._node.finished(job.future)
         del self._jobs[_key(handle)]
         error = job.future.exception()
         cancelled = handle.is_cancel_requested and type(error) is StoppedError

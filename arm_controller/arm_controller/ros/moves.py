@@ -16,7 +16,7 @@ from arm_kinematics.errors import InputError
 from arm_motion import moves
 from arm_motion.errors import MoveError
 from arm_motion.jog.request import checked_form
-from arm_motion.moves import JointJog, Move, Placement, Target, ToolJog
+from arm_motion.moves import FrameSpec, JointJog, Move, Target, ToolJog
 
 _KINDS: dict[str, Any] = {
     kind.kind: kind
@@ -143,13 +143,13 @@ def _from_target(message: msg.Target) -> Target:
     )
 
 
-def _placement_fields(placement: Placement) -> tuple[str, Pose]:
+def _placement_fields(placement: FrameSpec) -> tuple[str, Pose]:
     if placement is None or isinstance(placement, str):
         return placement or "", Pose()
     return "", pose_message(np.asarray(placement))
 
 
-def _from_placement(link: str, offset: Pose) -> Placement:
+def _from_placement(link: str, offset: Pose) -> FrameSpec:
     return link or (None if offset == Pose() else from_pose(offset))
 
 

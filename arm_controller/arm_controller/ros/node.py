@@ -6,7 +6,7 @@ from std_msgs.msg import String
 
 from arm_controller.errors import RefusedError
 from arm_controller.ipc import start_host
-from arm_controller.ipc.dsp_process import DspProcess
+from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.job import Job
 from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
 from arm_controller.ros.controller_manager import ControllerManager
@@ -17,7 +17,7 @@ from arm_controller.ros.publishers import JointStates, Reports
 from arm_controller.ros.relay import Relay
 from arm_controller.ros.services import Services
 from arm_controller.ros.trajectories import TrajectoryAction
-from arm_description.portable import model_to_json
+from arm_description.model_json import model_to_json
 from arm_description.ros import LATCHED, ArmNode, run
 
 _REPORT_PERIOD = 0.05  # s

@@ -100,7 +100,8 @@ class Reports:
         return self._entry("state", DiagnosticStatus.OK, status.state.value, {"loop": status.loop})
 
     def _timing(self) -> DiagnosticStatus:
-        timing = self._host.timing()
+        with self._host.executive.lock:
+            timing = self._host.executive.monitor.timing()
         values = {
             "ticks": timing.ticks,
             "median lateness (ms)": round(1000 * timing.median, 3),

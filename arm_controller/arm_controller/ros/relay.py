@@ -29,7 +29,7 @@ from std_srvs.srv import Trigger
 from arm_controller import priority
 from arm_controller.backend import Order
 from arm_controller.errors import RefusedError
-from arm_controller.ipc.dsp_process import DspProcess
+from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.link.buttons import Buttons, Panel, Presses
 from arm_controller.link.ring import WRAP
 from arm_controller.ros.messages import outcome_message

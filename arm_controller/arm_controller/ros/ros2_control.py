@@ -21,7 +21,7 @@ from std_msgs.msg import Bool, Float64MultiArray, Int32MultiArray, UInt32
 
 from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
 from arm_controller.ros.controller_watch import ControllerWatch
-from arm_description.documents import Word
+from arm_description.files.documents import Word
 from arm_description.model import ArmModel, Array
 from arm_description.ros import LATCHED, Inbox, seconds
 

@@ -13,7 +13,6 @@ from arm_controller.errors import RefusedError
 from arm_controller.ipc import Host
 from arm_controller.job import Job
 from arm_controller.ros import messages
-from arm_controller.ros.actions import ended
 from arm_controller.ros.moves import from_jog
 from arm_description.ros import LATCHED, ArmNode
 from arm_interfaces import msg, srv
@@ -55,7 +54,7 @@ class Services:
             try:
                 if (job := handler(request, response)) is None:
                     return response
-                await ended(self._node, job)
+                await self._node.finished(job.future)
                 response.outcome = messages.outcome_message(job.future)
             except Exception as error:
                 response.outcome = messages.outcome_message(error)

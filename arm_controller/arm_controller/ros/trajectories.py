@@ -10,7 +10,8 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from arm_controller.errors import FaultError, RefusedError
 from arm_controller.ipc import Host
-from arm_controller.ipc.following import Goal, Point, Tolerance, ToleranceError
+from arm_controller.ipc.following import Goal, Tolerance, ToleranceError
+from arm_controller.ipc.following.goal import TrajectoryPoint
 from arm_controller.job import Job
 from arm_controller.ros.actions import JobAction
 from arm_controller.ros.messages import floats
@@ -71,7 +72,10 @@ class TrajectoryAction(JobAction):
 
     def _points(self) -> tuple[Any, Any, Any, int]:
         with self._host.executive.lock:
-            status, (position, velocity, index) = self._host.status(), self._host.tracking()
+            status, (position, velocity, index) = (
+                self._host.status(),
+                self._host.following.desired(),
+            )
         return (
             _point(position, velocity),
             _point(status.position, status.velocity),
@@ -98,7 +102,7 @@ class TrajectoryAction(JobAction):
 
     def _follow(self, trajectory: JointTrajectory, **options: Any) -> Job:
         points = [
-            Point(
+            TrajectoryPoint(
                 seconds(each.time_from_start), each.positions, each.velocities, each.accelerations
             )
             for each in trajectory.points

@@ -1,5 +1,6 @@
 """What our nodes have in common."""
 
+import concurrent.futures
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -84,6 +85,13 @@ class BaseNode(Node):
         future: Future = Future(executor=self.executor)
         future.add_done_callback(lambda _: None)  # scheduling this is what wakes the executor
         return future
+
+    async def finished(self, work: "concurrent.futures.Future[Any]") -> None:
+        """Wait for another thread's work without holding up the executor."""
+        if not work.done():
+            future = self.future()
+            work.add_done_callback(lambda _: future.set_result(None))
+            await future
 
     def when_drained(self, callback: Callable[[], object], rounds: int = QUEUE_DEPTH) -> None:
         """Have the executor call back once it has been through all that waits for it now.

@@ -11,7 +11,7 @@ from arm_kinematics.ik.geometry import EXACT, build_geometry
 from arm_kinematics.ik.numerical import build_search
 from arm_kinematics.ik.selection import MOST_BRANCHES
 from arm_kinematics.ik.solver import Solver
-from arm_kinematics.ik.table import Table
+from arm_kinematics.ik.table import DhTable
 
 NEARLY_IDEAL = 0.02  # the largest deviation, in radians or in units of the reach, worth refining
 
@@ -36,7 +36,7 @@ def numerical_solver(chain: Records, names: tuple[str, ...], redundant: bool) ->
 
 
 def closed_form_solver(
-    chain: Records, names: tuple[str, ...], table: Table, q: Array, poses: Array
+    chain: Records, names: tuple[str, ...], table: DhTable, q: Array, poses: Array
 ) -> Solver | None:
     """The closed form that best fits the true `poses` at the rows of `q`, if any does."""
     reach = chain["reach"][0]
@@ -59,7 +59,7 @@ def closed_form_solver(
     return Solver(family, "refined", description, branches, names, arm, ideal)
 
 
-def _idealisations(table: Table, tiny: float) -> Iterator[tuple[str, Table, Array, float]]:
+def _idealisations(table: DhTable, tiny: float) -> Iterator[tuple[str, DhTable, Array, float]]:
     """Each family that the axes' directions allow: its table, forearm and lateral offset.
 
     Rows count from 0 here, so `a[1]` is the a2 of the formulas.

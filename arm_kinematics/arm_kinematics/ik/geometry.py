@@ -4,7 +4,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, formula, record
-from arm_kinematics.ik.table import Table
+from arm_kinematics.ik.table import DhTable
 from arm_kinematics.spatial import Frame, compose, load
 from arm_kinematics.trig import Angle, from_radians, to_radians, wrap
 
@@ -33,7 +33,7 @@ GEOMETRY = np.dtype(
 )
 
 
-def build_geometry(table: Table, centre: Array, lateral: float, deviation: float) -> Records:
+def build_geometry(table: DhTable, centre: Array, lateral: float, deviation: float) -> Records:
     """The constants of `table`. `centre` is the end of the forearm, in frame 2 at theta3 = 0."""
     count = len(table.a)
     a, d, alpha = (np.pad(column, (1, 6 - count)) for column in (table.a, table.d, table.alpha))

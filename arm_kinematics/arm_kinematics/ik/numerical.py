@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arm_description.model import Array
-from arm_kinematics.chain import MAX_JOINTS, spread
+from arm_description.model import MAX_JOINTS, Array
+from arm_kinematics.chain import spread
 from arm_kinematics.compiled import Record, Records, copy_into, entry, record, routine, step
 from arm_kinematics.ik.descent import confirms, descend
 from arm_kinematics.ik.selection import difference, erase, exists, place, separation

@@ -11,8 +11,7 @@ import math
 
 import numpy as np
 
-from arm_description.model import Array
-from arm_kinematics.chain import MAX_JOINTS
+from arm_description.model import MAX_JOINTS, Array
 from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, routine
 from arm_kinematics.trig import TURN, wrap
 

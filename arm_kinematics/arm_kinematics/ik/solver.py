@@ -16,7 +16,7 @@ from arm_kinematics.ik.regular import UNFINISHED, solve_many, solve_one
 from arm_kinematics.ik.selection import RULES, rank_rows
 from arm_kinematics.ik.shortfall import shortfall_by_formulas, shortfall_by_search
 from arm_kinematics.ik.singular import settle
-from arm_kinematics.ik.table import Table
+from arm_kinematics.ik.table import DhTable
 from arm_kinematics.inputs import as_joints, as_pose
 
 _RULES = np.zeros(1, RULES)
@@ -34,7 +34,7 @@ class Solver:
     branches: int  # the most rows that a pose can have
     joint_names: tuple[str, ...] = field(repr=False)
     arm: Records = field(repr=False)
-    table: Table | None = field(default=None, repr=False)  # of a closed form's ideal arm
+    table: DhTable | None = field(default=None, repr=False)  # of a closed form's ideal arm
 
     def __str__(self) -> str:
         return self.description

@@ -18,7 +18,7 @@ NEARLY_PARALLEL = 0.02  # the sine of the angle between two axes
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DhTable:
     """`tip = base * prod(Rz(theta) Tz(d) Tx(a) Rx(alpha)) * tool`, `theta = sense * q + offset`.
 
     The last row has no d, a or alpha, and the first no d: `tool` and `base` hold them. Parallel
@@ -38,7 +38,7 @@ class Table:
         rows = map(_row, self.sense * q + self.offset, self.d, self.a, self.alpha)
         return list(accumulate(rows, np.matmul, initial=self.base))
 
-    def without(self, a: tuple[int, ...] = (), d: tuple[int, ...] = ()) -> "Table":
+    def without(self, a: tuple[int, ...] = (), d: tuple[int, ...] = ()) -> "DhTable":
         """The table with zero for `a` and `d` of these joints, which count from 1."""
         joints = np.arange(1, len(self.a) + 1)
         return replace(self, a=self.a * ~np.isin(joints, a), d=self.d * ~np.isin(joints, d))
@@ -48,7 +48,7 @@ class Table:
         return float(abs([self.frames(row)[-1] @ self.tool for row in q] - poses).max())
 
 
-def recover_table(chain: Records) -> Table | None:
+def recover_table(chain: Records) -> DhTable | None:
     """The chain's table, or None if it has a prismatic or a mimic joint."""
     count = chain["joints"][0]
     if chain["axes"][0] != count or (chain["turn"][0, :count] != 1).any():
@@ -66,7 +66,7 @@ def recover_table(chain: Records) -> Table | None:
         frame = frame @ _row(*row)
     offset, d, a, alpha = np.array([*rows, (0, 0, 0, 0)], dtype=float).T
     base, d[0] = base @ _row(0, d[0], 0, 0), 0
-    return Table(base, np.array(sense), offset, d, a, alpha, np.linalg.inv(frame) @ tip)
+    return DhTable(base, np.array(sense), offset, d, a, alpha, np.linalg.inv(frame) @ tip)
 
 
 def _common_normal(direction: Array, point: Array) -> tuple[tuple[float, ...], float]:

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from arm_description.model import ArmModel, Array
-from arm_motion.curve import Curve, hermite
-from arm_motion.jog.request import HOLD_TIME, STILL, Request
-from arm_motion.jog.tracking import DONE, RAMP_SHARE, TOO_FAST, Drive, Nodes, advance, track
-from arm_motion.newton import Method, Workspace
+from arm_description.model import SETPOINT_PERIOD, ArmModel, Array
+from arm_kinematics.damped import Workspace
+from arm_motion.jog.request import HOLD_TIME, STILL, JogSpec
+from arm_motion.jog.tracking import DONE, RAMP_SHARE, TOO_FAST, Aim, Nodes, advance, track
+from arm_motion.paths.curve import Curve, hermite
+from arm_motion.paths.newton import Method
+from arm_motion.plan import LIMIT_SHARE
 from arm_motion.planner import Planner
-from arm_motion.trajectory import LIMIT_SHARE, SETPOINT_PERIOD
 
 STEP_NODES = 500  # a slow step spreads its nodes out, so that it is as quick to plan as a fast one
 LONGEST_PERIOD = 0.1  # s
@@ -30,7 +31,7 @@ class Course:
         ending: Why there are no more nodes, as `track` has it.
     """
 
-    request: Request
+    request: JogSpec
     period: float
     joints: Array
     velocities: Array
@@ -95,7 +96,7 @@ class Navigator:
             lever = 0.0 if self._kinematics.position_only else FAINT_LEVER
         self._method = Method(float(lever), angle_tolerance=math.inf, damping=1e-6, steps=6)
 
-    def joint_course(self, request: Request, joints: Array, velocities: Array) -> Course:
+    def joint_course(self, request: JogSpec, joints: Array, velocities: Array) -> Course:
         """Change evenly to the velocities asked for, or to as much of them as the limits allow."""
         wanted = request.velocity / max((np.abs(request.velocity) / self._top_speed).max(), 1.0)
         period, speed = self._period(request, velocities), request.gauge @ wanted
@@ -112,7 +113,7 @@ class Navigator:
         return Course(request, period, positions, speeds, speeds @ request.gauge)
 
     def tool_course(
-        self, request: Request, joints: Array, velocities: Array, tool: tuple[Array, Array] | None
+        self, request: JogSpec, joints: Array, velocities: Array, tool: tuple[Array, Array] | None
     ) -> Course:
         """Change evenly to the twist asked for, from the commanded pose and twist in `tool`.
 
@@ -140,7 +141,7 @@ class Navigator:
         )
 
     def _track(
-        self, request: Request, period: float, hold: float, *first: Array
+        self, request: JogSpec, period: float, hold: float, *first: Array
     ) -> tuple[Nodes, int]:
         """The nodes that follow the `first` one's joints, velocities, pose and twist."""
         *_, pose, twist = first
@@ -157,7 +158,7 @@ class Navigator:
 
         chain = self._kinematics.chain.copy()
         chain["tip_origin"][0] = chain["tip_origin"][0] @ request.tool
-        drive = Drive(
+        aim = Aim(
             twist=request.velocity,
             gauge=request.gauge,
             in_tool=request.frame == "tool",
@@ -171,12 +172,12 @@ class Navigator:
         )
         work = Workspace.for_joints(len(self._ramp))
         for haste in (1.0, 0.5, 0.25, 0.1):
-            count, ending = track(chain, drive._replace(haste=haste), nodes, work)
+            count, ending = track(chain, aim._replace(haste=haste), nodes, work)
             if ending != TOO_FAST or request.step is None:  # the next held command goes on
                 break
         return Nodes(*(column[:count] for column in nodes)), ending
 
-    def _period(self, request: Request, velocities: Array) -> float:
+    def _period(self, request: JogSpec, velocities: Array) -> float:
         if request.step is None:
             return SETPOINT_PERIOD
         # Nodes must stay close while the joints still move fast: a millimetre or milliradian apart.
@@ -185,7 +186,7 @@ class Navigator:
         return float(max(min(spread, close, LONGEST_PERIOD), SETPOINT_PERIOD))
 
 
-def _capacity(request: Request, period: float) -> int:
+def _capacity(request: JogSpec, period: float) -> int:
     return math.ceil((request.step or 0.0) / request.speed / period) + SPARE_NODES
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.differential import dimensionless, singular_values
-from arm_motion.checks import COLLISION_STEP, COLLISION_TRAVEL, amount
 from arm_motion.jog.course import Course
 from arm_motion.jog.tracking import NO_FREEDOM, SINGULAR
+from arm_motion.paths.checks import COLLISION_STEP, COLLISION_TRAVEL, amount
 from arm_motion.planner import Planner
 
 RANGE_MARGIN = 0.002  # rad

@@ -12,11 +12,11 @@ from arm_kinematics.inputs import as_joints
 from arm_motion.jog.braking import Brakes, Braking
 from arm_motion.jog.course import Course, Navigator
 from arm_motion.jog.guards import Blocked, Guards
-from arm_motion.jog.request import HOLD_TIME, STILL, Request, checked
+from arm_motion.jog.request import HOLD_TIME, STILL, JogSpec, checked
 from arm_motion.moves import JointJog, ToolJog
+from arm_motion.plan import LIMIT_SHARE
 from arm_motion.planner import Planner
-from arm_motion.profiles import on_grid
-from arm_motion.trajectory import LIMIT_SHARE
+from arm_motion.timing.profiles import on_grid
 
 SAME_STATE = 1e-9  # rad or m, and per second
 
@@ -105,7 +105,7 @@ class Jogger:
         self._planner.warm_up()  # which takes in our kernels, as they have been imported
 
     def _course(
-        self, request: Request, joints: Array, velocities: Array, previous: Jog | None, at: float
+        self, request: JogSpec, joints: Array, velocities: Array, previous: Jog | None, at: float
     ) -> Course:
         tool = None
         if previous is not None:
@@ -144,7 +144,7 @@ class Jogger:
         This one parabola ends on a setpoint, so the DSP's cubics follow it exactly.
         """
         time = on_grid((np.abs(velocities) / (LIMIT_SHARE * self._model.max_acceleration)).max())
-        request = Request("joints", velocities, velocities, np.eye(4), None)
+        request = JogSpec("joints", velocities, velocities, np.eye(4), None)
         nodes = np.array([joints, joints + time * velocities])
         course = Course(request, time, nodes, np.array([velocities] * 2), np.zeros(2))
         jog = _jog(course, Braking(0.0, time), 0.0, blocked)

@@ -21,7 +21,7 @@ LONGEST_STEP = 600.0  # s
 STILL = 1e-9  # rad/s or m/s
 
 
-class Request(NamedTuple):
+class JogSpec(NamedTuple):
     """A checked command that asks for some motion."""
 
     frame: str  # "joints", "base" or "tool"
@@ -35,7 +35,7 @@ class Request(NamedTuple):
         """Along the step."""
         return float(self.gauge @ self.velocity)
 
-    def continues(self, other: "Request") -> bool:
+    def continues(self, other: "JogSpec") -> bool:
         """Whether the two go the same way, at whatever speeds."""
         return (
             self.frame == other.frame
@@ -60,7 +60,7 @@ def checked_form(command: JointJog | ToolJog, joint_names: tuple[str, ...]) -> J
     return ToolJog(linear, angular, command.frame, placement(command.tool, "tool"), step)
 
 
-def checked(command: JointJog | ToolJog, planner: Planner) -> Request | None:
+def checked(command: JointJog | ToolJog, planner: Planner) -> JogSpec | None:
     """The command as a request; None if it asks the arm to stand still."""
     command = checked_form(command, planner.model.joint_names)
     if isinstance(command, JointJog):
@@ -78,7 +78,7 @@ def checked(command: JointJog | ToolJog, planner: Planner) -> Request | None:
         return None
     if step is not None and step > speed * LONGEST_STEP:
         raise InputError(f"at that speed the step would take over {LONGEST_STEP:.0f} s")
-    return Request(frame, velocity, leading * speed / (leading @ leading), tool, step)
+    return JogSpec(frame, velocity, leading * speed / (leading @ leading), tool, step)
 
 
 def _joint_velocities(velocities: ArrayLike | Mapping[str, float], names: tuple[str, ...]) -> Array:

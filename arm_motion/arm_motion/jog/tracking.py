@@ -11,9 +11,10 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, copy_into, routine
+from arm_kinematics.damped import Workspace, least_squares
 from arm_kinematics.spatial import Frame, Vector, add, cross, load, norm, rotate, scale, store
 from arm_kinematics.typed import Array1, Array2, Array3, Chains, typed_entry
-from arm_motion.newton import Method, Workspace, least_squares, linearise
+from arm_motion.paths.newton import Method, linearise
 
 # Shares of each joint's acceleration limit.
 RAMP_SHARE = 0.35  # for changing speed
@@ -26,7 +27,7 @@ SLOW = 0.1  # of the top speed: a bend that is too sharp even for this is a sing
 DONE, TOO_FAST, SINGULAR, NO_FREEDOM = range(4)  # why the nodes end
 
 
-class Drive(NamedTuple):
+class Aim(NamedTuple):
     """A twist to reach and hold, and within what."""
 
     twist: Array1  # (6,)
@@ -52,9 +53,9 @@ class Nodes(NamedTuple):
 
 
 @typed_entry
-def track(chains: Chains, drive: Drive, nodes: Nodes, work: Workspace) -> tuple[int, int]:
+def track(chains: Chains, aim: Aim, nodes: Nodes, work: Workspace) -> tuple[int, int]:
     """Fill in the nodes. Returns how many are good, and why there are no more."""
-    chain, h = chains[0], drive.period
+    chain, h = chains[0], aim.period
     twist, gauge = np.empty(6), np.empty(6)
     kept, wanted = np.empty(chain.joints), np.empty(chain.joints)
     progress = braking = 0.0
@@ -64,34 +65,34 @@ def track(chains: Chains, drive: Drive, nodes: Nodes, work: Workspace) -> tuple[
 
         # Look one period ahead, at the joint speeds for the present twist and for the wanted one.
         ahead = _advance(load(nodes.poses[k]), u, u, h)
-        _to_base(drive.twist, drive.in_tool, ahead, twist)
-        _to_base(drive.gauge, drive.in_tool, ahead, gauge)
+        _to_base(aim.twist, aim.in_tool, ahead, twist)
+        _to_base(aim.gauge, aim.in_tool, ahead, gauge)
         for j in range(len(q)):
             next_q[j] = q[j] + h * v[j]
-        linearise(chain, drive.method, next_q, work)
-        _joint_speeds(drive, u, work, kept)
-        _joint_speeds(drive, twist, work, wanted)
-        if not _is_possible(drive, twist, gauge, wanted, work):
+        linearise(chain, aim.method, next_q, work)
+        _joint_speeds(aim, u, work, kept)
+        _joint_speeds(aim, twist, work, wanted)
+        if not _is_possible(aim, twist, gauge, wanted, work):
             return k + 1, NO_FREEDOM
 
         # Change the twist as far towards the wanted one as the joints allow.
-        share = _speed_share(drive, v, kept, wanted)
-        change = _change_share(drive, v, kept, wanted, share)
+        share = _speed_share(aim, v, kept, wanted)
+        change = _change_share(aim, v, kept, wanted, share)
         for row in range(6):
             next_u[row] = u[row] + change * (share * twist[row] - u[row])
         for j in range(len(q)):
             next_q[j] += h / 2 * (kept[j] + change * (share * wanted[j] - kept[j]) - v[j])
         goal = _advance(load(nodes.poses[k]), u, next_u, h)
-        settled = _settle(chain, drive, goal, next_q, work, nodes.poses[k + 1])
-        _joint_speeds(drive, next_u, work, next_v)
-        if not (settled and _is_gentle(drive, q, v, next_q, next_v)):
-            return k + 1, TOO_FAST if _speed(drive, v) > SLOW else SINGULAR
+        settled = _settle(chain, aim, goal, next_q, work, nodes.poses[k + 1])
+        _joint_speeds(aim, next_u, work, next_v)
+        if not (settled and _is_gentle(aim, q, v, next_q, next_v)):
+            return k + 1, TOO_FAST if _speed(aim, v) > SLOW else SINGULAR
 
-        nodes.rates[k + 1] = _rate(drive, gauge, next_v, work)
+        nodes.rates[k + 1] = _rate(aim, gauge, next_v, work)
         progress += h / 2 * (nodes.rates[k] + nodes.rates[k + 1])
         for j in range(len(q)):
-            braking = max(braking, abs(next_v[j]) / (RAMP_SHARE * drive.max_acceleration[j]))
-        if progress >= drive.distance or k * h >= drive.hold + braking / 2:
+            braking = max(braking, abs(next_v[j]) / (RAMP_SHARE * aim.max_acceleration[j]))
+        if progress >= aim.distance or k * h >= aim.hold + braking / 2:
             return k + 2, DONE
     return len(nodes.joints), DONE
 
@@ -132,70 +133,70 @@ def _to_base(twist: Array, in_tool: bool, tool: Frame, result: Array) -> None:
 
 
 @routine
-def _joint_speeds(drive: Drive, twist: Array, work: Workspace, result: Array) -> None:
+def _joint_speeds(aim: Aim, twist: Array, work: Workspace, result: Array) -> None:
     for row in range(6):
-        work.error[row] = twist[row] * (drive.method.lever if row >= 3 else 1.0)
-    least_squares(drive.method.damping, work)
+        work.error[row] = twist[row] * (aim.method.lever if row >= 3 else 1.0)
+    least_squares(aim.method.damping, work)
     copy_into(result, work.step)
 
 
 @routine
-def _achieved(drive: Drive, row: int, speeds: Array, work: Workspace) -> float:
+def _achieved(aim: Aim, row: int, speeds: Array, work: Workspace) -> float:
     """One row of the twist that these joint speeds give."""
     total = 0.0
     for j in range(len(speeds)):
         total += work.jacobian[row, j] * speeds[j]
-    return total if row < 3 else total / max(drive.method.lever, 1e-100)
+    return total if row < 3 else total / max(aim.method.lever, 1e-100)
 
 
 @routine
-def _rate(drive: Drive, gauge: Array, speeds: Array, work: Workspace) -> float:
+def _rate(aim: Aim, gauge: Array, speeds: Array, work: Workspace) -> float:
     total = 0.0
     for row in range(6):
-        total += gauge[row] * _achieved(drive, row, speeds, work)
+        total += gauge[row] * _achieved(aim, row, speeds, work)
     return total
 
 
 @routine
-def _is_possible(drive: Drive, twist: Array, gauge: Array, speeds: Array, work: Workspace) -> bool:
+def _is_possible(aim: Aim, twist: Array, gauge: Array, speeds: Array, work: Workspace) -> bool:
     """Whether the tool's point can do just as asked, and a pure turn be within 45 degrees of it."""
     asked = missed = size = 0.0
     for row in range(6):
         asked += gauge[row] * twist[row]
         size += abs(twist[row])
         if row < 3:
-            missed += abs(_achieved(drive, row, speeds, work) - twist[row])
-    return missed < 1e-3 * size and _rate(drive, gauge, speeds, work) > asked / 2
+            missed += abs(_achieved(aim, row, speeds, work) - twist[row])
+    return missed < 1e-3 * size and _rate(aim, gauge, speeds, work) > asked / 2
 
 
 @routine
-def _speed(drive: Drive, speeds: Array) -> float:
+def _speed(aim: Aim, speeds: Array) -> float:
     """The greatest share of its top speed that any joint has."""
     share = 0.0
     for j in range(len(speeds)):
-        share = max(share, abs(speeds[j]) / drive.top_speed[j])
+        share = max(share, abs(speeds[j]) / aim.top_speed[j])
     return share
 
 
 @routine
-def _speed_share(drive: Drive, v: Array, kept: Array, wanted: Array) -> float:
+def _speed_share(aim: Aim, v: Array, kept: Array, wanted: Array) -> float:
     """How much of the wanted twist the joints' speeds and the curve of their path allow."""
     curve = 0.0
     for j in range(len(v)):
-        curve = max(curve, abs(kept[j] - v[j]) / (drive.period * drive.max_acceleration[j]))
+        curve = max(curve, abs(kept[j] - v[j]) / (aim.period * aim.max_acceleration[j]))
     allowed = SPEED_SHARE
     if curve > CURVE_SHARE / 100:  # that acceleration grows with the square of the speed
-        allowed = min(allowed, _speed(drive, kept) * math.sqrt(CURVE_SHARE / curve))
-    return min(drive.haste * allowed / _speed(drive, wanted), 1.0)
+        allowed = min(allowed, _speed(aim, kept) * math.sqrt(CURVE_SHARE / curve))
+    return min(aim.haste * allowed / _speed(aim, wanted), 1.0)
 
 
 @routine
-def _change_share(drive: Drive, v: Array, kept: Array, wanted: Array, share: float) -> float:
+def _change_share(aim: Aim, v: Array, kept: Array, wanted: Array, share: float) -> float:
     """How much of the way from the present twist to the allowed one fits in a period."""
     change = 1.0
     for j in range(len(v)):
         gap = share * wanted[j] - kept[j]
-        room = RAMP_SHARE * drive.max_acceleration[j] * drive.period
+        room = RAMP_SHARE * aim.max_acceleration[j] * aim.period
         room -= (kept[j] - v[j]) * math.copysign(1.0, gap)
         if abs(gap) * change > room:
             change = room / abs(gap) if room > 0 else 0.0
@@ -203,36 +204,34 @@ def _change_share(drive: Drive, v: Array, kept: Array, wanted: Array, share: flo
 
 
 @routine
-def _settle(
-    chain: Record, drive: Drive, goal: Frame, q: Array, work: Workspace, pose: Array
-) -> bool:
+def _settle(chain: Record, aim: Aim, goal: Frame, q: Array, work: Workspace, pose: Array) -> bool:
     """Newton steps to the goal, which becomes `pose`. With under six joints, to its point alone."""
-    for _ in range(drive.method.steps):
-        actual = linearise(chain, drive.method, q, work)
+    for _ in range(aim.method.steps):
+        actual = linearise(chain, aim.method, q, work)
         if len(q) < 6:
             goal = Frame(actual.x, actual.y, actual.z, goal.origin)
         turn = add(add(cross(actual.x, goal.x), cross(actual.y, goal.y)), cross(actual.z, goal.z))
         error = 0.0
         for axis in range(3):
             work.error[axis] = goal.origin[axis] - actual.origin[axis]
-            work.error[3 + axis] = drive.method.lever * turn[axis] / 2
+            work.error[3 + axis] = aim.method.lever * turn[axis] / 2
             error += abs(work.error[axis]) + abs(work.error[3 + axis])
         if error < TOLERANCE:
             store(goal, pose)
             return True
-        least_squares(drive.method.damping, work)
+        least_squares(aim.method.damping, work)
         for j in range(len(q)):
             q[j] += work.step[j]
     return False
 
 
 @routine
-def _is_gentle(drive: Drive, q: Array, v: Array, next_q: Array, next_v: Array) -> bool:
+def _is_gentle(aim: Aim, q: Array, v: Array, next_q: Array, next_v: Array) -> bool:
     """Whether the cubic between two nodes keeps to the speeds and accelerations of a jog."""
-    h, gentle = drive.period, True
+    h, gentle = aim.period, True
     for j in range(len(q)):
         mean = (next_v[j] - v[j]) / h
         swing = 6 * ((next_q[j] - q[j]) / h - (v[j] + next_v[j]) / 2) / h
-        gentle &= abs(mean) + abs(swing) <= MOST_SHARE * drive.max_acceleration[j]
-        gentle &= abs(next_v[j]) <= max(drive.top_speed[j], abs(v[j]))
+        gentle &= abs(mean) + abs(swing) <= MOST_SHARE * aim.max_acceleration[j]
+        gentle &= abs(next_v[j]) <= max(aim.top_speed[j], abs(v[j]))
     return gentle

@@ -1,5 +1,6 @@
 """Robot programs: read them, plan them, edit them and teach their points."""
 
+from arm_description.model import DIGITAL_LINES
 from arm_motion.programs.draft import Draft
 from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import (
@@ -13,7 +14,7 @@ from arm_motion.programs.items import (
 )
 from arm_motion.programs.playback import Playback, StepNote, plan_program
 from arm_motion.programs.program import Program, example_programs, load_program, parse_program
-from arm_motion.programs.schema import DIGITAL_LINES, json_schema
+from arm_motion.programs.schema import json_schema
 from arm_motion.programs.step import Step
 
 __all__ = [

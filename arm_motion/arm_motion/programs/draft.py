@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.files.saving import replacing
 from arm_description.model import ArmModel, Array
 from arm_description.poses import rpy_from_pose
-from arm_description.saving import replacing
 from arm_kinematics.inputs import as_joints
 from arm_motion.planner import Planner
 from arm_motion.programs import rewriting

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from arm_description.model import Array
-from arm_motion.plan import Plan
-from arm_motion.profiles import ticks
+from arm_description.model import SETPOINT_PERIOD, Array
+from arm_motion.plan import Plan, Trajectory
 from arm_motion.programs.step import Step
-from arm_motion.trajectory import SETPOINT_PERIOD, Trajectory
+from arm_motion.timing.profiles import ticks
 
 
 @dataclass(frozen=True, eq=False)

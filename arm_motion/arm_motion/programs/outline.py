@@ -11,7 +11,7 @@ INDENT = "  "
 
 
 @dataclass
-class Span:
+class TextSpan:
     """The characters of one value.
 
     Attributes:
@@ -25,18 +25,18 @@ class Span:
     key: str | None = None
     flow: bool = False
     alias: bool = False
-    children: list["Span"] = field(default_factory=list)
+    children: list["TextSpan"] = field(default_factory=list)
 
 
-def outline(text: str) -> Span:
+def outline(text: str) -> TextSpan:
     """The spans of a document that is known to be valid."""
     events = yaml.parse(text, Loader=yaml.CBaseLoader)
     return _span(next(e for e in events if isinstance(e, yaml.MappingStartEvent)), events)
 
 
-def _span(event: Any, events: Iterator[Any]) -> Span:
+def _span(event: Any, events: Iterator[Any]) -> TextSpan:
     start = event.start_mark.index
-    span = Span(start, start, event.end_mark.index, alias=isinstance(event, yaml.AliasEvent))
+    span = TextSpan(start, start, event.end_mark.index, alias=isinstance(event, yaml.AliasEvent))
     if isinstance(event, yaml.CollectionStartEvent):
         span.flow = bool(event.flow_style)
         while not isinstance(first := next(events), yaml.CollectionEndEvent):
@@ -51,7 +51,7 @@ def _span(event: Any, events: Iterator[Any]) -> Span:
     return span
 
 
-def comments(text: str, span: Span) -> list[str]:
+def comments(text: str, span: TextSpan) -> list[str]:
     """The comments between a span's key and its end."""
     gaps, position = [], span.head
     for start, end in _scalars(span):
@@ -61,7 +61,7 @@ def comments(text: str, span: Span) -> list[str]:
     return [found for gap in gaps for found in re.findall(r"(?<=\s)#.*", gap)]
 
 
-def _scalars(span: Span) -> Iterator[tuple[int, int]]:
+def _scalars(span: TextSpan) -> Iterator[tuple[int, int]]:
     if span.key is not None:
         yield span.head, span.head + len(span.key)
     if not span.children and not span.flow:

@@ -111,7 +111,7 @@ def _position(program: Program, steps: Sequence[Step], number: str | int) -> int
     raise ProgramError(program.name, wanted.line, "it is repeated 0 times or is empty", wanted)
 
 
-class _Leg(NamedTuple):
+class _StepMove(NamedTuple):
     step: Step
     move: Move
 
@@ -128,7 +128,7 @@ class _Builder:
         steps = [step for step in program.steps if step.kind != "repeat"]
         self._moves = {step: translator.moves(step) for step in steps if _is_move(step)}
         self._actions = {step: translator.action(step) for step in steps if not _is_move(step)}
-        self._plans: dict[tuple[tuple[_Leg, ...], bytes], Plan] = {}
+        self._plans: dict[tuple[tuple[_StepMove, ...], bytes], Plan] = {}
         self._opening = None if planner.model.gripper is None else planner.model.gripper.open
         self.joints = planner.model.home
         self.slow = False  # is the next move an approach?
@@ -149,7 +149,7 @@ class _Builder:
     def approach(self, step: Step, goal: Array) -> Motion:
         """A slow joint move to where a step starts."""
         try:
-            return self._motion([_Leg(step, JointMove(goal, APPROACH_SHARE))])
+            return self._motion([_StepMove(step, JointMove(goal, APPROACH_SHARE))])
         except ProgramError as error:
             reason = f"on the way to where this step starts, {error.reason}"
             raise ProgramError(self._name, step.line, reason, step, error.cause) from None
@@ -161,46 +161,46 @@ class _Builder:
             return replace(action, duration=travel / gripper.max_velocity)
         return action
 
-    def _legs(self, steps: Sequence[Step]) -> list[_Leg]:
-        legs = [_Leg(step, move) for step in steps for move in self._moves[step]]
-        if legs[-1].move.blend and not self._single_step:
+    def _legs(self, steps: Sequence[Step]) -> list[_StepMove]:
+        entries = [_StepMove(step, move) for step in steps for move in self._moves[step]]
+        if entries[-1].move.blend and not self._single_step:
             text = "no move follows, so the arm stops here and the blend is not used"
-            self.notes[StepNote(legs[-1].step, "blend", text)] = None
+            self.notes[StepNote(entries[-1].step, "blend", text)] = None
         if self.slow:
-            legs[0], self.slow = self._slowed(legs[0]), False
-        return legs
+            entries[0], self.slow = self._slowed(entries[0]), False
+        return entries
 
-    def _slowed(self, leg: _Leg) -> _Leg:
+    def _slowed(self, entry: _StepMove) -> _StepMove:
         """The same path at no more than the approach speed, with a stop at its end."""
-        asked = leg.move
+        asked = entry.move
         limits = {"speed": APPROACH_SHARE}
         if isinstance(asked, CartesianMove):
             limits = {"speed": APPROACH_SPEED, "angular_speed": APPROACH_TURNING}
         paces = {key: min(getattr(asked, key) or most, most) for key, most in limits.items()}
-        slow = _Leg(leg.step, replace(asked, duration=None, blend=0.0, **paces))  # type: ignore[arg-type]
+        slow = _StepMove(entry.step, replace(asked, duration=None, blend=0.0, **paces))  # type: ignore[arg-type]
         if asked.duration and asked.duration > self._plan((slow,)).duration:
-            return _Leg(leg.step, replace(asked, blend=0.0))
+            return _StepMove(entry.step, replace(asked, blend=0.0))
         return slow
 
-    def _motion(self, legs: Sequence[_Leg]) -> Motion:
+    def _motion(self, entries: Sequence[_StepMove]) -> Motion:
         plans, begin = [], 0
-        for end, leg in enumerate(legs, start=1):
-            if not leg.move.blend or end == len(legs):
-                run, begin = tuple(legs[begin:end]), end
+        for end, entry in enumerate(entries, start=1):
+            if not entry.move.blend or end == len(entries):
+                run, begin = tuple(entries[begin:end]), end
                 plans.append(plan := self._plan(run))
                 self.joints = plan.end
                 for note in plan.notes:
                     self.notes[StepNote(run[note.index].step, note.kind, note.text)] = None
         whole = Succession(plans)
         starts = [plan.starts + time for plan, time in zip(plans, whole.departures, strict=True)]
-        return Motion(whole, tuple(leg.step for leg in legs), np.concatenate(starts))
+        return Motion(whole, tuple(entry.step for entry in entries), np.concatenate(starts))
 
-    def _plan(self, run: tuple[_Leg, ...]) -> Plan:
+    def _plan(self, run: tuple[_StepMove, ...]) -> Plan:
         """Moves from one stop to the next. Every later pass of a repeat shares the plan."""
         key = run, (self.joints.round(10) + 0.0).tobytes()  # adding zero makes -0.0 into 0.0
         if key not in self._plans:
             try:
-                self._plans[key] = self._planner.plan(self.joints, [leg.move for leg in run])
+                self._plans[key] = self._planner.plan(self.joints, [entry.move for entry in run])
             except MoveError as error:
                 step = run[error.index].step
                 raise ProgramError(

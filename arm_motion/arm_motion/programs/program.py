@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from arm_description.documents import MAX_BYTES, parse_document, read_bytes
 from arm_description.errors import DescriptionError, suggest
+from arm_description.files.documents import MAX_BYTES, parse_document, read_bytes
 from arm_description.model import Array
 from arm_kinematics import Box
 from arm_motion.planner import Planner

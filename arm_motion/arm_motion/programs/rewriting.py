@@ -7,8 +7,8 @@ when the step under it moves. Each function takes valid text whose lines all end
 import re
 from typing import Any
 
-from arm_description.documents import fold_key
-from arm_motion.programs.outline import INDENT, Span, comments, in_block, in_flow, outline
+from arm_description.files.documents import fold_key
+from arm_motion.programs.outline import INDENT, TextSpan, comments, in_block, in_flow, outline
 from arm_motion.programs.step import Address
 
 DASH = re.compile(r" *-\s")
@@ -126,7 +126,7 @@ def _replace(text: str, address: Address, value: Any) -> str:
     return _add_lines(text, span.head - _column(text, span.head), _margin(text, span.head), kept)
 
 
-def _find(text: str, address: Address) -> list[Span]:
+def _find(text: str, address: Address) -> list[TextSpan]:
     """The spans from the whole document down to the value at `address`."""
     spans = [outline(text)]
     for part in address:
@@ -137,7 +137,7 @@ def _find(text: str, address: Address) -> list[Span]:
     return spans
 
 
-def _child(span: Span, key: str) -> int | None:
+def _child(span: TextSpan, key: str) -> int | None:
     for index, child in enumerate(span.children):
         typed = child.key or ""
         if key == (typed if isinstance(key, Exact) else fold_key(typed)):
@@ -145,7 +145,7 @@ def _child(span: Span, key: str) -> int | None:
     return None
 
 
-def _blocks(text: str, span: Span) -> list[tuple[int, int, int]]:
+def _blocks(text: str, span: TextSpan) -> list[tuple[int, int, int]]:
     """For each entry of a block, in whole lines: the comments above it, its start and its end."""
     blocks = []
     floor = span.start - _column(text, span.start)
@@ -161,7 +161,7 @@ def _blocks(text: str, span: Span) -> list[tuple[int, int, int]]:
     return blocks
 
 
-def _drop_brackets(text: str, empty: Span) -> str:
+def _drop_brackets(text: str, empty: TextSpan) -> str:
     """Leave only the key of an entry that is `[]`, `{}` or null."""
     kept = "".join(f"  {comment}" for comment in comments(text, empty))
     return text[: text.index(":", empty.head) + 1] + kept + text[empty.end :]

@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from arm_description.documents import Section, Word
-from arm_description.units import Placement, Units, Vector
+from arm_description.files.documents import Section, Word
+from arm_description.files.units import Placement, Units, Vector
+from arm_description.model import DIGITAL_LINES
 from arm_motion.moves import JointProfile, Relative, ViaProfile
 
 FORMAT = 1
-DIGITAL_LINES = 32  # inputs, and as many outputs
 MAX_SECONDS = 24 * 3600.0  # of any one duration, wait or timeout
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from arm_description.documents import Document
+from arm_description.files.documents import Document
+from arm_description.files.units import Placement
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy
-from arm_description.units import Placement
 from arm_kinematics import Box
 from arm_motion import ArcMove, CircleMove, JointMove, LineMove, Move, SplineMove, Target, ViaMove
 from arm_motion.errors import MoveError
@@ -25,7 +25,9 @@ HOME = "home"
 LEAD_IN_SHARE = 0.25  # of the speed limits, on the way to a replay that has no speed of its own
 AS_TAUGHT = 1e-5  # m or rad: a pose this near to that of its joints is theirs, but for rounding
 
-Setting = tuple[str | Placement | None, str | Placement | None]  # a tool and a frame, as written
+ToolAndFrame = tuple[
+    str | Placement | None, str | Placement | None
+]  # a tool and a frame, as written
 
 
 class Translator:
@@ -38,7 +40,7 @@ class Translator:
         self._model = model = planner.model
         self._units = file.units
         self._joint_units = file.units.joints(model.prismatic)
-        self._targets: dict[tuple[str | schema.Point, Setting], Target] = {}
+        self._targets: dict[tuple[str | schema.Point, ToolAndFrame], Target] = {}
         if file.arm is not None and file.arm.lower() != model.name.lower():
             reason = f"the program is for the arm {file.arm}, and this is {model.name}"
             raise ProgramError(document.name, document.line("arm"), reason)
@@ -126,7 +128,7 @@ class Translator:
         lead_in = JointMove(rows[0], shared["speed"] if move.duration is None else LEAD_IN_SHARE)
         return lead_in, ViaMove(rows, profile="bspline", **shared)
 
-    def _shared(self, move: schema.MoveSection, setting: Setting) -> dict[str, Any]:
+    def _shared(self, move: schema.MoveSection, setting: ToolAndFrame) -> dict[str, Any]:
         """The keywords that all moves have, and the speeds."""
         shared: dict[str, Any] = {
             "duration": move.duration,
@@ -164,17 +166,17 @@ class Translator:
             return self._file.points[where]
         return schema.Point(joints=tuple(self._model.home / self._joint_units))
 
-    def _pose(self, point: schema.Point, setting: Setting) -> Array:
+    def _pose(self, point: schema.Point, setting: ToolAndFrame) -> Array:
         """The tool in the frame."""
         if point.xyz is None and point.joints is not None:
             return self._pose_of(self._joints(point.joints), setting)
         rpy = np.multiply(point.rpy or (0, 0, 0), self._units.radians)
         return pose_from_rpy(self._metres(point.xyz or (0, 0, 0)), rpy)
 
-    def _pose_of(self, joints: Array, setting: Setting) -> Array:
+    def _pose_of(self, joints: Array, setting: ToolAndFrame) -> Array:
         return self._planner.tool_pose(joints, self._tool(setting[0]), self._frame(setting[1]))
 
-    def _target(self, point: schema.Point, taught_in: Setting | None) -> Target:
+    def _target(self, point: schema.Point, taught_in: ToolAndFrame | None) -> Target:
         joints = None if point.joints is None else self._joints(point.joints)
         if point.xyz is None and point.rpy is None:
             return Target(joints)

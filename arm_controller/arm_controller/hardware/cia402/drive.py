@@ -8,8 +8,8 @@ import canopen
 from canopen.profiles.p402 import State402
 
 from arm_controller.hardware.cia402.homing import HOMING_MODE, Homing
-from arm_controller.hardware.cia402.settings import Cia402Settings, DriveSettings
-from arm_controller.hardware.cia402.station import Entry, Refusal, Station
+from arm_controller.hardware.cia402.settings import Cia402Settings, DriveNodeSettings
+from arm_controller.hardware.cia402.station import Entry, SdoRefusal, Station
 from arm_controller.hardware.interface import HardwareError
 from arm_description.model import Drive
 
@@ -41,7 +41,7 @@ class ServoDrive(Station):
         network: canopen.Network,
         joint: str,
         settings: Cia402Settings,
-        own: DriveSettings,
+        own: DriveNodeSettings,
         rated: Drive,
         unit: float,
     ) -> None:
@@ -129,7 +129,7 @@ class ServoDrive(Station):
             digits = round(period / 10**exponent)
             if digits > 255 or not math.isclose(digits * 10**exponent, period):
                 continue
-            with suppress(Refusal):
+            with suppress(SdoRefusal):
                 self.offer(_PERIOD_EXPONENT, exponent)
                 if self.get(_PERIOD_EXPONENT) == exponent:
                     self.put(_PERIOD_DIGITS, digits)

@@ -5,7 +5,7 @@ import logging
 import canopen
 
 from arm_controller.hardware.cia402.settings import Cia402Settings, IoSettings
-from arm_controller.hardware.cia402.station import Entry, Refusal, Station
+from arm_controller.hardware.cia402.station import Entry, SdoRefusal, Station
 
 _OUTPUTS, _INPUTS = Entry(0x6200, 1, "B"), Entry(0x6000, 1, "B")
 # An output whose bit is set here takes its error value, by default off, when the bus fails.
@@ -28,7 +28,7 @@ class IoModule(Station):
         try:
             self.found_closed = bool(self.get(_OUTPUTS) & self._gripper)
             self.put(_ERROR_MODE, self.get(_ERROR_MODE) & ~self._gripper)
-        except Refusal as refusal:
+        except SdoRefusal as refusal:
             _log.warning("%s. So the gripper may open if the bus or this program fails.", refusal)
 
     def write(self, outputs: int, close_gripper: bool) -> None:

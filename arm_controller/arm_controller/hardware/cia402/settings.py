@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from arm_controller.hardware.interface import HardwareSettings
-from arm_description.documents import Section, Word
+from arm_description.files.documents import Section, Word
 
 MAX_BUS_LOAD = 0.8  # the rest is for emergency messages, SDOs and repeats after errors
 MASTER_ID = 127
@@ -21,7 +21,7 @@ class Bus(Section):
     bitrate: int = Field(default=1_000_000, ge=10_000, le=1_000_000)
 
 
-class DriveSettings(Section):
+class DriveNodeSettings(Section):
     """What is left out comes from the arm's own `drives`."""
 
     node: NodeId
@@ -47,7 +47,7 @@ class Cia402Settings(HardwareSettings):
     mode: Annotated[Literal["velocity", "position"], Word] = "position"
     period: float = Field(default=0.004, ge=0.001, le=0.02)
     timeout: float = Field(default=0.08, ge=0.01, le=10)  # s without a heartbeat, either way
-    drives: dict[str, DriveSettings] = Field(min_length=1)
+    drives: dict[str, DriveNodeSettings] = Field(min_length=1)
     io: IoSettings | None = None
 
     @property

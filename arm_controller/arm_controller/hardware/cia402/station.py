@@ -31,7 +31,7 @@ _HEARTBEAT_CONSUMER = Entry(0x1016, 1, "I")
 _HEARTBEAT_PRODUCER = Entry(0x1017, 0, "H")
 
 
-class Refusal(HardwareError):
+class SdoRefusal(HardwareError):
     """A node's "no" to reading or writing an object."""
 
     def __init__(self, message: str, code: int = 0) -> None:
@@ -102,7 +102,7 @@ class Station:
         """`put`, for an object that a node need not have, or need not let us write."""
         try:
             self.put(entry, value)
-        except Refusal as refusal:
+        except SdoRefusal as refusal:
             if not refusal.unsupported:
                 raise
 
@@ -116,7 +116,7 @@ class Station:
             yield
         except canopen.SdoAbortedError as error:
             place = f"{entry.number:#06x}:{entry.subindex}"
-            raise Refusal(f"{self.name} refused {what} {place}: {error}", error.code) from None
+            raise SdoRefusal(f"{self.name} refused {what} {place}: {error}", error.code) from None
         except canopen.SdoCommunicationError:
             raise HardwareError(
                 f"{self.name} does not answer; check its id, its power and the bitrate"

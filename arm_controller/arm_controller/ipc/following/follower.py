@@ -21,11 +21,10 @@ from arm_controller.ipc.following.goal import (
 )
 from arm_controller.ipc.following.reference import Reference
 from arm_controller.ipc.following.setpoints import Setpoints
-from arm_controller.ipc.playback import settle
+from arm_controller.ipc.scripts.playback import settle
 from arm_controller.job import Job, Outcome
-from arm_controller.link.layout import SETPOINT_PERIOD
 from arm_controller.status import Activity
-from arm_description.model import ArmModel, Array
+from arm_description.model import SETPOINT_PERIOD, ArmModel, Array
 
 GOAL_TIME = 0.5  # s after the command has come to rest, unless the goal says otherwise
 _WINDOW = 0.4  # s; a message that ends sooner counts on the next, and has no time to slow down
@@ -64,16 +63,16 @@ def warm_up(model: ArmModel) -> None:
 
 
 class Following:
-    def __init__(self, host: Executive) -> None:
-        self._host = host
+    def __init__(self, executive: Executive) -> None:
+        self._executive = executive
         self._task: Task | None = None
         self._route: Route | None = None
 
     def check(self, goal: Goal) -> Route:
         """Raises `RefusedError`. It can take a while, so the caller does not hold the lock."""
-        host, model = self._host, self._host.model
-        with host.lock:
-            received, joints = host.card.time, host.card.joints.copy()
+        executive, model = self._executive, self._executive.model
+        with executive.lock:
+            received, joints = executive.card.time, executive.card.joints.copy()
         points = waypoints(goal, model)
         path = tolerances(goal.path_tolerance, PATH_DEFAULTS, model)
         end = tolerances(goal.goal_tolerance, GOAL_DEFAULTS, model)
@@ -87,19 +86,19 @@ class Following:
 
     def start(self, route: Route) -> Job:
         """The messages of a stream are all one job."""
-        running = self._route if self._task is self._host.owner else None
+        running = self._route if self._task is self._executive.owner else None
         if not (self._task and running and running.goal.streamed and route.goal.streamed):
-            self._task = self._host.own(Activity("trajectory"), self._script(), replaces=True)
+            self._task = self._executive.own(Activity("trajectory"), self._script(), replaces=True)
         self._route = route
         times = route.points.times
         size = len(times) + (times[-1] - (route.goal.elapsed or 0.0)) / SETPOINT_PERIOD
-        self._host.feeder.follow(lambda start: self._splice(route, start), slow=size > _LARGE)
+        self._executive.feeder.follow(lambda start: self._splice(route, start), slow=size > _LARGE)
         return self._task.job
 
     def desired(self) -> tuple[Array, Array, int]:
         """What the client asks for now, or else the command; and the index of the next point."""
-        card, route = self._host.card, self._route
-        time = self._time(route) if route and self._task is self._host.owner else None
+        card, route = self._executive.card, self._route
+        time = self._time(route) if route and self._task is self._executive.owner else None
         if route is None or time is None:
             return card.joints["command"].copy(), card.joints["command_velocity"].copy(), 0
         index = min(
@@ -114,32 +113,32 @@ class Following:
         route.reference = Reference(reference.from_state(route.points, route.origin, *state))
         run_out = goal.streamed and route.reference.last - route.origin < _WINDOW
         route.setpoints = Setpoints(
-            self._host.model, route.reference, route.origin, *state, run_out=run_out
+            self._executive.model, route.reference, route.origin, *state, run_out=run_out
         )
         return route.setpoints
 
     def _time(self, route: Route) -> float | None:
         """The goal's time, once the DSP has reached the splice."""
-        feeder = self._host.feeder
+        feeder = self._executive.feeder
         reached = route.setpoints and feeder.trajectory is route.setpoints and feeder.time >= 0
         return route.origin + feeder.time if reached else None
 
     def _script(self) -> Script:
-        host, began = self._host, self._host.card.time
+        executive, began = self._executive, self._executive.card.time
         while True:
             route = self._route
             assert route
-            if host.feeder.finished:
+            if executive.feeder.finished:
                 yield from self._arrive(route)
                 if route is self._route:
-                    return Outcome(host.card.time - began)
+                    return Outcome(executive.card.time - began)
             elif (time := self._time(route)) is not None:
                 self._supervise(route, time)
             yield
 
     def _supervise(self, route: Route, time: float) -> None:
         last = route.reference.last
-        self._host.report(progress=min(max(time / (last or 1.0), 0.0), 1.0))
+        self._executive.report(progress=min(max(time / (last or 1.0), 0.0), 1.0))
         if time < last and np.isfinite(route.path_tolerance).any():
             if excess := self._excess(*self.desired()[:2], route.path_tolerance):
                 raise ToleranceError("path", f"path tolerance violated at {time:.3f} s: {excess}")
@@ -148,11 +147,11 @@ class Following:
 
     def _arrive(self, route: Route) -> Script:
         """The command is at rest. Wait for the joints to be there too."""
-        card, allowed = self._host.card, route.goal.goal_time_tolerance
+        card, allowed = self._executive.card, route.goal.goal_time_tolerance
         rested = card.time
         late = max((self._time(route) or 0.0) - route.reference.last, 0.0)
         deadline = rested + {0.0: GOAL_TIME, -1.0: math.inf}.get(allowed, allowed - late)
-        settling = settle(self._host)
+        settling = settle(self._executive)
         while route is self._route and not route.goal.streamed:
             if card.time >= deadline:
                 self._require_goal(route, late + card.time - rested)
@@ -170,14 +169,14 @@ class Following:
 
     def _excess(self, position: Array, velocity: Array, tolerance: Array) -> str:
         """The worst breach of a tolerance in words, or nothing."""
-        host = self._host
+        executive = self._executive
         errors = np.array(
-            [position - host.card.joints["position"], velocity - host.monitor.velocity()]
+            [position - executive.card.joints["position"], velocity - executive.monitor.velocity()]
         )
         order, j = np.unravel_index((np.abs(errors) / tolerance).argmax(), errors.shape)
         if abs(errors[order, j]) <= tolerance[order, j]:
             return ""
         return (
-            f"{host.model.joint_names[j]} has a {('position', 'velocity')[order]} error of "
+            f"{executive.model.joint_names[j]} has a {('position', 'velocity')[order]} error of "
             f"{errors[order, j]:.6f}, and the limit is {tolerance[order, j]:g}"
         )

@@ -19,7 +19,7 @@ PATH_DEFAULTS = (math.inf, math.inf)
 GOAL_DEFAULTS = (0.01, math.inf)
 
 
-class Point(NamedTuple):
+class TrajectoryPoint(NamedTuple):
     time: float
     positions: Sequence[float]
     velocities: Sequence[float] = ()
@@ -45,7 +45,7 @@ class Goal:
     """
 
     joint_names: Sequence[str]
-    points: Sequence[Point]
+    points: Sequence[TrajectoryPoint]
     elapsed: float | None = None
     path_tolerance: Sequence[Tolerance] = ()
     goal_tolerance: Sequence[Tolerance] = ()
@@ -72,11 +72,13 @@ def waypoints(goal: Goal, model: ArmModel) -> Waypoints:
             if len(values) == len(columns):
                 states[i, order], given[i, order] = values, True
             elif len(values) or order == 0:
-                what = Point._fields[order + 1]
+                what = TrajectoryPoint._fields[order + 1]
                 raise RefusedError(f"point {i} has {len(values)} {what} for {len(columns)} joints")
     if (bad := given & ~np.isfinite(states).all(axis=2)).any():
         i, order = np.argwhere(bad)[0]
-        raise RefusedError(f"point {i} has a NaN or an infinity in its {Point._fields[order + 1]}")
+        raise RefusedError(
+            f"point {i} has a NaN or an infinity in its {TrajectoryPoint._fields[order + 1]}"
+        )
     states[~given[:, 1], 2] = np.nan  # accelerations count only beside velocities
 
     times = np.array([point.time for point in goal.points])

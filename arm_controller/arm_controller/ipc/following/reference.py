@@ -4,8 +4,7 @@ import numpy as np
 
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.following.goal import Waypoints
-from arm_controller.link.layout import SETPOINT_PERIOD
-from arm_description.model import ArmModel, Array
+from arm_description.model import SETPOINT_PERIOD, ArmModel, Array
 
 START_TOLERANCE = 0.02  # rad or m from the present command; MoveIt allows 0.01 from the encoders
 _LATENCY = 0.1  # s of the present speed that adds to it, as a client's view of the arm is old

@@ -11,8 +11,7 @@ import numpy as np
 
 from arm_controller.ipc.following.reference import Reference
 from arm_controller.jit import kernel
-from arm_controller.link.layout import SETPOINT_PERIOD
-from arm_description.model import ArmModel, Array
+from arm_description.model import SETPOINT_PERIOD, ArmModel, Array
 
 # As shares of the joints' limits. The DSP trips at 2.0 and at 1.1.
 _ROUNDED_ABOVE = 1.5

@@ -1,0 +1,36 @@
+"""The position loops' gains, from their defaults, a mapping or a file."""
+
+from collections.abc import Mapping
+from os import PathLike
+
+from numpy.typing import ArrayLike
+
+from arm_controller.errors import RefusedError
+from arm_controller.gains.file import read_gains
+from arm_controller.gains.values import Gains, changed_gains, default_gains, for_the_dsp
+from arm_description.model import ArmModel
+
+__all__ = ["Gains", "GainsSource", "default_gains", "load_gains"]
+
+#: A gains file, or for each loop's name the gains that differ from its defaults.
+GainsSource = str | PathLike[str] | Mapping[str, Mapping[str, ArrayLike]]
+
+
+def load_gains(model: ArmModel, source: GainsSource, wanted: str | None = None) -> dict[str, Gains]:
+    """The complete, checked gains of each loop that `source` names.
+
+    A file must have the loop `wanted`, or its defaults would run in place of what the user tuned.
+    """
+    if not isinstance(source, Mapping):
+        loaded = read_gains(source, model)
+        if wanted and wanted not in loaded:
+            raise RefusedError(
+                f"{source} has no gains for the {wanted} loop; "
+                f"choose the loop {' or '.join(loaded)}, or add a section for {wanted}"
+            )
+        return loaded
+    loaded = {}
+    for loop, changes in source.items():
+        loaded[loop] = changed_gains(default_gains(model, loop), changes)
+        for_the_dsp(loop, loaded[loop])
+    return loaded

@@ -1,0 +1,73 @@
+"""A position loop's gains: named vectors and tables, in SI units."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_controller.dsp.loops import GainError, find_loop
+from arm_controller.errors import RefusedError
+from arm_description.errors import suggest
+from arm_description.model import ArmModel, Array
+
+LARGEST = 1e12
+_USUAL_LAG = 0.002  # s: the fake hardware's tick and delay, which the default gains allow for
+
+Gains = dict[str, Array]
+
+
+def default_gains(model: ArmModel, loop: str) -> Gains:
+    """The gains that a loop derives from the model."""
+    gains = find_loop(loop).default_gains(model)
+    return {name: np.array(value, float) for name, value in gains.items()}
+
+
+def behind_a_lag(model: ArmModel, lag: float) -> ArmModel:
+    """The arm as a loop sees it across `lag` seconds of tick and delay: with slower drives."""
+    extra = 2 * np.pi * max(lag - _USUAL_LAG, 0.0)
+    drives = (replace(d, bandwidth=d.bandwidth / (1 + extra * d.bandwidth)) for d in model.drives)
+    return replace(model, drives=tuple(drives))
+
+
+def changed_gains(gains: Gains, changes: Mapping[str, ArrayLike]) -> Gains:
+    """`gains` with some replaced. One number stands for every joint, and a table may be flat."""
+    if not isinstance(changes, Mapping):
+        raise RefusedError(f"gains are given by name, such as {next(iter(gains), 'kp')!r}")
+    result = dict(gains)
+    for name, value in changes.items():
+        if name not in gains:
+            raise GainError(name, f"does not exist; {suggest(str(name), gains)}")
+        result[name] = _shaped(name, value, gains[name].shape)
+    return result
+
+
+def for_the_dsp(loop: str, gains: Gains) -> Gains:
+    """Check `gains`, and make what is sent over the link and given to the loop's constructor."""
+    kind = find_loop(loop)
+    for name, value in gains.items():
+        _require(name, value, abs(value) <= LARGEST, f"finite, and at most {LARGEST:g}")
+        if name in kind.positive:
+            _require(name, value, value > 0, "above zero")
+        if name in kind.non_negative:
+            _require(name, value, value >= 0, "zero or more")
+    return kind.prepare(gains)
+
+
+def _shaped(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Array:
+    needs = f"needs {' rows of '.join(map(str, shape)) or 1} numbers"
+    try:
+        array = np.array(value, float)
+    except (TypeError, ValueError, OverflowError):
+        raise GainError(name, needs) from None
+    if array.shape in (shape, (np.prod(shape),)):
+        return array.reshape(shape)
+    if array.ndim == 0 and len(shape) == 1:
+        return np.full(shape, array)
+    raise GainError(name, f"{needs}, not {' rows of '.join(map(str, array.shape)) or 1}")
+
+
+def _require(name: str, value: Array, holds: ArrayLike, what: str) -> None:
+    if not np.all(holds):
+        where = "" if value.ndim != 1 else f": see its entry number {np.argmin(holds) + 1}"
+        raise GainError(name, f"must be {what}{where}")

@@ -1,0 +1,68 @@
+"""The host and the DSP in one thread, taking turns. Time passes only while a call waits."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import RLock
+from typing import Any
+
+from arm_controller.dsp.servo import Dsp
+from arm_controller.dsp.settings import Firmware
+from arm_controller.errors import RefusedError
+from arm_controller.hardware import open_hardware
+from arm_controller.ipc.runners import CYCLE, Runner, Value
+from arm_controller.link.ram import SIZE, DualPortRam
+
+
+class Lockstep(Runner):
+    realtime = False
+
+    def __init__(self, firmware: Firmware) -> None:
+        self.firmware = firmware
+        hardware = open_hardware(firmware.hardware, firmware.model, firmware.hardware_settings)
+        if not hardware.simulated:
+            hardware.close()
+            raise RefusedError(f"the hardware {firmware.hardware!r} runs only in real time")
+        self.ram = DualPortRam.create(bytearray(SIZE))
+        self.dsp = Dsp(self.ram, hardware, firmware.limits)
+        self._ticks_per_cycle = max(round(CYCLE / hardware.period), 1)
+        self._cycle: Callable[[], None] = lambda: None
+        self._turn = RLock()
+
+    def start(self, cycle: Callable[[], None]) -> None:
+        self._cycle = cycle
+
+    def await_dsp(self) -> None:
+        self.dsp.tick()
+
+    def dsp_has_ended(self) -> bool:
+        return False
+
+    def compute(self, work: Callable[[], Value]) -> "Future[Value]":
+        future: Future[Value] = Future()
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def wait(self, future: "Future[Any]", timeout: float | None) -> None:
+        left = math.inf if timeout is None else timeout
+        while not future.done() and left > 0:
+            self._advance(self._ticks_per_cycle)
+            left -= CYCLE
+
+    def sleep(self, seconds: float) -> None:
+        ticks = round(seconds / self.dsp.hardware.period)
+        for done in range(0, ticks, self._ticks_per_cycle):
+            self._advance(min(self._ticks_per_cycle, ticks - done))
+
+    def close(self) -> None:
+        self.dsp.hardware.close()
+
+    def _advance(self, ticks: int) -> None:
+        with self._turn:
+            tick = self.dsp.tick
+            for _ in range(ticks):
+                tick()
+            self._cycle()

@@ -1,0 +1,75 @@
+"""Turns a stream of jog commands into one job, each command splicing a new course in."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from arm_controller.errors import StoppedError
+from arm_controller.ipc.executive import Executive, Script, Task
+from arm_controller.ipc.feeder import Start
+from arm_controller.ipc.scripts.playback import arrive
+from arm_controller.job import Job, Outcome
+from arm_controller.status import Activity, Source
+from arm_motion import JointJog, Planner, ToolJog
+from arm_motion.jog import Jog, Jogger
+from arm_motion.jog.request import checked
+
+Command = JointJog | ToolJog | None
+
+
+class Jogging:
+    def __init__(self, executive: Executive, planner: Callable[[], Planner]) -> None:
+        self._executive, self._planner = executive, planner
+        self._jogger = lru_cache(1)(Jogger)
+        self._task: Task | None = None
+        self._commands: list[Command] = []
+        self.released = False
+        self.blocked = ""
+
+    @property
+    def active(self) -> bool:
+        return self._task is not None and self._task is self._executive.owner
+
+    def make_way(self, source: Source) -> None:
+        """A jog that was let go gives up the arm to another source of motion."""
+        if self.active and self.released:
+            self._executive.halt(StoppedError(f"replaced by a {source}"))
+        self.blocked = ""
+
+    def command(self, command: Command) -> Job:
+        if command is not None and checked(command, self._planner()) is None:
+            command = None
+        if not self.active:
+            if command is None:
+                return self._executive.nothing()
+            self._commands.clear()
+            self._task = self._executive.own(Activity("jog"), self._script())
+            self._task.job.accept()
+        assert self._task
+        # Steps add up, so each one counts. Of held commands, only the last does.
+        stepping = command is not None and command.step is not None
+        waiting = [each for each in self._commands if stepping and each and each.step is not None]
+        self._commands[:] = [*waiting, command]
+        self.released = command is None
+        return self._task.job
+
+    def _script(self) -> Script:
+        feeder, began = self._executive.feeder, self._executive.card.time
+        while self._commands or not feeder.finished:
+            if self._commands and not feeder.splicing and feeder.stopped:
+                feeder.follow(partial(self._plan, self._commands.pop(0)))
+            elif not feeder.stopped:
+                self._commands.clear()  # by the end of a stop they are stale
+            yield
+            for _ in arrive(self._executive) if feeder.finished else ():
+                if self._commands:
+                    break
+                yield
+        return Outcome(self._executive.card.time - began, (self.blocked,) if self.blocked else ())
+
+    def _plan(self, command: Command, start: Start) -> Jog:
+        previous = start.previous if isinstance(start.previous, Jog) else None
+        jogger = self._jogger(self._planner())
+        jog = jogger.plan(command, (start.position, start.velocity), previous, start.at)
+        if command is not None:
+            self.blocked = str(jog.blocked or "")
+        return jog

@@ -1,0 +1,75 @@
+"""The scripts for what is at the end of the arm: the gripper, digital I/O and the payload."""
+
+from arm_controller.checks import checked_grip, digital_line, require_between
+from arm_controller.dsp.fingers import STALL_TIME
+from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.ipc.executive import Executive, Script
+from arm_controller.job import Outcome
+from arm_controller.link.codes import Command
+from arm_description.model import DIGITAL_LINES
+
+
+class Tool:
+    def __init__(self, executive: Executive) -> None:
+        self._executive = executive
+        self._grips = 0
+        self.payload = 0.0
+
+    @property
+    def inputs(self) -> tuple[bool, ...]:
+        return _bits(int(self._executive.card.sample["inputs"]))
+
+    @property
+    def outputs(self) -> tuple[bool, ...]:
+        return _bits(int(self._executive.card.sample["outputs"]))
+
+    @property
+    def gripper_position(self) -> float:
+        return float(self._executive.card.sample["gripper_position"])
+
+    def grip(self, position: float, effort: float | None) -> Script:
+        """With no `effort`, or more than it has, the gripper uses all that it has."""
+        grip = checked_grip(self._executive.model, position, effort)
+        self._executive.require_ready()
+        if not self._executive.card.has_gripper:
+            raise RefusedError("the hardware driver has no gripper set up")
+        return self._grip(*grip)
+
+    def set_output(self, line: int, value: bool) -> Script:
+        return self._executive.ask(Command.SET_OUTPUT, index=digital_line(line), value=bool(value))
+
+    def set_payload(self, mass: float) -> Script:
+        require_between("the payload in kg", mass, 0.0, self._executive.model.max_payload)
+        yield from self._executive.ask(Command.SET_PAYLOAD, value=mass)
+        self.payload = float(mass)
+        self._executive.monitor.note("payload", f"{mass:g}")
+        return None
+
+    def _grip(self, target: float, effort: float, tolerance: float) -> Script:
+        executive, card = self._executive, self._executive.card
+        mine = self._grips = self._grips + 1
+        began = moved = card.time
+        mark = self.gripper_position
+        try:
+            yield from executive.ask(Command.GRIP, value=target, second_value=effort)
+            while abs(self.gripper_position - target) > tolerance:
+                if mine != self._grips:
+                    raise StoppedError("replaced by a new gripper command")
+                if fault := executive.monitor.fault:
+                    raise FaultError(fault)
+                if not executive.powered:
+                    raise StoppedError("the arm was disabled")
+                if abs(self.gripper_position - mark) > tolerance:
+                    mark, moved = self.gripper_position, card.time
+                elif card.time - moved >= STALL_TIME + card.delay:
+                    return Outcome(card.time - began, stalled=True)
+                yield
+        except GeneratorExit:
+            if mine == self._grips:
+                card.send(Command.STOP_FINGERS)
+            raise
+        return Outcome(card.time - began)
+
+
+def _bits(word: int) -> tuple[bool, ...]:
+    return tuple(bool(word >> line & 1) for line in range(DIGITAL_LINES))

@@ -1,0 +1,1 @@
+"""The other end of the controller's ROS interface, behind `Arm.connect`."""

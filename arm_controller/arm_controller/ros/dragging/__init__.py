@@ -1,0 +1,1 @@
+"""Dragging the tool in RViz: an interactive marker, its ghost and its menu."""

@@ -1,0 +1,1 @@
+"""What an arm's files leave out: its tip, gripper, home, limits, bodies and drives."""

@@ -1,0 +1,153 @@
+"""Sizing a payload, accelerations and servo axes, as a designer would from the arm's loads.
+
+Torques and inertias here are at the joint, and zero stands for a figure that nobody stated.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from arm_description.estimation.estimates import Estimates
+from arm_description.estimation.limits import Stated
+from arm_description.files.arm_file import DriveSettings
+from arm_description.model import ArmModel, Array, Drive
+
+if TYPE_CHECKING:
+    from arm_description.estimation.loads import Loads
+
+RAMP_TIME = 0.3  # s, from rest to full speed
+JERK_TIME = 0.1  # s, from none to full acceleration
+PAYLOAD_SHARE = 0.12  # of the moving mass
+PEAK_TO_RATED = 3.0
+MARGIN = 1.3  # for friction, for the loop, and for poses between the samples
+# The velocity loop's gain is set for one pose and load. With a rotor of half the largest link-side
+# inertia, the gain is never more than three times too high, which a 50 Hz loop survives.
+ROTOR_SHARE = 0.5
+NIMBLEST = 200.0  # rad/s2 or m/s2 at rated torque: a motor's own rotor allows little more
+SMALLEST_MOTOR = 0.01  # a wrist's torque, as a share of the strongest joint's
+
+
+def size_axes(
+    model: ArmModel, stated: list[Stated], payload: float | None, estimates: Estimates
+) -> tuple[list[Stated], float]:
+    """Complete each joint's acceleration and drive, and the payload, from the model's links."""
+    from arm_description.estimation.loads import Loads  # only here, as Pinocchio is slow to import
+
+    loads, drives = Loads(model), [joint.drive for joint in stated]
+
+    def note(sentence: str, which: object) -> None:
+        for name in np.array(model.joint_names)[np.array(which)]:
+            estimates.note(sentence, str(name))
+
+    gear = np.array(list(map(_gear, drives, model.max_velocity, model.prismatic)))
+    rated = gear * [drive.rated_torque for drive in drives]
+    peak = _either(gear * [drive.peak_torque for drive in drives], PEAK_TO_RATED * rated)
+    peak = _either(peak, [joint.effort for joint in stated])
+
+    holding = loads.holding(payload or 0.0)
+    weak = (_either(peak, np.inf) < MARGIN * holding) | (_either(rated, np.inf) < holding)
+    note("Torques of {}, too weak to hold the arm up: sized to do so.", weak)
+    rated[weak] = peak[weak] = 0.0
+    ceiling = _either(peak, np.inf)
+
+    if payload is None:
+        payload = _payload(loads, _either(rated / MARGIN, ceiling / MARGIN**2))
+        estimates.note(f"Payload: {payload:g} kg, from the arm's mass and torques.")
+
+    rotor = gear**2 * [drive.rotor_inertia for drive in drives]
+    rotor = _either(rotor, ROTOR_SHARE * loads.inertia(payload).diagonal())
+    given = np.array([joint.acceleration for joint in stated])
+    acceleration = _accelerations(loads, payload, given, model.max_velocity, rotor, ceiling)
+    note("Accelerations of {}: from their speeds and torques.", given == 0)
+
+    moving = loads.moving(payload, acceleration) + rotor * acceleration
+    needed = MARGIN * np.maximum(loads.holding(payload), moving / PEAK_TO_RATED).clip(1e-4)
+    turning = ~model.prismatic
+    needed[turning] = np.maximum(needed[turning], SMALLEST_MOTOR * needed[turning].max(initial=0))
+    rated = _either(rated, np.minimum(needed, ceiling))
+    rotor = np.maximum(rotor, rated / NIMBLEST)
+    note(
+        "Drives of {}: servo motors and gears sized for the load.", [not d.complete for d in drives]
+    )
+
+    completed = []
+    for i, drive in enumerate(drives):
+        motor_peak = peak[i] / gear[i]
+        motor_rated = min(_two_digits(rated[i] / gear[i]), motor_peak or math.inf)
+        sized = {
+            "gear": gear[i],
+            "rated_torque": (not weak[i] and drive.rated_torque) or motor_rated,
+            "peak_torque": motor_peak,
+            "rotor_inertia": drive.rotor_inertia or _two_digits(rotor[i] / gear[i] ** 2),
+        }
+        drive = drive.model_copy(update={key: float(value) for key, value in sized.items()})
+        completed.append(replace(stated[i], acceleration=acceleration[i], drive=drive))
+    return completed, payload
+
+
+def with_axes(model: ArmModel, joints: list[Stated], payload: float) -> ArmModel:
+    """The model with the accelerations, jerks and drives of fully stated joints."""
+    return replace(
+        model,
+        max_payload=payload,
+        max_acceleration=np.array([joint.acceleration for joint in joints]),
+        max_jerk=np.array([joint.jerk or joint.acceleration / JERK_TIME for joint in joints]),
+        drives=tuple(_drive(joint.drive) for joint in joints),
+    )
+
+
+def _either(stated: Array, otherwise: object) -> Array:
+    return np.where(stated > 0, stated, np.array(otherwise))
+
+
+def _two_digits(value: float, towards: Callable[[float], int] = math.ceil) -> float:
+    """Rounded, so that an estimate looks like one."""
+    exponent = math.floor(math.log10(value)) - 1
+    return float(f"{towards(round(value / 10**exponent, 6))}e{exponent}")
+
+
+def _gear(drive: DriveSettings, speed: float, slides: bool) -> float:
+    """The ratio at which the joint's top speed is near the motor's, within what is made."""
+    ideal = 0.85 * drive.rated_speed / speed
+    return drive.gear or _two_digits(min(ideal, 2000 if slides else 160), math.floor)
+
+
+def _payload(loads: "Loads", torques: Array) -> float:
+    """A share of the moving mass, or less if these torques could not hold that."""
+    choices = PAYLOAD_SHARE * loads.moving_mass * 0.7 ** np.arange(8)
+    held = (mass for mass in choices if (loads.holding(mass) <= torques).all())
+    return _two_digits(next(held, choices[-1]), math.floor)
+
+
+def _accelerations(
+    loads: "Loads", payload: float, stated: Array, speed: Array, rotor: Array, peak: Array
+) -> Array:
+    """Full speed in `RAMP_TIME`, eased on the joints that burden one whose torque falls short."""
+    brisk = speed / RAMP_TIME
+    acceleration = _either(stated, brisk)
+    inertia = loads.inertia(payload) + np.diag(rotor)
+    for _ in range(30):
+        torque = loads.moving(payload, acceleration) + rotor * acceleration
+        adjustable = (stated == 0) & (acceleration > 0.15 * brisk)
+        burdens = (inertia * acceleration * adjustable)[1.1 * torque > peak]
+        heaviest = (burdens > 0.5 * burdens.max(axis=1, keepdims=True)).any(axis=0)
+        acceleration[heaviest] *= 0.85
+    return _either(stated, [_two_digits(each, math.floor) for each in acceleration])
+
+
+def _drive(settings: DriveSettings) -> Drive:
+    torque = settings.rated_torque
+    return Drive(
+        gear=settings.gear,
+        rated_torque=torque,
+        peak_torque=settings.peak_torque or PEAK_TO_RATED * torque,
+        rated_speed=settings.rated_speed,
+        rotor_inertia=settings.rotor_inertia,
+        counts_per_turn=settings.counts_per_turn,
+        dry_friction=settings.dry_friction * torque,
+        viscous_friction=settings.viscous_friction * torque / settings.rated_speed,
+        bandwidth=settings.bandwidth,
+    )

@@ -1,0 +1,1 @@
+"""The files that people write: YAML with lines and units, the arm file, and the user's folders."""

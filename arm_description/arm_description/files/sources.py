@@ -1,0 +1,105 @@
+"""From a name or a path to a checked URDF, and the arm file that goes with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib import resources
+from pathlib import Path
+
+from arm_description import BUNDLED
+from arm_description.errors import DescriptionError, suggest
+from arm_description.files.arm_file import ArmFile, paths_to_pi
+from arm_description.files.documents import (
+    Document,
+    check_size,
+    parse_document,
+    read_bytes,
+    read_document,
+)
+from arm_description.model import Array
+from arm_description.urdf import xacro_process
+from arm_description.urdf.dh import table_to_urdf
+from arm_description.urdf.packages import Packages
+from arm_description.urdf.reader import MAX_BYTES, Urdf, parse_xml
+
+
+@dataclass(frozen=True)
+class Source:
+    """An arm as its files give it."""
+
+    name: str
+    urdf: Urdf
+    document: Document[ArmFile] | None = None
+    packages: Packages | None = None  # those around the URDF's file, if it has one
+    joint_limits: Path | None = None
+    dh_frames: Array | None = None
+    bundled: bool = False
+
+
+def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
+    """Read a bundled arm, an arm file, a xacro file or a URDF."""
+    if isinstance(arm, str) and (name := arm.lower()) in BUNDLED:
+        content = (resources.files("arm_description") / "arms" / f"{name}.yaml").read_bytes()
+        document = parse_document(content, ArmFile, name=name)
+        return replace(_open_arm_file(document, Path(name), args), bundled=True)
+    path = Path(arm).expanduser()
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return _open_arm_file(read_document(path, ArmFile), path, args)
+    if path.suffix.lower() in (".urdf", ".xacro", ".xml"):
+        urdf = _open_urdf(path, args)
+        return Source(urdf.robot.get("name"), urdf, packages=Packages(path))
+    cause = f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm"
+    raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED)}")
+
+
+def _likelier_unit(angle: float, unit: str) -> str | None:
+    """The other unit, if a DH table's constant angle is surely in that."""
+    if unit == "rad":
+        return "degrees" if abs(angle) > 6.3 else None
+    return "radians" if min(abs(abs(angle) - each) for each in (1.5708, 3.1416)) < 0.002 else None
+
+
+def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, str]) -> Source:
+    file = document.value
+    if file.units.angle != "rad" and (place := next(paths_to_pi(file), None)):
+        raise document.error("an angle with pi needs `units: {angle: rad}`", *place)
+    for index, row in enumerate(file.dh.rows if file.dh else ()):
+        for key, angle in (("alpha", row.alpha), ("offset", row.offset)):
+            if unit := _likelier_unit(angle, file.units.angle):
+                cause = (
+                    f"{key}: {angle:g} looks like {unit}, but the file's unit is {file.units.angle}"
+                )
+                raise document.error(cause, "dh", "rows", index, key)
+
+    def locate(key: str, uri: str) -> Path:
+        if found := Packages(path).resolve(uri, guess=False):
+            return found
+        raise document.error(f"{key}: there is no file '{uri}'", key)
+
+    limits = locate("joint_limits", file.joint_limits) if file.joint_limits else None
+    if file.dh:
+        _refuse_args(document.name, {**file.args, **args})
+        name = file.name or path.stem
+        robot, frames = table_to_urdf(name, file.dh, file.units)
+        return Source(name, Urdf(robot, document.name), document, None, limits, frames)
+    target = locate("urdf", file.urdf or "")
+    urdf = _open_urdf(target, {**file.args, **args})
+    urdf.robot.set("name", name := file.name or urdf.robot.get("name"))
+    return Source(name, urdf, document, Packages(target), limits)
+
+
+def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
+    robot = parse_xml(read_bytes(path, MAX_BYTES), str(path))
+    is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
+    if is_xacro:
+        content = xacro_process.expand(path, args)
+        check_size(f"{path}, once expanded", len(content), MAX_BYTES)
+        robot = parse_xml(content, f"{path}, once expanded")
+    else:
+        _refuse_args(str(path), args)
+    robot.set("name", robot.get("name") or path.stem)
+    return Urdf(robot, str(path), has_lines=not is_xacro)
+
+
+def _refuse_args(source: str, args: Mapping[str, str]) -> None:
+    if args:
+        raise DescriptionError(f"{source}: only a xacro file takes arguments ({', '.join(args)})")

@@ -1,0 +1,56 @@
+"""The units that a file states, and places given in them."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arm_description.files.documents import Section, Word
+from arm_description.model import Array
+from arm_description.poses import pose_from_rpy
+
+__all__ = ["Placement", "Units", "Vector"]
+
+STATE_THE_UNITS = "state the units, for example `units: {length: mm, angle: deg}`"
+
+Vector = tuple[float, float, float]
+
+
+class Units(Section):
+    """Units of length and angle. Time is always in seconds, and mass in kilograms."""
+
+    length: Annotated[Literal["mm", "cm", "m", "in"], Word] = "mm"
+    angle: Annotated[Literal["deg", "rad"], Word] = "deg"
+
+    @property
+    def stated(self) -> bool:
+        """Whether the file gave both, and left neither to the default."""
+        return len(self.model_fields_set) == 2
+
+    @property
+    def metres(self) -> float:
+        """Metres in one unit of length."""
+        return {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}[self.length]
+
+    @property
+    def radians(self) -> float:
+        """Radians in one unit of angle."""
+        return math.pi / 180 if self.angle == "deg" else 1.0
+
+    def joints(self, prismatic: ArrayLike) -> Array:
+        """Metres or radians in one unit of each joint's position."""
+        return np.where(prismatic, self.metres, self.radians)
+
+
+class Placement(Section):
+    """A position, and a roll, pitch and yaw about fixed axes, in a file's units."""
+
+    xyz: Vector = (0.0, 0.0, 0.0)
+    rpy: Vector = (0.0, 0.0, 0.0)
+
+    def pose(self, units: Units) -> Array:
+        """The same as a 4x4 pose, in metres."""
+        return pose_from_rpy(
+            np.multiply(self.xyz, units.metres), np.multiply(self.rpy, units.radians)
+        )

@@ -1,0 +1,152 @@
+"""Tools and work frames, and what a target means when it is given in them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from arm_description.model import ArmModel, Array, Joint
+from arm_kinematics import Collisions, Kinematics
+from arm_kinematics.errors import IKError
+from arm_motion.errors import Cause, MoveError
+from arm_motion.moves import Move, Target
+from arm_motion.paths.escape import Escape
+
+NEAR_TAUGHT = 0.1  # rad: so near to a taught configuration, a branch's flags do not count
+CAUSES: dict[str, Cause] = {"reach": "reach", "range": "range", "collision": "collision"}
+
+
+class Placements:
+    """Turns the `tool` and `frame` of a move into transforms."""
+
+    def __init__(self, kinematics: Kinematics) -> None:
+        self._kinematics = kinematics
+        self._model = model = kinematics.model
+        self._poses = kinematics.frames(model.home)
+        self._with_tool: Callable[[bytes], Kinematics] = lru_cache(maxsize=32)(self._extend)
+
+    def warm_up(self) -> None:
+        """A tool can change the solver: it magnifies an arm's flaws, and moves its tip off axes."""
+        long_tool = np.eye(4)
+        long_tool[:3, 3] = self._kinematics.reach * np.array([0.5, 0.7, 1.0])
+        for kinematics in (self._kinematics, self.tool(long_tool)):
+            kinematics.warm_up(batch=False, both_solvers=len(self._model.joint_names) < 6)
+
+    def tool(self, tool: Any) -> Kinematics:
+        """The kinematics of the same arm with this tool as its tip."""
+        if tool is None:
+            return self._kinematics
+        return self._with_tool(self.tool_offset(tool).tobytes())
+
+    def tool_offset(self, tool: Any) -> Array:
+        """A tool's pose in the tip."""
+        return self._offset(tool, self._model.tip, "tool")
+
+    def frame(self, frame: Any) -> Array:
+        """A work frame's pose in the base."""
+        return self._offset(frame, self._model.base, "frame")
+
+    def _offset(self, place: str | Array | None, parent: str, what: str) -> Array:
+        if not isinstance(place, str):
+            return np.eye(4) if place is None else place
+        fixed = self._model.fixed_to(parent)
+        for link in (place, self._model.prefix + place):
+            if link in fixed:
+                return np.linalg.inv(self._poses[parent]) @ self._poses[link]
+        reason = f"{what} {place!r} is not a link fixed to {parent}; those are {', '.join(fixed)}"
+        raise MoveError("invalid", reason)
+
+    def _extend(self, offset: bytes) -> Kinematics:
+        model, name = self._model, f"{self._model.tip} + tool"
+        origin = np.frombuffer(offset).reshape(4, 4).copy()
+        mount = Joint(name, "fixed", model.tip, name, origin, np.array([0.0, 0.0, 1.0]))
+        return Kinematics(replace(model, joints=(*model.joints, mount), tip=name))
+
+
+@dataclass(frozen=True, eq=False)
+class MoveContext:
+    """One move, with where it starts and what it is given in."""
+
+    move: Move
+    start: Array
+    tool: Kinematics
+    frame: Array
+    world: Collisions
+
+    @property
+    def model(self) -> ArmModel:
+        """The arm."""
+        return self.tool.model
+
+    @cached_property
+    def start_pose(self) -> Array:
+        """The tool in the base, at the start."""
+        return self.tool.fk(self.start)
+
+    @cached_property
+    def axes(self) -> Array:
+        """The rotation, into the base, of the axes that the move's vectors are along."""
+        return (self.start_pose if self.move.relative == "tool" else self.frame)[:3, :3]
+
+    def position(self, position: Any) -> Array:
+        """A position of the move, in the base."""
+        origin = self.start_pose if self.move.relative else self.frame
+        return origin[:3, 3] + self.axes @ position
+
+    def pose(self, target: Any, before: Array) -> Array:
+        """The tool in the base at a target. A position keeps the orientation of `before`."""
+        if target.pose is None and target.position is None:
+            return self.tool.fk(self.joints(target, self.start))
+        pose = before.copy()
+        pose[:3, 3] = self.position(target.position if target.pose is None else target.pose[:3, 3])
+        if target.pose is not None:
+            pose[:3, :3] = self.axes @ target.pose[:3, :3]
+            if self.move.relative:
+                pose[:3, :3] = pose[:3, :3] @ self.axes.T @ self.start_pose[:3, :3]
+        return pose
+
+    def joints(self, target: Any, before: Array) -> Array:
+        """The joints at a target: as taught, or else the nearest to `before` that are free."""
+        if target.pose is None and target.position is None:
+            return target.joints + self.start if self.move.relative else target.joints
+        pose = self.pose(target, self.tool.fk(before))
+        try:
+            return self._solve(target, pose, before)
+        except IKError as error:
+            raise MoveError(CAUSES.get(error.rule, "branch"), str(error), 1.0) from None
+
+    def _solve(self, target: Target, pose: Array, before: Array) -> Array:
+        seed = before if target.joints is None else np.asarray(target.joints)
+        try:
+            if target.joints is None:
+                return self._nearest_free(pose, seed)
+            return self._as_taught(pose, seed)
+        except IKError:
+            if target.pose is not None or len(seed) >= 6:
+                raise
+            # An arm of few joints cannot keep the tool's orientation, which was not asked for.
+            return self.tool.ik(pose, seed, position_only=True)
+
+    def _nearest_free(self, pose: Array, before: Array) -> Array:
+        """From inside a collision, a branch that is only less deep in it will do."""
+        if not self.world.contact(before):
+            return self.tool.ik(pose, before, collisions=self.world)
+        escape = Escape(self.world, before)
+        for joints in self.tool.ik_all(pose, before):
+            if not escape.objection(joints):
+                return joints
+        return self.tool.ik(pose, before)  # the check of the path says how to get out
+
+    def _as_taught(self, pose: Array, taught: Array) -> Array:
+        nearest = self.tool.ik(pose, taught)
+        if np.abs(nearest - taught).max() < NEAR_TAUGHT:
+            return nearest
+        flags = self.tool.configuration(taught)
+        for branch in self.tool.branches(pose, taught):
+            if branch.configuration == flags:
+                if branch.excluded is not None:
+                    raise branch.excluded
+                return branch.q
+        raise MoveError("branch", f"the target is out of reach on its taught branch, {flags}", 1.0)
