@@ -36,7 +36,7 @@ class Driving:
     def __init__(self, arm: Arm, display: Display, editor: Editor, stops: Stops) -> None:
         self._arm, self._display, self._editor, self._stops = arm, display, editor, stops
         self.motions = Motions(arm)
-        self._press = "", 0  # the button that is held, and how many stops came before it
+        self._press = "", 0.0  # the button that is held, and since when
 
     @request("urgent")
     def order(self, order: Literal["enable", "disable", "pause", "resume", "recover"]) -> None:
@@ -53,7 +53,7 @@ class Driving:
     @request("urgent")
     def reference(self) -> None:
         self._require_current()
-        self.motions.begin(self._arm.reference, cancel=self._arm.stop)
+        self.motions.begin(self._arm.reference)
 
     @request("jog")
     def override(self, share: Annotated[float, Field(ge=0, le=1)]) -> None:
@@ -71,8 +71,8 @@ class Driving:
     ) -> None:
         """`press` names one push of a button: after a stop, it must be let go and pushed again."""
         if press != self._press[0]:
-            self._press = press, asked.get().stops
-        if self._press[1] != self._stops.count or asked.get().age > _STALE_JOG:
+            self._press = press, asked.get().seen
+        if self._press[1] < self._stops.last or asked.get().age > _STALE_JOG:
             return
         if not (override := self._arm.status.override):
             raise ArmError("the speed override is 0 %; raise it to jog")
@@ -121,16 +121,16 @@ class Driving:
         self.run()
 
     def _require_current(self) -> None:
-        if asked.get().stops != self._stops.count:
+        if asked.get().seen < self._stops.last:
             raise StoppedError("it was stopped before it began")
         if asked.get().delay > _STALE:
             raise StoppedError("that was pressed while the connection was lost; press it again")
 
     def _begin(self, start: Callable[[], Job]) -> Job:
         self._require_current()
-        job = self.motions.begin(start, cancel=lambda: None)
+        job = self.motions.begin(start)
         assert job
-        if asked.get().stops != self._stops.count:  # while it was being planned
+        if asked.get().seen < self._stops.last:  # while it was being planned
             job.cancel()
         return job
 

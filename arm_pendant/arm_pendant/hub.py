@@ -107,7 +107,7 @@ class Hub:
         now = time.monotonic()
         try:
             number, name, arguments, *seen = json.loads(text)
-            when = Asked(self._stops.count, float(seen[0] or now) if seen else now, now)
+            when = Asked(min(float(seen[0] or now), now) if seen else now, now)
         except (ValueError, TypeError, OverflowError, RecursionError):
             return False
         if not (type(number) is int and isinstance(name, str) and isinstance(arguments, dict)):

@@ -24,9 +24,9 @@ class Motions:
     def busy(self) -> bool:
         return bool(self._jobs)
 
-    def begin(self, start: Callable[[], Job | None], cancel: Callable[[], object]) -> Job | None:
-        """They count from before `start`, which `cancel` is to end if it takes long."""
-        starting = Job(cancel)
+    def begin(self, start: Callable[[], Job | None]) -> Job | None:
+        """They count from before `start`, which only a stop can end if it takes long."""
+        starting = Job(self._arm.stop)
         self._add(starting)
         try:
             if job := start():

@@ -33,6 +33,8 @@ class Page:
         self._news.set()
 
     async def send(self, message: dict[str, Any]) -> None:
+        """The page quotes the last time that it has heard with each request."""
+        message = {"time": time.monotonic(), **message}
         with suppress(ConnectionError):
             await self.connection.send_str(json.dumps(message, separators=(",", ":")))
 
@@ -55,7 +57,7 @@ class Page:
             self.unanswered += 1
             if self.unanswered == self._silent:
                 self._on_silence()
-            self.show("time", time.monotonic())  # its script cannot see the pings
+            self._news.set()  # for the time, as its script cannot see the pings
             with suppress(ConnectionError, asyncio.TimeoutError):
                 await asyncio.wait_for(self.connection.ping(), _PING_PERIOD)
         await self.connection.close()

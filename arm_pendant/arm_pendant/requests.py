@@ -19,7 +19,6 @@ Lane = Literal["urgent", "jog", "work"]
 class Asked(NamedTuple):
     """When a request was made."""
 
-    stops: int  # how many there had been
     seen: float  # the last time on our clock that its page had heard of
     arrived: float
 

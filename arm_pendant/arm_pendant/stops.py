@@ -1,6 +1,7 @@
 """Stop and Emergency stop. They share no thread with other work, and need no page to be loaded."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,10 @@ _AT_ONCE = 32  # presses of one button that wait for the arm to come to rest
 
 
 class Stops:
-    """A motion never starts if `count` has gone up since it was asked for."""
+    """A motion never starts if its page had not heard of a time after `last`."""
 
     def __init__(self, arm: "Arm") -> None:
-        self.count = 0
+        self.last = 0.0
         self._buttons = {
             name: (ThreadPoolExecutor(_AT_ONCE, f"pendant-{name}"), getattr(arm, name))
             for name in ("stop", "estop")
@@ -24,7 +25,7 @@ class Stops:
         return name in self._buttons
 
     def void(self) -> None:
-        self.count += 1
+        self.last = time.monotonic()
 
     def press(self, name: str) -> "asyncio.Future[None]":
         """It acts now. The future is done once the arm is at rest."""

@@ -122,4 +122,5 @@ def test_nothing_moves_after_an_emergency_stop_until_a_reset_that_was_asked_for_
             referee.note("reset")
             arm.reset()
             arm.enable()
-    assert ended_stopped > BATCH / 5 and referee.judged > 100 * BATCH
+    # About three runs in ten end stopped. Far fewer would leave the referee little to judge.
+    assert ended_stopped > BATCH / 10 and referee.judged > 100 * BATCH

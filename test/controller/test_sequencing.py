@@ -1,13 +1,16 @@
 """The state machine, and the order of drives and brakes."""
 
 import gc
+from concurrent.futures import Future
 from itertools import groupby
 
 import numpy as np
 import pytest
 
 from arm_controller import FaultError, StoppedError
-from arm_motion import JointJog, ToolJog
+from arm_controller.link.buttons import Panel
+from arm_motion import JointJog, JointMove, ToolJog
+from arm_motion.programs import parse_program
 from support.controller import Tape, dsp_of, host_of, simulated, slow_move, tool_points
 from support.processes import wait_until
 
@@ -123,6 +126,31 @@ def test_a_stop_before_the_fingers_have_left_a_part_keeps_it_held(arm):
     dsp.sequencer.fingers.stop()
     arm.sleep(0.1)
     assert (arm.status.gripper_position, arm.status.gripper_effort) == (0.01, 5.0)
+
+
+def test_a_stop_that_overtakes_a_grip_holds_with_no_help_from_the_host(arm):
+    start, host = arm.status.gripper_position, host_of(arm)
+    host.grip(arm.model.gripper.closed, None)
+    host.runner.ram.buttons.press(Panel.RELAY, "stop")
+    for _ in range(100):
+        dsp_of(arm).tick()
+    assert dsp_of(arm).hardware.tool["gripper_position"] == start
+
+
+def test_a_loop_of_no_steps_ends(arm):
+    arm.run(parse_program("steps: []"), cycles=0, wait=False).wait(1.0)
+    assert arm.status.state == "ready"
+
+
+def test_a_client_is_not_late_while_its_own_motion_is_planned(arm, monkeypatch):
+    host, planned = host_of(arm), Future()
+    monkeypatch.setattr(host.runner, "compute", lambda work: planned)
+    move = JointMove(arm.model.home + 0.01)
+    job = host.move([move])
+    arm.keep_alive(0.5)
+    arm.sleep(3.0)
+    planned.set_result(host.planner.plan(arm.status.command, [move]))
+    assert job.wait(1.0).duration < 0.5
 
 
 def test_a_jobs_callback_may_begin_the_next_motion():

@@ -176,6 +176,15 @@ def test_incremental_encoders_are_homed_before_the_arm_is_enabled(tmp_path, mode
             arm.disable()
 
 
+def test_homing_that_a_stop_has_overtaken_never_begins(tmp_path):
+    with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
+        before = arm._backend.runner.ram.buttons.presses
+        arm.stop()
+        with pytest.raises(RefusedError, match="a stop came after"):
+            arm._backend.obey("reference", before).wait()
+        assert not any(drive.homings for drive in hardware.devices)
+
+
 def test_a_drive_that_ignores_the_homing_mode_is_not_taken_for_homed(tmp_path):
     with rig(tmp_path, drive={"homing": 17}) as (arm, hardware):
         hardware.devices[4].can_home = False

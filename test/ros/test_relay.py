@@ -9,8 +9,8 @@ from std_srvs.srv import Trigger
 from arm_controller import Arm
 from arm_interfaces.srv import GetStatus, Order
 from support.controller import slow_move, until
-from support.processes import child_named, descendants, is_running, wait_until
-from support.rigs import frozen
+from support.processes import START_TIMEOUT, child_named, descendants, is_running, wait_until
+from support.rigs import frozen, ram_of
 from support.ros import Client, new_namespace, start_node
 from support.trajectories import ACTION, FollowJointTrajectory, point, send, trajectory
 
@@ -65,6 +65,25 @@ def test_resets_that_wait_in_line_before_an_emergency_stop_and_a_relay_that_dies
         os.kill(relay, signal.SIGKILL)
         assert node.finish() == 1 and "serves the stops has ended" in node.output
         assert not any(map(is_running, children))
+
+
+def test_a_host_that_hangs_through_many_stops_takes_motion_again():
+    namespace = new_namespace()
+    with (
+        start_node("arm_controller.ros.node", namespace, arm="simple3") as node,
+        Client(namespace) as client,
+        Arm.connect(namespace, timeout=START_TIMEOUT) as arm,
+    ):
+        assert client.call(Trigger, "arm_controller/stop").success
+        buttons, answers = ram_of(child_named(node.pid, "arm_dsp")).buttons, []
+        with frozen(node.pid):
+            for count in range(2, 400):  # more than the pipe to the host holds
+                answers.append(client.named("arm_controller/stop").call_async(Trigger.Request()))
+                wait_until(lambda count=count: buttons.presses.stop == count)
+        client.result(answers[-1], 60)
+        arm.stop()
+        arm.move_joint(arm.model.home + 0.01)
+        assert np.allclose(arm.status.command, arm.model.home + 0.01)
 
 
 def test_one_clients_silence_leaves_anothers_motion_alone(arm, namespace):

@@ -158,6 +158,8 @@ class Mailbox:
         gripper, target = self._hardware.model.gripper, command["value"]
         if gripper is None or not self._hardware.has_gripper:
             return Result.UNSUPPORTED
+        if command["count"] != self._presses.stop:
+            return Result.TOO_LATE
         if self._sequencer.phase not in (Phase.ON, Phase.STOPPING):
             return Result.WRONG_STATE
         lower, upper = sorted((gripper.open, gripper.closed))
@@ -193,6 +195,8 @@ class Mailbox:
     def _on_reference(self, command: Any) -> Result:
         if not self._hardware.can_home:
             raise HardwareError("this hardware offers no homing")
+        if command["count"] != self._presses.stop:
+            return Result.TOO_LATE
         if self._sequencer.fault:
             return Result.FAULT
         if self._sequencer.phase is not Phase.OFF or self.shutting_down:

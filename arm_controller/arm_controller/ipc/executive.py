@@ -24,7 +24,7 @@ from arm_motion.cancellation import unless_cancelled
 Waiting = Generator[None, None, Value]
 Script = Waiting[Outcome | None]
 
-OVERTAKEN = "an emergency stop came after this reset was asked for; when all is clear, reset again"
+OVERTAKEN = "a stop came after this was asked for; when all is clear, ask again"
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ class Executive:
         self._tasks: list[Task] = []
         self._stopping: list[tuple[Job, Exception]] = []  # these end once the arm is at rest
         self._ended: list[tuple[Job, Outcome | Exception]] = []  # and these in this step
-        self._stops = self.card.buttons.presses.stop
+        self.stops = self.card.buttons.presses.stop  # those that it has obeyed
         self._rate = 1.0
         self._state = State.DISABLED
 
@@ -157,8 +157,8 @@ class Executive:
 
     def obey_stop(self) -> None:
         """If the stop button was pressed the DSP is braking already. End what would move on."""
-        before, self._stops = self._stops, self.card.buttons.presses.stop
-        if self._stops != before:
+        before, self.stops = self.stops, self.card.buttons.presses.stop
+        if self.stops != before:
             self.feeder.stop()
             for task in self.motions:
                 self.interrupt(task, StoppedError("the arm was stopped"))

@@ -96,12 +96,12 @@ class Host:
     def order(self, order: Order) -> Job:
         if order in Presses._fields:
             self._buttons.press(Panel.HOST, order)
-        return self.obey(order, self._buttons.presses.estop)
+        return self.obey(order, self._buttons.presses)
 
-    def obey(self, order: Order, estops: int) -> Job:
-        """An order that came after so many emergency stops. A stop's button is already pressed."""
+    def obey(self, order: Order, after: Presses) -> Job:
+        """An order that came `after` so many stops. A stop's own button is already pressed."""
         with self.request():
-            return self._orders.give(order, estops)
+            return self._orders.give(order, after)
 
     def follow(self, goal: Goal) -> Job:
         """Follow a client's joint trajectory, in place of any other."""
@@ -225,9 +225,7 @@ class Host:
         with self._request_motion(self._stops_so_far()) as executive:
             self._jogging.make_way(activity.source)
             job = executive.own(activity, script).job
-            if (
-                executive.stepping
-            ):  # a callback that waited for the checks would hold them up for ever
+            if executive.stepping:  # a callback that waited for the checks would block them
                 job.accept()
             return job
 

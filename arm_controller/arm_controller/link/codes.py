@@ -26,7 +26,7 @@ class Result(IntEnum):
 
     OK = 0
     WRONG_STATE = 1
-    TOO_LATE = 2  # the path clock is past `after` or the epoch; an emergency stop followed a reset
+    TOO_LATE = 2  # the path clock is past `after` or the epoch, or a stop overtook the command
     BAD_VALUE = 3
     FAULT = 4  # a fault is latched, perhaps because of this command
     NOT_REFERENCED = 5

@@ -29,6 +29,7 @@ class RelayedOrders:
         self._node, self._host, self._relay = node, host, relay
         self._executor_clock = time.pthread_getcpuclockid(threading.get_ident())
         self._sending = threading.Lock()
+        self._listener = threading.Thread(target=self._listen, name="arm-orders", daemon=True)
         resolved = {name: node.resolve_service_name(f"~/{name}") for name in SERVICES}
         resolved[TOPIC] = node.resolve_topic_name(f"~/{TOPIC}")
         relay.pipe.send(Names(node.get_name(), node.get_namespace(), resolved))
@@ -37,11 +38,11 @@ class RelayedOrders:
         """Return once the orders are served."""
         with suppress(EOFError):
             self._relay.pipe.recv()
+        self._listener.start()
         self.require_relay()
-        threading.Thread(target=self._listen, name="arm-orders", daemon=True).start()
 
     def require_relay(self) -> None:
-        if not self._relay.is_alive():
+        if not (self._relay.is_alive() and self._listener.is_alive()):
             raise ArmError("the process that serves the stops has ended, so the controller did too")
 
     def _listen(self) -> None:
@@ -61,7 +62,7 @@ class RelayedOrders:
         else:
             drained.set()
         try:
-            job = self._host.obey(relayed.order, relayed.estops)
+            job = self._host.obey(relayed.order, relayed.after)
         except ArmError as error:
             job = Job(lambda: None).end(error)
         job.client = relayed.client

@@ -7,9 +7,9 @@ This one presses the DSP's stop buttons directly, and then tells the controller.
 import gc
 import itertools
 import os
-import select
 import signal
 import threading
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +17,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.context import ForkProcess
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, NamedTuple, get_args
 
 import rclpy
@@ -41,6 +42,7 @@ ORDERS: tuple[Order, ...] = get_args(Order)
 SERVICES = (*ORDERS, "order")
 TOPIC = "keep_alive"
 _ENDING_TIME = 2.0  # s
+_BACKLOG = 100  # messages, past which signs of life are dropped. An order never is.
 
 
 class Names(NamedTuple):
@@ -57,7 +59,7 @@ class Relayed(NamedTuple):
     number: int
     order: Order
     client: str
-    estops: int  # the emergency stops that it is sure to have come after
+    after: Presses  # the stops that it is sure to have come after
 
 
 class SignOfLife(NamedTuple):
@@ -104,7 +106,9 @@ class _RelayNode(BaseNode):
         self._pipe, self._buttons = pipe, buttons
         self._numbers = itertools.count()
         self._answers: dict[int, Future] = {}
-        self._fresh_estops = 0  # an order that is taken now may have been waiting since before them
+        self._outbox: SimpleQueue[Relayed | SignOfLife] = SimpleQueue()
+        # Presses so new that an order which is taken now may have been waiting since before them.
+        self._fresh: Counter[str] = Counter()
         serve = partial(self.create_service, callback_group=ReentrantCallbackGroup())
         for order in ORDERS:
             serve(Trigger, names.resolved[order], self._trigger(order))
@@ -116,6 +120,12 @@ class _RelayNode(BaseNode):
         with suppress(EOFError, ConnectionError):
             while answer := self._pipe.recv():
                 self._answers.pop(answer[0]).set_result(answer[1])
+
+    def send_news(self) -> None:
+        """On a thread, as a controller that hangs fills the pipe, and the buttons must work on."""
+        with suppress(OSError):
+            while True:
+                self._pipe.send(self._outbox.get())
 
     def _trigger(self, order: Order) -> Callable[[Any, Any], Any]:
         async def serve(_: Any, response: Any) -> Any:
@@ -134,30 +144,24 @@ class _RelayNode(BaseNode):
         return response
 
     def _on_keep_alive(self, message: msg.KeepAlive) -> None:
-        self._tell(SignOfLife(client_name(message.client), message.timeout))
+        if self._outbox.qsize() < _BACKLOG or not message.timeout:
+            self._outbox.put(SignOfLife(client_name(message.client), message.timeout))
 
     async def _relay(self, order: Order, client: str) -> msg.Outcome:
         if order in Presses._fields:
             self._buttons.press(Panel.RELAY, order)
         number, answer = next(self._numbers), self.future()
         self._answers[number] = answer
-        estops = (self._buttons.presses.estop - self._fresh_estops) & WRAP
-        self._tell(Relayed(number, order, client, estops))
-        if order == "estop":
-            self._fresh_estops += 1
+        presses = self._buttons.presses._asdict()
+        after = Presses(*((count - self._fresh[name]) & WRAP for name, count in presses.items()))
+        self._outbox.put(Relayed(number, order, client, after))
+        if order in Presses._fields:
+            self._fresh[order] += 1
             drained = self.future()
             self.when_drained(lambda: drained.set_result(None))
             await drained
-            self._fresh_estops -= 1
+            self._fresh[order] -= 1
         return await answer
-
-    def _tell(self, news: Relayed | SignOfLife) -> None:
-        """A controller that hangs fills the pipe. Then its buttons must still work."""
-        if select.select([], [self._pipe], [], 0)[1]:
-            self._pipe.send(news)
-        elif isinstance(news, Relayed):
-            silent = RefusedError("the controller has stopped answering")
-            self._answers.pop(news.number).set_result(outcome_message(silent))
 
 
 def client_name(uuid: Any) -> str:
@@ -175,6 +179,7 @@ def _serve(names: Names, pipe: Connection, buttons: Buttons) -> None:
     listener.start()
     try:
         pipe.send("ready")
+        threading.Thread(target=node.send_news, daemon=True).start()
         while listener.is_alive():
             executor.spin_once(timeout_sec=0.1)
     finally:

@@ -39,7 +39,8 @@ export function connect() {
     if (broken) return;
     quiet = 0;
     if (now.lost) tell("lost", false);
-    const { news, number, result, error } = JSON.parse(data);
+    const { time, news, number, result, error } = JSON.parse(data);
+    now.time = time;
     if (news) return Object.entries(news).forEach((entry) => tell(...entry));
     const { resolve, reject } = waiting.get(number);
     waiting.delete(number);

@@ -16,7 +16,7 @@ from arm_controller.job import wait_in_real_time
 
 class Live(Runner):
     realtime = True
-    wait, sleep = staticmethod(wait_in_real_time), staticmethod(time.sleep)
+    wait = staticmethod(wait_in_real_time)
 
     def __init__(self, firmware: Firmware, process: DspProcess) -> None:
         self.firmware, self.process, self.ram = firmware, process, process.ram
@@ -45,6 +45,9 @@ class Live(Runner):
 
     def note_motion(self, moving: bool) -> None:
         defer_collections(self, moving)
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def close(self) -> None:
         self.process.close()

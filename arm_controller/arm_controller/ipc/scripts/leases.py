@@ -15,7 +15,7 @@ class Leases:
         self._executive = executive
         self._patience = SIMULATED_PATIENCE if executive.card.simulated else 0.0
         self._renewals: dict[str, float | None] = {}
-        self._deadlines: dict[str, float] = {}
+        self._leases: dict[str, tuple[float, float]] = {}  # when each was renewed, and its timeout
 
     def renew(self, client: str, timeout: float | None) -> None:
         """Any thread may, without the host's lock. None ends the lease."""
@@ -27,13 +27,16 @@ class Leases:
         while True:
             while self._renewals:
                 client, timeout = self._renewals.popitem()
-                self._deadlines.pop(client, None)
+                self._leases.pop(client, None)
                 if timeout is not None:
-                    self._deadlines[client] = executive.card.time + timeout
+                    self._leases[client] = executive.card.time, timeout
             executive.waiting = False
-            for client, deadline in tuple(self._deadlines.items()):
-                if executive.card.time > deadline:
-                    self._lapse(client, executive.card.time - deadline)
+            now, job = executive.card.time, executive.owner and executive.owner.job
+            for client, (renewed, timeout) in tuple(self._leases.items()):
+                if job and job.client == client and not job.accepted.done():
+                    self._leases[client] = now, timeout  # its own planning may be what delays it
+                elif now > renewed + timeout:
+                    self._lapse(client, now - renewed - timeout)
             yield
 
     def _lapse(self, client: str, late: float) -> None:
@@ -44,7 +47,7 @@ class Leases:
         if late <= self._patience:
             executive.waiting |= executive.owner in tasks
         elif tasks or late > _FORGOTTEN:
-            del self._deadlines[client]
+            del self._leases[client]
             for task in tasks:
                 if task is executive.owner:
                     executive.paused = True

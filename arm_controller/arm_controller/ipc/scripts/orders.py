@@ -4,6 +4,7 @@ from arm_controller.backend import Order
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import OVERTAKEN, Executive, Waiting
 from arm_controller.job import Job
+from arm_controller.link.buttons import Presses
 from arm_controller.link.codes import Command, Phase
 
 _RESET_TIME = 0.3  # s
@@ -17,9 +18,15 @@ class Orders:
         self._executive, self._card = executive, executive.card
         self._disables = 0
 
-    def give(self, order: Order, estops: int) -> Job:
-        """`estops` counts the emergency stops before it. A stop's button is already pressed."""
-        script = self._reset(estops) if order == "reset" else getattr(self, f"_{order}")()
+    def give(self, order: Order, after: Presses) -> Job:
+        """`after` counts the stops before it. A stop's own button is already pressed."""
+        match order:
+            case "reset":
+                script = self._reset(after.estop)
+            case "reference":
+                script = self._reference(after.stop)
+            case _:
+                script = getattr(self, f"_{order}")()
         return self._executive.spawn(script, moves=order == "reference").job
 
     def _enable(self) -> Waiting[None]:
@@ -35,10 +42,10 @@ class Orders:
             raise FaultError(fault)
         executive.require_ready()
 
-    def _reference(self) -> Waiting[None]:
+    def _reference(self, stops: int) -> Waiting[None]:
         executive, card = self._executive, self._card
         try:
-            yield from executive.ask(Command.REFERENCE)
+            yield from executive.ask(Command.REFERENCE, count=stops)
             yield from executive.until(lambda: card.phase is Phase.OFF)
         except GeneratorExit:
             card.send(Command.STOP)

@@ -111,7 +111,7 @@ class ProgramRun:
         for cycle in itertools.count(1):
             executive.report(cycle=cycle)
             yield from self._play(playback, last=cycle == cycles)
-            if cycle == cycles:
+            if cycle == cycles or not playback.items:
                 break
             if np.abs(again.start - playback.end).max() > 1e-12:
                 again = yield from self._plan(playback.end)

@@ -51,7 +51,8 @@ class Tool:
         began = moved = card.time
         mark = self.gripper_position
         try:
-            yield from executive.ask(Command.GRIP, value=target, second_value=effort)
+            stops = executive.stops
+            yield from executive.ask(Command.GRIP, value=target, second_value=effort, count=stops)
             while abs(self.gripper_position - target) > tolerance:
                 if mine != self._grips:
                     raise StoppedError("replaced by a new gripper command")
