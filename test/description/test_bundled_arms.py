@@ -139,7 +139,9 @@ def test_the_default_arm_loads_without_pinocchio():
 def test_rviz_shows_the_arm_and_its_markers_from_relative_topics():
     manager = yaml.safe_load((ROOT / "arm_description/rviz/arm.rviz").read_text())
     manager = manager["Visualization Manager"]
-    displays = {display["Class"].split("/")[1]: display for display in manager["Displays"]}
+    displays = {display["Name"]: display for display in manager["Displays"]}
     assert manager["Global Options"]["Fixed Frame"] == arm("industrial6").root
-    assert displays["RobotModel"]["Description Topic"]["Value"] == "robot_description"
-    assert displays["MarkerArray"]["Topic"]["Value"] == "arm_controller/markers"
+    assert displays["Arm"]["Description Topic"]["Value"] == "robot_description"
+    assert displays["Trace and points"]["Topic"]["Value"] == "arm_controller/markers"
+    assert displays["Ghost"]["Topic"]["Value"] == "arm_marker/ghost"
+    assert displays["Tool handle"]["Interactive Markers Namespace"] == "arm_marker"
