@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from arm_controller import Arm
 from arm_description.ros import from_pose
 from arm_kinematics import Box
 from support.controller import Tape, tool_points
 from support.marker import Viewer
-from support.ros import start_node
+from support.rigs import frozen
+from support.ros import Client, new_namespace, start_node
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +82,30 @@ def test_the_menu_stops_a_move(viewer, client, arm):
     viewer.choose("Stop")
     client.spin_until(lambda: "stopped" in viewer.problem)
     assert arm.status.state == "ready" and viewer.ghost
+
+
+def test_a_move_that_is_not_yet_planned_holds_up_neither_a_drag_nor_a_stop():
+    namespace = new_namespace()
+    with (
+        start_node("arm_controller.ros.node", namespace) as controller,
+        start_node("arm_controller.ros.dragging.node", namespace),
+        Client(namespace) as client,
+        Arm.connect(namespace, timeout=30) as arm,
+    ):
+        viewer, start = Viewer(client), arm.pose
+        viewer.drag(moved(start, 0, 0.2, 0))
+        client.spin_until(lambda: viewer.ghost)
+        with frozen(controller.pid):
+            viewer.choose("Move here by line")
+            viewer.choose("Stop")
+            viewer.drag(moved(start, 2, 0, 0))
+            # Well before the marker's client would give a silent controller up.
+            client.spin_until(lambda: "out of reach" in viewer.problem, 3)
+        # A move that had outlived the stop would have this one refused, or the arm elsewhere.
+        client.spin_until(lambda: arm.status.state == "ready")
+        viewer.drag(moved(start, 0, 0, -0.01))
+        client.spin_until(lambda: viewer.ghost)
+        tape = Tape(arm)
+        viewer.choose("Move here by line")
+        client.spin_until(lambda: not viewer.ghost)
+        assert abs(tool_points(arm, tape.ticks.command)[:, 1] - start[1, 3]).max() < 0.01

@@ -4,16 +4,18 @@ It is a client like any other, so its IK and collision checks never hold up the 
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import MarkerArray
 
 from arm_controller import Arm
-from arm_controller.job import Job
+from arm_controller.job import Job, Outcome
 from arm_controller.ros.dragging.ghost import Ghost
 from arm_controller.ros.dragging.interactive import Handle
-from arm_description.errors import ArmError
+from arm_controller.ros.dragging.sender import Sender
 from arm_description.model import Array
 from arm_description.ros import LATCHED, BaseNode, run
 from arm_interfaces.msg import ControllerStatus, Obstacles
@@ -37,7 +39,8 @@ class ToolMarker:
         self._shown: Array = self._kinematics.fk(self._q)
         self._target: Array | None = None
         self._solved = True  # the ghost is that of the target
-        self._job: Job | None = None
+        self._sender = Sender(arm)
+        self._moves: list[Future[Outcome]] = []  # those to the present target
         self._kinematics.warm_up()
         self._take_states = node.poll(JointState, "joint_states", depth=1)
         self._ghosts = node.create_publisher(MarkerArray, "~/ghost", LATCHED)
@@ -45,14 +48,14 @@ class ToolMarker:
         menu = {
             "Move here by joint": lambda: self._move(arm.move_joint, _JOINT_SPEED),
             "Move here by line": lambda: self._move(arm.move_line, _LINE_SPEED),
-            "Stop": arm.stop,
+            "Stop": self._sender.stop,
             "Back to the tool": self._release,
         }
         self._handle = Handle(node, self._kinematics, self._shown, self._drag, menu)
         node.create_timer(_PERIOD, self._update)
 
     def _drag(self, pose: Array) -> None:
-        self._target, self._solved, self._job = pose, False, None
+        self._target, self._solved, self._moves = pose, False, []
 
     def _set_obstacles(self, message: Obstacles) -> None:
         self._collisions = self._collisions.with_boxes(map(from_box, message.boxes))
@@ -60,8 +63,9 @@ class ToolMarker:
 
     def _update(self) -> None:
         self._read_state()
-        if self._job and self._job.done:
-            error, self._job = self._job.future.exception(), None
+        for move in [each for each in self._moves if each.done()]:
+            self._moves.remove(move)
+            error = move.exception()
             self._refuse(error) if error else self._release()
         pose = self._kinematics.fk(self._q) if self._target is None else self._target
         if np.abs(pose - self._shown).max() > _STILL:
@@ -98,11 +102,8 @@ class ToolMarker:
         self._read_state()
         self._solved, (q, problem) = True, self._solve()
         self._show(q, problem)
-        try:
-            if q is not None and not problem:
-                self._job = move(q, speed, wait=False)
-        except ArmError as error:
-            self._refuse(error)
+        if q is not None and not problem:
+            self._moves.append(self._sender.move(partial(move, q, speed, wait=False)))
 
     def _release(self) -> None:
         self._target, self._solved = None, False
