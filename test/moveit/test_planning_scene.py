@@ -24,7 +24,7 @@ class MoveGroup:
     """Like the real one, it starts with no floor, and takes a matrix only as a whole."""
 
     def __init__(self, client):
-        self.applied = 0
+        self.applied = self.refusals = 0
         self.clear()
         client.create_service(GetPlanningScene, "get_planning_scene", self._get)
         client.create_service(ApplyPlanningScene, "apply_planning_scene", self._apply)
@@ -51,6 +51,10 @@ class MoveGroup:
 
     def _apply(self, request, response):
         assert request.scene.is_diff and request.scene.robot_state.is_diff
+        if self.refusals:
+            self.refusals -= 1
+            return response
+        response.success = True
         self.matrix, self.applied = request.scene.allowed_collision_matrix, self.applied + 1
         for each in request.scene.world.collision_objects:
             self.objects[each.id] = each
@@ -96,6 +100,22 @@ def test_obstacles_come_move_and_go_and_the_users_own_stay(client):
         move_group.obstacles.publish(Obstacles(boxes=list(map(box_message, boxes))))
         client.spin_until(lambda xs=xs: places() == xs)
     assert move_group.objects.keys() == {FLOOR, "users_table"}
+
+
+def test_a_box_that_moved_is_sent_again_if_the_change_was_refused(client):
+    move_group = client.move_group
+
+    def send(x):
+        box = Box("crate", np.full(3, 0.1), pose_from_rpy((x, 0, 0), (0, 0, 0)))
+        move_group.obstacles.publish(Obstacles(boxes=[box_message(box)]))
+        client.spin_until(lambda: "controller:crate" in move_group.objects)
+        client.spin_until(
+            lambda: move_group.objects["controller:crate"].primitive_poses[0].position.x == x
+        )
+
+    send(0.4)
+    move_group.refusals = 3
+    send(0.5)
 
 
 def test_a_cleared_scene_is_filled_again_and_a_right_one_is_left_alone(client):

@@ -140,8 +140,16 @@ class SceneNode(BaseNode):
         if diff := surroundings.difference(
             answer.result().scene, boxes, boxes is not self._applied
         ):
-            self._applied = boxes
-            self._apply.call_async(ApplyPlanningScene.Request(scene=diff))
+            applied = self._apply.call_async(ApplyPlanningScene.Request(scene=diff))
+            applied.add_done_callback(partial(self._note, boxes))
+
+    def _note(self, boxes: list[Box], answer: Any) -> None:
+        """After a failure the scene may hold anything, so the next look sends it all again."""
+        self._applied = boxes if answer.result().success else None
+        if self._applied is None:
+            self.get_logger().warning(
+                "move_group refused the floor and the obstacles", throttle_duration_sec=10.0
+            )
 
 
 def main() -> None:
