@@ -8,6 +8,9 @@ from arm_moveit_config.srdf import ARM, ARM_POSE
 #: The service that clients call, and the name that move_group's own gets when ours takes its place.
 CARTESIAN_PATH = "compute_cartesian_path", "move_group/compute_cartesian_path"
 
+# Of all the joints' travel added up. OMPL's own 0.01 is 0.7 rad for a UR5.
+_CHECK_STEP = 0.0005
+
 
 def state_publisher_parameters(model: ArmModel) -> dict[str, str | float]:
     """A transform for every joint state.
@@ -19,9 +22,17 @@ def state_publisher_parameters(model: ArmModel) -> dict[str, str | float]:
 
 
 def planning_pipelines(defaults: dict[str, Any]) -> dict[str, Any]:
-    """MoveIt's own, but able to start from an endless joint that is past half a turn."""
+    """MoveIt's own, but able to start from an endless joint that is past half a turn.
+
+    OMPL also checks its paths more closely. Otherwise it steps over a thin collision, which
+    move_group then finds in the finished plan, and fails the request.
+    """
     names = defaults.get("planning_pipelines", [])
-    return defaults | {name: defaults[name] | {"fix_start_state": True} for name in names}
+    told = {name: defaults[name] | {"fix_start_state": True} for name in names}
+    if ompl := told.get("ompl"):
+        for group in ARM, ARM_POSE:
+            ompl[group] = {"longest_valid_segment_fraction": _CHECK_STEP} | ompl.get(group, {})
+    return defaults | told
 
 
 def cartesian_path_group(kinematics: dict[str, Any]) -> str | None:

@@ -12,6 +12,7 @@ from arm_moveit_config.srdf import ARM, arm_groups
 SPEED_SHARE = 0.95
 ACCELERATION_SHARE = 0.7
 SCALING = 0.25  # of those, for a request that names no share
+_BLEND_SHARE = 0.5  # in a blend, one line brakes while the next speeds up
 _GRIPPER_RAMP = 0.1  # s from rest to full speed
 _POSES = 500
 
@@ -78,7 +79,8 @@ def moveit_controllers(model: ArmModel) -> Parameters:
 
 
 def pilz_cartesian_limits(model: ArmModel) -> Parameters:
-    """What the joint limits allow the tool in every direction, at half of all poses."""
+    """What the joint limits allow the tool in every direction, at half of all poses.
+    The acceleration is half of that, as a blend adds those of two lines."""
     arm = Kinematics(model)
     jacobians = arm.jacobian(spread(arm.chain, _POSES))
     if len(model.joint_names) >= 6:
@@ -86,7 +88,7 @@ def pilz_cartesian_limits(model: ArmModel) -> Parameters:
     else:  # too few joints to hold the orientation while moving, or the position while turning
         moving, turning = map(_inverse, np.split(jacobians, 2, axis=1))
     speeds = SPEED_SHARE * model.max_velocity
-    acceleration = _typical(moving, ACCELERATION_SHARE * model.max_acceleration)
+    acceleration = _typical(moving, _BLEND_SHARE * ACCELERATION_SHARE * model.max_acceleration)
     limits = {
         "max_trans_vel": _typical(moving, speeds),
         "max_trans_acc": acceleration,

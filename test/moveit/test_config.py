@@ -14,8 +14,10 @@ from lxml import etree
 from arm_bringup.stock import cartesian_path_group, planning_pipelines
 from arm_description import load_arm
 from arm_description.errors import ArmError
+from arm_kinematics import Kinematics
 from arm_moveit_config import write_package
 from support.arms import arm, real_path
+from support.corners import corners
 from support.processes import ROOT, run_arm
 
 TABLES = ROOT / "test/data/tables"
@@ -123,6 +125,21 @@ def test_limits_are_doubles_and_leave_room_for_what_moveit_overshoots(written, n
     assert package.yaml("kinematics.yaml")["arm"]["position_only_ik"] == (len(model.home) < 6)
 
 
+def test_a_blend_of_two_lines_at_full_speed_keeps_within_the_joints_limits(written):
+    """Pilz refuses one that does not."""
+    package, model = written("industrial6")
+    tool = package.yaml("pilz_cartesian_limits.yaml")["cartesian_limits"]["max_trans_acc"]
+    limits = package.yaml("joint_limits.yaml")["joint_limits"]
+    limits = [limits[name]["max_acceleration"] for name in model.joint_names]
+    kinematics = Kinematics(model)
+    for poses in corners(30):
+        lines = np.diff([pose[:3, 3] for pose in poses], axis=0)
+        arriving, leaving = lines / np.linalg.norm(lines, axis=1, keepdims=True)
+        jacobian = kinematics.jacobian(kinematics.ik(poses[1], model.home))
+        joints = np.linalg.solve(jacobian, [*tool * (leaving - arriving), 0, 0, 0])
+        assert (abs(joints) < limits).all()
+
+
 def test_the_panel_opens_at_the_default_scaling(written):
     """It reads that from RViz's file, and opens at 0.1 without."""
     package, _ = written("industrial6")
@@ -137,8 +154,16 @@ def test_every_pipeline_may_wrap_an_endless_joint_of_the_start_state():
     """Without that, MoveIt answers -26 to each request while one is past half a turn."""
     defaults = {"planning_pipelines": ["ompl", "pilz"], "ompl": {"planner": "a"}, "pilz": {}}
     told = planning_pipelines(defaults)
-    assert told["ompl"] == {"planner": "a", "fix_start_state": True}
+    assert told["ompl"]["planner"] == "a" and told["ompl"]["fix_start_state"] is True
     assert told["pilz"] == {"fix_start_state": True}
+
+
+def test_ompl_checks_even_a_ur5_every_few_degrees_unless_the_user_chose_otherwise(written):
+    model, key = written("ur5")[1], "longest_valid_segment_fraction"
+    defaults = {"planning_pipelines": ["ompl"], "ompl": {"arm_pose": {key: 0.1}}}
+    told = planning_pipelines(defaults)["ompl"]
+    assert told["arm"][key] * (model.upper - model.lower).sum() < 0.05
+    assert told["arm_pose"][key] == 0.1
 
 
 @pytest.mark.parametrize(
