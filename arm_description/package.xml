@@ -20,7 +20,6 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
-  <exec_depend>urdfdom_py</exec_depend>
   <exec_depend>xacro</exec_depend>
 
   <export>

@@ -14,6 +14,7 @@ from arm_controller import Arm, FaultError, Job, StoppedError, Telemetry
 from arm_controller.gains import load_gains
 from arm_description.errors import ArmError
 from arm_motion.programs import Program
+from arm_motion.programs.verdict import not_checked
 
 _LAST_TICKS = 2.0  # s that they may take to come over ROS
 
@@ -70,6 +71,8 @@ def play(
         f"{arm.model.joint_names[loads.argmax()]} worked hardest, "
         f"at {100 * loads.max():.0f} % of its rated torque."
     )
+    if skipped := not_checked(arm.model, program):
+        print(skipped)
     if recorder and recorder.runs:
         print(f"Recorded as run {recorder.runs[0]}. For its curves: arm report {recorder.runs[0]}")
 

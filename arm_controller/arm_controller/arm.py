@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -194,11 +193,12 @@ class Arm:
         """Check a whole program from where the arm is, then play it.
 
         Args:
+            program: Also a file, or the name of a bundled or a saved program.
             cycles: How often. With 0 it goes on until it is stopped.
             single_step: Pause after each step, until `resume`. It needs `wait=False`.
             approach: Make the first move slowly, unless the arm stands at its home.
         """
-        from arm_motion.programs import Program, load_program
+        from arm_motion.programs.program import Program, find_program
 
         if single_step and wait:
             raise RefusedError("a single-stepped program waits for `resume`, so give wait=False")
@@ -206,7 +206,7 @@ class Arm:
         options = RunOptions(first, cycles, single_step, approach)
 
         def start() -> Job:
-            loaded = program if isinstance(program, Program) else load_program(Path(program))
+            loaded = program if isinstance(program, Program) else find_program(program)
             return self._backend.run(loaded, options)
 
         return self._begin(start, wait)

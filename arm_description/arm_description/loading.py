@@ -1,7 +1,6 @@
 """Loading an arm: read it, find its parts, and estimate what its files leave out."""
 
 import logging
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,21 +9,29 @@ import numpy as np
 from lxml import etree
 
 from arm_description.errors import DescriptionError, suggest
-from arm_description.estimation import bodies, limits
+from arm_description.estimation import bodies, doubts, limits
 from arm_description.estimation.drives import size_axes, with_axes
-from arm_description.estimation.estimates import Estimates
+from arm_description.estimation.estimates import Estimates, in_one_line
 from arm_description.estimation.gripper import describe_gripper
 from arm_description.estimation.home import choose_home
-from arm_description.estimation.limits import SLOWEST, Stated
-from arm_description.estimation.shapes import estimate_shapes
-from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip
+from arm_description.estimation.limits import Stated
+from arm_description.estimation.shapes import estimate_shapes, reach
+from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip, tool_axis
 from arm_description.files.sources import Source, open_arm
-from arm_description.model import ArmModel, Array, Joint
-from arm_description.urdf.elements import to_text, update
+from arm_description.files.srdf import Pairs, disabled_pairs
+from arm_description.files.units import PoseTolerance
+from arm_description.model import ArmModel, Array, Tolerance
+from arm_description.urdf.elements import numbers, to_text, update
 from arm_description.urdf.prefix import with_prefix
 from arm_description.urdf.reader import Urdf
 
 logger = logging.getLogger("arm_description")
+
+_AXES = {
+    sign + name: (sense * (name == "x"), sense * (name == "y"), sense * (name == "z"))
+    for sign, sense in (("", 1.0), ("-", -1.0))
+    for name in "xyz"
+}
 
 
 def load_arm(
@@ -39,21 +46,37 @@ def load_arm(
 
     `base` is the link that poses are given in: the root, or any link fixed to it. `tip` is the
     link that they are poses of. `prefix` renames every link and joint, and `args` go to xacro.
-    Whatever had to be estimated is in the model's `estimates`, and in one logged warning.
+    The model has its `estimates` and its `doubts`. One line for the former is logged as a warning,
+    and each of the latter.
     """
     source = open_arm(arm, {name: str(value) for name, value in (args or {}).items()})
-    urdf, estimates = source.urdf, Estimates()
+    urdf, file, estimates = source.urdf, source.file, Estimates()
+    if file.mount:
+        urdf.attach(urdf.unused("world"), urdf.tree.root, file.mount.pose(file.units))
     base = _named_link(source, "base", base, prefix) or urdf.tree.root
     if moving := urdf.tree.chain(base):
         raise DescriptionError(
             f"{urdf.source}: the base must be fixed to '{urdf.tree.root}', "
             f"and {moving[-1].name} moves '{base}'"
         )
-    tip = _named_link(source, "tip", tip, prefix) or find_tip(urdf)
-    model = _build(source, base, tip, estimates)
-    model = replace(model, urdf=_complete_urdf(urdf, model), estimates=estimates.sentences())
+    if file.tcp:
+        carrier, tcp = _named_link(source, "tip", None, "") or find_tip(urdf), urdf.unused("tcp")
+        urdf.attach(carrier, tcp, file.tcp.pose(file.units))
+        tip = tip or tcp
+    chosen = _named_link(source, "tip", tip, prefix)
+    model = _build(source, base, chosen or find_tip(urdf), estimates)
+    if not chosen:
+        doubts.doubt_tip(urdf, model.tip, model.estimated_shapes, estimates)
+    model = replace(
+        model,
+        urdf=_complete_urdf(urdf, model),
+        estimates=estimates.sentences(),
+        doubts=(*dict.fromkeys(urdf.doubts), *estimates.doubts()),
+    )
     if model.estimates and not source.bundled:
-        logger.warning("%s: some figures are estimates:\n  %s", arm, "\n  ".join(model.estimates))
+        logger.warning("%s: %s", arm, in_one_line(model.estimates))
+    for doubt in model.doubts:
+        logger.warning("%s", doubt if doubt in urdf.doubts else f"{arm}: {doubt}")
     return with_prefix(model, prefix) if prefix else model
 
 
@@ -70,7 +93,7 @@ def _named_link(source: Source, role: str, asked: str | None, prefix: str) -> st
 
 
 def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmModel:
-    urdf, file = source.urdf, source.document.value if source.document else None
+    urdf, file = source.urdf, source.file
     names = [joint.name for joint in arm_joints(urdf, tip)]
     stated = limits.from_urdf(urdf)
     if source.joint_limits:
@@ -79,12 +102,14 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         limits.add_settings(stated, source.document, urdf)
     limits.apply_ranges(urdf, stated, names, estimates)
     estimated_shapes = _fill_bodies(source, tip, stated, estimates)
+    gripper = describe_gripper(urdf, tip, source.document, stated, estimates)
 
     joints = [urdf.tree.joints[name] for name in names]
     given = [stated[name] for name in names]
-    frames = source.dh_frames
+    doubts.doubt_units(urdf, joints, tip, estimates)
+    frames, axis = source.dh_frames, file.tool_axis
     payload, payload_offset = None, np.zeros(3)
-    if file and file.payload:
+    if file.payload:
         payload, payload_offset = (
             file.payload.mass,
             np.multiply(file.payload.xyz, file.units.metres),
@@ -100,20 +125,25 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         joint_names=tuple(names),
         lower=np.array([joint.lower for joint in joints]),
         upper=np.array([joint.upper for joint in joints]),
-        max_velocity=_speeds(joints, given, estimates),
+        max_velocity=limits.speeds(joints, given, estimates),
         max_acceleration=np.zeros(len(names)),
         max_jerk=np.zeros(len(names)),
-        home=_home(urdf, joints, tip, given),
+        home=np.array([joint.rest for joint in joints]),
         drives=(),
-        gripper=describe_gripper(urdf, tip, source.document, stated, estimates),
+        gripper=gripper,
         max_payload=0.0,
         payload_offset=payload_offset,
         estimated_shapes=frozenset(estimated_shapes),
         dh_frames=None if frames is None or len(frames) < len(names) else frames[: len(names)],
+        may_touch=_may_touch(source, estimates),
+        floor=file.floor,
+        tool_axis=_AXES[axis] if axis else tool_axis(urdf.tree, tip),
+        tolerance=(file.tolerance or PoseTolerance()).in_place_of(Tolerance(), file.units),
     )
+    links_only = replace(links_only, home=_home(source, links_only, given, estimates))
     # Sizing also checks that stated drives can hold the arm up, which the bundled ones do.
     if payload is None or not (source.bundled and all(each.drive.complete for each in given)):
-        given, payload = size_axes(links_only, given, payload, estimates)
+        return size_axes(links_only, given, payload, estimates)
     return with_axes(links_only, given, payload)
 
 
@@ -121,53 +151,68 @@ def _fill_bodies(
     source: Source, tip: str, stated: dict[str, Stated], estimates: Estimates
 ) -> list[str]:
     """Complete the links' shapes and masses, and return the links whose shape is a guess."""
-    urdf, file = source.urdf, source.document.value if source.document else None
-    thickness = file.dh.thickness * file.units.metres if file and file.dh else 0.0
+    urdf, file = source.urdf, source.file
+    thickness = file.dh.thickness * file.units.metres if file.dh else 0.0
     end = end_of_arm(urdf, tip)
     foot = urdf.tree.chain(end)[0].parent
-    solids = estimate_shapes(urdf.tree, foot, end, thickness)
+    links = urdf.link_elements
+    centres = {name: numbers(links[name].find("inertial/origin"), "xyz", "0 0 0") for name in links}
+    solids = estimate_shapes(urdf.tree, foot, end, thickness, centres if source.packages else {})
     if source.packages:
         bereft, bare = bodies.resolve_meshes(urdf, source.packages, estimates), set[str]()
+        doubts.doubt_meshes(urdf, tip, estimates)
     else:  # a table gives bodies to its gripper alone
-        bereft = bare = {link for link in solids if not urdf.links[link].visuals}
+        bereft = bare = {link for link in solids if links[link].find("visual") is None}
     drawn = bodies.fill_shapes(urdf, solids, bereft)
     masses = {name: joint.mass for name, joint in stated.items()}
-    bodies.fill_masses(urdf, solids, masses, bare, estimates)
+    bodies.fill_masses(urdf, solids, masses, bare, reach(urdf.tree, end), estimates)
     etree.strip_elements(urdf.link_elements[urdf.tree.root], "inertial")  # KDL complains of one
     if thickness:
         return []
     for link in drawn:
         estimates.note("Shapes of {}: drawn along the joint axes. They never refuse a move.", link)
-    return drawn
+    boxed = bodies.box_in_visuals(urdf)
+    for link in boxed:
+        estimates.note("Shapes of {}: boxes round what is drawn. They never refuse a move.", link)
+    return drawn + boxed + [link for link in bereft if links[link].find("collision") is None]
 
 
-def _speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> Array:
-    speeds = []
-    for index, (joint, stated) in enumerate(zip(joints, given, strict=True)):
-        speed, drive = stated.speed, stated.drive
-        motor = drive.rated_speed / drive.gear if drive.gear else math.inf
-        if speed < SLOWEST:
-            usual = math.radians(120 if index < 3 else 180)
-            if joint.kind == "prismatic":
-                usual = min(joint.upper - joint.lower, 0.5)
-            fastest = max(
-                s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind
-            )
-            speed = min(usual, 0.9 * motor, fastest if fastest >= SLOWEST else math.inf)
-            estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
-        elif speed > 1.001 * motor:
-            speed = 0.9 * motor
-            estimates.note("Speed limits of {}: lowered to what their motors reach.", joint.name)
-        speeds.append(speed)
-    return np.array(speeds)
+def _may_touch(source: Source, estimates: Estimates) -> Pairs:
+    links, pairs = source.urdf.tree.links, set[frozenset[str]]()
+    for index, pair in enumerate(source.file.may_touch):
+        for link in pair:
+            if source.document and link not in links:
+                cause = f"no link '{link}'; {suggest(link, links)}"
+                raise source.document.error(cause, "may_touch", index)
+        pairs.add(frozenset(pair))
+    if source.srdf:
+        pairs |= {pair for pair in disabled_pairs(source.srdf) if pair <= set(links)}
+        if not source.file.srdf:
+            estimates.note(f"Pairs of links that may touch: those of {source.srdf}.")
+    return frozenset(pairs)
 
 
-def _home(urdf: Urdf, joints: list[Joint], tip: str, given: list[Stated]) -> Array:
+def _home(source: Source, model: ArmModel, given: list[Stated], estimates: Estimates) -> Array:
+    """As stated; and where it is not, the best posture in which nothing collides."""
+    tree, file = source.urdf.tree, source.file
+    joints = [tree.joints[name] for name in model.joint_names]
     stated = [
         None if each.home is None else min(max(each.home, joint.lower), joint.upper)
         for joint, each in zip(joints, given, strict=True)
     ]
-    return choose_home(urdf.tree, joints, tip, stated) if None in stated else np.array(stated)
+    lying = model.floor and doubts.doubt_stance(tree, model.tip, estimates)
+    if None not in stated:
+        return np.array(stated)
+    stance = doubts.rise_of(tree, model.tip) if file.mount or not file.floor else np.eye(4)
+    home = ideal = choose_home(tree, joints, model.tip, stated, stance)
+    from arm_description.estimation.overlaps import Overlaps  # Pinocchio is slow to import
+
+    overlaps = Overlaps(model)
+    if not overlaps.is_free(ideal):
+        home = choose_home(tree, joints, model.tip, stated, stance, overlaps.is_free)
+    if not lying:
+        overlaps.doubt(ideal, home, estimates)
+    return home
 
 
 def _complete_urdf(urdf: Urdf, model: ArmModel) -> str:

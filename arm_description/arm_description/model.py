@@ -1,8 +1,9 @@
 """What an arm is, in SI units. Everything else is computed from an `ArmModel`."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,6 +109,13 @@ class Gripper:
     max_effort: float
 
 
+class Tolerance(NamedTuple):
+    """How far the tip may be from a pose that cannot be met exactly, in metres and radians."""
+
+    distance: float = 1e-4
+    angle: float = math.radians(0.1)
+
+
 @dataclass(frozen=True, eq=False)
 class ArmModel(_ReadOnlyArrays):
     """A serial arm. Each array has one entry for each of `joint_names`, from base to tip."""
@@ -133,6 +141,12 @@ class ArmModel(_ReadOnlyArrays):
     estimates: tuple[str, ...] = ()  # a sentence for each thing that the files did not give
     estimated_shapes: frozenset[str] = frozenset()  # links whose shape never refuses a move
     dh_frames: Array | None = None  # (n, 4, 4): each frame of a DH table in its joint's child
+    doubts: tuple[str, ...] = ()  # a sentence for each thing that looks wrong, with its remedy
+    weak_joints: frozenset[str] = frozenset()  # whose stated motors cannot hold every pose
+    may_touch: frozenset[frozenset[str]] = frozenset()  # pairs of links that are never checked
+    floor: bool = True  # whether there is one, at z = 0 of the root
+    tool_axis: tuple[float, float, float] = (0.0, 0.0, 1.0)  # out of the arm, in the tip
+    tolerance: Tolerance = Tolerance()  # noqa: RUF009  (it is immutable)
 
     def __repr__(self) -> str:
         return f"<ArmModel {self.name}: {len(self.joint_names)} joints, {self.base} to {self.tip}>"

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from transforms3d.axangles import axangle2mat
 from transforms3d.euler import euler2mat, mat2euler
 from transforms3d.quaternions import mat2quat, quat2mat
 
@@ -52,6 +53,18 @@ def quaternion_from_pose(pose: ArrayLike) -> tuple[Array, Array]:
     """The position and the unit quaternion, as x, y, z, w with w not negative."""
     pose = np.asarray(pose, dtype=float)
     return pose[:3, 3].copy(), mat2quat(pose[:3, :3])[[1, 2, 3, 0]]
+
+
+def turned_to(pose: Array, axis: ArrayLike, direction: ArrayLike) -> Array:
+    """The pose after the least turn that makes its unit `axis` point in a `direction`."""
+    wanted, now = _numbers(direction, 3, "direction"), pose[:3, :3] @ np.asarray(axis)
+    if not wanted.any():
+        raise PoseError("the direction must not be zero")
+    normal = np.cross(now, wanted)
+    angle = np.arctan2(np.linalg.norm(normal), now @ wanted)
+    if np.linalg.norm(normal) < 1e-9 * np.linalg.norm(wanted):  # then any normal will do
+        normal = np.cross(now, np.eye(3)[np.abs(now).argmin()])
+    return _pose(pose[:3, 3], axangle2mat(normal, angle) @ pose[:3, :3])
 
 
 def _pose(xyz: ArrayLike, rotation: Array) -> Array:

@@ -76,3 +76,9 @@ def random_joints(model: ArmModel, count: int, seed: int = 0) -> Array:
     """(count, n): spread evenly over the ranges, and the same each time."""
     lower, upper = sampling_range(model.lower, model.upper)
     return np.random.default_rng(seed).uniform(lower, upper, (count, len(lower)))
+
+
+def axes_between(model: ArmModel, first: str, second: str) -> int:
+    """How many joints that the arm's motors move lie on the way from one link to another."""
+    between = {*model.chain(first)} ^ {*model.chain(second)}
+    return sum((j.mimic.leader if j.mimic else j.name) in model.joint_names for j in between)

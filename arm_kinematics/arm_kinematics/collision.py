@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_description.model import ArmModel, Array
+from arm_description.urdf.geometry import ALWAYS, FLOOR, SAMPLES, Geometry, coal
 from arm_kinematics.broad_phase import BOUND, PAIR, next_near_row
 from arm_kinematics.chain import build_chain, spread
 from arm_kinematics.compiled import bind
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joint_rows, as_joints, as_pose, as_vector
-from arm_kinematics.shapes import FLOOR, Geometry, Shape, coal, make_shape, read_shapes
-
-_SAMPLES = 100
-_ALWAYS = 95  # links that touch in this many of the samples are built to overlap
+from arm_kinematics.shapes import Shape, make_shape, read_shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,29 +54,37 @@ class Collisions:
 
     Never checked: links whose shape is an estimate, two things that cannot move apart (so the base
     may stand on the floor or on a box), and the pairs in `ignored`. Threads may share an instance.
+
+    With `estimated`, only the estimated shapes are checked, and not against each other.
     """
 
-    def __init__(self, model: ArmModel, boxes: Iterable[Box] = (), floor: bool = True) -> None:
-        self.model, self.floor = model, floor
-        self._bodies, self._arm = read_shapes(model, floor)
+    def __init__(
+        self,
+        model: ArmModel,
+        boxes: Iterable[Box] = (),
+        floor: bool = True,
+        estimated: bool = False,
+    ) -> None:
+        self.model, self.floor, self._estimated = model, floor and model.floor, estimated
+        self._bodies, self._arm = read_shapes(model, self.floor, estimated)
         self._next_near_row = bind(
             next_near_row, self._bodies, np.empty(1, BOUND), np.empty(1, PAIR), 2, 0, 3, 1
         )
         self._touch, self._distance = coal.CollisionRequest(), coal.DistanceRequest()
         self._touch.enable_contact = False
 
-        self.ignored = frozenset(
+        self.ignored = model.may_touch | frozenset(
             frozenset((a.owner, b.owner))
             for a, b in combinations(self._arm, 2)
             if a.owner != b.owner and self._are_adjacent(a, b)
         )
-        """The pairs of names that are joined directly, or that touch wherever the arm is."""
+        """The pairs of names that are joined directly, may touch, or do wherever the arm is."""
         self._arrange(())
         self.ignored |= self._always_touching()
         self._arrange(boxes)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.model, self.boxes, self.floor)
+        return type(self), (self.model, self.boxes, self.floor, self._estimated)
 
     def with_boxes(self, boxes: Iterable[Box]) -> "Collisions":
         """A copy with these boxes in place of the present ones. Much quicker than a new one."""
@@ -130,17 +136,17 @@ class Collisions:
 
     def _are_adjacent(self, a: Shape, b: Shape) -> bool:
         inner, outer = sorted((a.body, b.body))
-        joined = inner in (outer, self._bodies["parent"][outer])
+        joined = self._estimated or inner in (outer, self._bodies["parent"][outer])
         return joined and FLOOR not in (a.owner, b.owner)
 
     def _always_touching(self) -> set[frozenset[str]]:
         touching = {
             (row, frozenset(self._names(a, b)))
-            for row, a, b, _, poses in self._near(spread(build_chain(self.model), _SAMPLES), 0.0)
+            for row, a, b, _, poses in self._near(spread(build_chain(self.model), SAMPLES), 0.0)
             if self._collide(a, b, poses)
         }
         counts = Counter(names for _, names in touching)
-        return {names for names, count in counts.items() if count >= _ALWAYS}
+        return {names for names, count in counts.items() if count >= ALWAYS}
 
     def _first_contact(self, rows: Array) -> tuple[int, Contact] | None:
         for row, a, b, _, poses in self._near(rows, 0.0):

@@ -47,7 +47,12 @@ class OutOfRange(IKError):
     sliding: bool = False
 
     def __str__(self) -> str:
-        value, lower, upper = (_show(x, self.sliding) for x in (self.value, self.lower, self.upper))
+        figures = self.value, self.lower, self.upper
+        value, lower, upper = (_show(x, self.sliding, small=False) for x in figures)
+        if value in (lower, upper):
+            value = (
+                f"{_show(max(self.lower - self.value, self.value - self.upper), self.sliding)} more"
+            )
         return f"{self.joint} would need {value}, outside its range of {lower} to {upper}"
 
 
@@ -78,6 +83,6 @@ class InCollision(IKError):
         return f"{self.first} would collide with {self.second}"
 
 
-def _show(value: float, sliding: bool) -> str:
+def _show(value: float, sliding: bool, small: bool = True) -> str:
     number, unit = (1000 * value, "mm") if sliding else (math.degrees(value), "deg")
-    return f"{number:.1f} {unit}" if abs(number) >= 1 else f"{number:.2g} {unit}"
+    return f"{number:.1f} {unit}" if abs(number) >= 1 or not small else f"{number:.2g} {unit}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_description.model import Array
+from arm_description.model import Array, Tolerance
 from arm_kinematics.errors import InputError
 from arm_kinematics.spatial import LARGEST, ROTATION_TOLERANCE
 
@@ -46,6 +46,14 @@ def as_per_joint(value: ArrayLike, joint_names: Sequence[str], name: str) -> Arr
         if setting < 0:
             raise InputError(f"{name}: {joint} is {setting:g}, but must not be negative")
     return settings
+
+
+def as_tolerance(value: ArrayLike) -> Tolerance:
+    """A distance and an angle."""
+    figures = as_vector(value, Tolerance._fields, "tolerance")
+    if figures.min() < 0:
+        raise InputError(f"tolerance must not be negative, but is {figures.tolist()}")
+    return Tolerance(*figures.tolist())
 
 
 def as_joint_rows(value: ArrayLike, joint_names: Sequence[str], name: str = "q") -> Array:

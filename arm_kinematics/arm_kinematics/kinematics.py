@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_description.model import ArmModel, Array
+from arm_description.model import ArmModel, Array, Tolerance
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.differential import singular_values
+from arm_kinematics.elbow import Elbow
 from arm_kinematics.errors import (
     IKError,
     InCollision,
@@ -20,10 +21,13 @@ from arm_kinematics.errors import (
 )
 from arm_kinematics.forward import ForwardKinematics
 from arm_kinematics.ik.choice import closed_form_solver, numerical_solver
+from arm_kinematics.ik.closed_form.table import recover_table
+from arm_kinematics.ik.descent import TOLERANCE
+from arm_kinematics.ik.nearest import COST
 from arm_kinematics.ik.selection import RULES
 from arm_kinematics.ik.solver import Solver
-from arm_kinematics.ik.table import recover_table
-from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses
+from arm_kinematics.ik.tolerant import FINE, Request
+from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses, as_tolerance
 from arm_kinematics.posture import Configuration, Posture, Singularity
 
 if TYPE_CHECKING:
@@ -34,12 +38,16 @@ _RULE_ORDER = ("range", "step", "collision")
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """One answer to a pose. `excluded` is None, or the reason why it may not be used."""
+    """One answer to a pose. `excluded` is None, or the reason why it may not be used.
+
+    `miss` is None for an exact answer, or the distance and the angle that it leaves.
+    """
 
     q: Array
     configuration: Configuration
     cost: float
     excluded: IKError | None
+    miss: Tolerance | None = None
 
 
 class Kinematics(ForwardKinematics):
@@ -52,6 +60,9 @@ class Kinematics(ForwardKinematics):
     - `max_step`: how far a joint may be from the seed; one number, or one for each joint
     - `position_only`: ignore the pose's orientation; `self.position_only` if left out
     - `collisions`: exclude the branches that collide in this world
+    - `tolerance`: the distance and angle by which an answer may miss a pose that has no exact one;
+      the model's if left out
+    - `direction_only`: of the orientation, heed only where the model's `tool_axis` points
     """
 
     def __init__(self, model: ArmModel) -> None:
@@ -95,11 +106,23 @@ class Kinematics(ForwardKinematics):
         max_step: ArrayLike | None = None,
         position_only: bool | None = None,
         collisions: "Collisions | None" = None,
+        tolerance: tuple[float, float] | None = None,
+        direction_only: bool = False,
     ) -> Array:
-        """(k, n): a row for each allowed branch, best first. k may be 0."""
+        """(k, n): a row for each allowed branch, best first. k may be 0.
+
+        They are all exact, unless the pose has no exact answer that is allowed.
+        """
         rows, allowed = self._solve(
             pose, seed, bool(limits), False, weights, max_step, position_only
         )
+        if not allowed or direction_only or tolerance is not None:
+            options = weights, max_step, position_only, tolerance, direction_only
+            request = self._request(pose, seed, bool(limits), *options)
+            if not allowed or direction_only:
+                rows, misses = self._answers(request)
+                order = misses[:, COST].argsort()
+                rows, allowed = rows[order], int(np.isfinite(misses[:, COST]).sum())
         if collisions is None:
             return rows[:allowed]
         return rows[[i for i in range(allowed) if collisions.contact(rows[i]) is None]]
@@ -113,21 +136,21 @@ class Kinematics(ForwardKinematics):
         max_step: ArrayLike | None = None,
         position_only: bool | None = None,
         collisions: "Collisions | None" = None,
+        tolerance: tuple[float, float] | None = None,
+        direction_only: bool = False,
     ) -> Array:
         """(n,): the best branch. Raises the `IKError` of the rule that removed the last one."""
-        rows, allowed = self._solve(pose, seed, True, True, weights, max_step, position_only)
-        if allowed and (collisions is None or collisions.contact(rows[0]) is None):
-            return rows[0]
-        branches = self.branches(
-            pose,
-            seed,
-            weights=weights,
-            max_step=max_step,
-            position_only=position_only,
-            collisions=collisions,
-        )
+        if tolerance is not None:
+            as_tolerance(tolerance)
+        if not direction_only:
+            rows, allowed = self._solve(pose, seed, True, True, weights, max_step, position_only)
+            if allowed and (collisions is None or collisions.contact(rows[0]) is None):
+                return rows[0]
+        options = weights, max_step, position_only, tolerance, direction_only
+        request = self._request(pose, seed, True, *options)
+        branches = self._branches(request, max_step, collisions)
         if not branches:
-            raise self._out_of_reach(pose, seed, position_only)
+            raise OutOfReach(*request.shortfall())
         if branches[0].excluded:
             raise branches[0].excluded
         return branches[0].q
@@ -147,27 +170,17 @@ class Kinematics(ForwardKinematics):
         max_step: ArrayLike | None = None,
         position_only: bool | None = None,
         collisions: "Collisions | None" = None,
+        tolerance: tuple[float, float] | None = None,
+        direction_only: bool = False,
     ) -> list[Branch]:
         """Every branch: the allowed ones best first, then those that passed the most rules."""
-        rows, _ = self._solve(pose, seed, True, False, weights, max_step, position_only)
-        start = self._home if seed is None else self._joints(seed, "seed")
-        weights = self.weights if weights is None else as_array(weights, "weights")
-        branches = []
-        for q in rows[~np.isnan(rows[:, 0])]:
-            excluded = self._out_of_range(q) or self._too_far(q, start, max_step)
-            if not excluded and collisions and (contact := collisions.contact(q)):
-                excluded = InCollision(contact.first, contact.second)
-            cost = float(((weights * (q - start)) ** 2).sum())
-            branches.append(Branch(q, self.configuration(q), cost, excluded))
-        return sorted(
-            branches,
-            key=lambda b: (-_RULE_ORDER.index(b.excluded.rule) if b.excluded else -np.inf, b.cost),
-        )
+        options = weights, max_step, position_only, tolerance, direction_only
+        return self._branches(self._request(pose, seed, True, *options), max_step, collisions)
 
     def configuration(self, q: ArrayLike) -> Configuration:
-        """The flags of the branch that `q` is on. Only arms with a closed form have any."""
+        """The flags of the branch that `q` is on. An arm with no closed form may have none."""
         q = self._joints(q)
-        return self._posture.configuration(q) if self._posture else Configuration()
+        return self._posture.configuration(q) if self._posture else self._elbow.configuration(q)
 
     def singularity(self, q: ArrayLike) -> Singularity:
         """The singularity that `q` is nearest to."""
@@ -219,13 +232,55 @@ class Kinematics(ForwardKinematics):
             best_only=best_only,
         )
 
-    def _out_of_reach(
-        self, pose: ArrayLike, seed: ArrayLike | None, position_only: bool | None
-    ) -> OutOfReach:
-        solver = self._solver_for(position_only)
-        rules = self._rules(False, False, None, None, position_only)
-        start = self._home if seed is None else self._joints(seed, "seed")
-        return OutOfReach(*solver.shortfall(rules, as_pose(pose), start))
+    def _request(
+        self,
+        pose: ArrayLike,
+        seed: ArrayLike | None,
+        limits: bool,
+        weights: ArrayLike | None,
+        max_step: ArrayLike | None,
+        position_only: bool | None,
+        tolerance: tuple[float, float] | None,
+        direction_only: bool,
+    ) -> Request:
+        return Request(
+            self.solver if direction_only else self._solver_for(position_only),
+            self._rules(
+                limits, False, weights, max_step, False if direction_only else position_only
+            ),
+            as_pose(pose),
+            self._home if seed is None else self._joints(seed, "seed"),
+            self.model.tolerance if tolerance is None else as_tolerance(tolerance),
+            np.multiply(self.model.tool_axis, bool(direction_only)),
+        )
+
+    def _answers(self, request: Request) -> tuple[Array, Array]:
+        if request.axis.any() and self._shape[0] < 6:  # so the pose's own spin is out of reach
+            return request.answers(np.empty((0, *self._shape)))
+        rows, _ = request.solver.solve(request.rules, request.pose, request.seed)
+        return request.answers(rows[~np.isnan(rows[:, 0])])
+
+    def _branches(
+        self, request: Request, max_step: ArrayLike | None, collisions: "Collisions | None"
+    ) -> list[Branch]:
+        rows, misses = self._answers(request)
+        weights, branches = request.rules["weights"][0, : self._shape[0]], []
+        for q, gaps in zip(rows, misses[:, :COST].tolist(), strict=True):
+            excluded = self._out_of_range(q) or self._too_far(q, request.seed, max_step)
+            if not excluded and collisions and (contact := collisions.contact(q)):
+                excluded = InCollision(contact.first, contact.second)
+            cost = float(((weights * (q - request.seed)) ** 2).sum())
+            miss = Tolerance(*gaps) if max(gaps) > 2 * TOLERANCE else None
+            branches.append(Branch(q, self.configuration(q), cost, excluded, miss))
+        # Beside an exact answer, one that needs more of the tolerance than rounding does is second.
+        exact = any(not (each.excluded or each.miss) for each in branches)
+        coarse = dict(zip(branches, (request.shares(misses) > FINE) & exact, strict=True))
+
+        def standing(branch: Branch) -> tuple[float, bool, float]:
+            passed = _RULE_ORDER.index(branch.excluded.rule) if branch.excluded else np.inf
+            return -passed, coarse[branch] and bool(branch.miss), branch.cost
+
+        return sorted(branches, key=standing)
 
     def _out_of_range(self, q: Array) -> IKError | None:
         model = self.model
@@ -253,3 +308,7 @@ class Kinematics(ForwardKinematics):
         if not self.solver.closed_form:
             return None
         return Posture(self.solver, up=self.frames(self._home)[self.model.root][:3, 2])
+
+    @cached_property
+    def _elbow(self) -> Elbow:
+        return Elbow(self)

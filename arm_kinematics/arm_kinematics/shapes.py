@@ -1,27 +1,24 @@
 """An arm's collision shapes, and the rigid bodies that carry them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pinocchio as pin
-from lxml import etree
 
 from arm_description.model import ArmModel, Array
-from arm_description.urdf.elements import Element, numbers, origin_of
+from arm_description.urdf.geometry import (
+    FLOOR,
+    Geometry,
+    Transform,
+    coal,
+    floor_geometry,
+    geometries,
+)
 from arm_kinematics.broad_phase import BODY, BOUND
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.tree import coupling, frame_along, link_poses
 
-# With NumPy 1.26, pip has only Pinocchio 2.7, where Coal still has its old name.
-coal: Any = getattr(pin, "coal", None) or pin.hppfcl
-Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
-Geometry = Any
-
-FLOOR = "floor"
-_PRIMITIVES = {"box": ["size"], "cylinder": ["radius", "length"], "sphere": ["radius"]}
 _FLOOR_SIZE = 1e3  # m: half the edge of the box that stands for the floor in the broad phase
 
 
@@ -47,7 +44,8 @@ class Shape:
         if np.linalg.matrix_rank(points - points[0], tol=1e-6) < 3:
             return self.geometry
         try:
-            self.geometry.buildConvexHull(False, "Qt")
+            if self.geometry.convex is None:  # the mesh may be another world's too
+                self.geometry.buildConvexHull(False, "Qt")
         except RuntimeError:  # this Coal was built without Qhull
             return self.geometry
         return self.geometry.convex
@@ -77,8 +75,8 @@ def make_shape(owner: str, geometry: Geometry, body: int, pose: Array) -> Shape:
     return Shape(owner, geometry, bound, centre)
 
 
-def read_shapes(model: ArmModel, floor: bool) -> tuple[Records, list[Shape]]:
-    """The bodies, and every shape that is no estimate. The gripper is open."""
+def read_shapes(model: ArmModel, floor: bool, estimated: bool) -> tuple[Records, list[Shape]]:
+    """The bodies, and their real shapes or else their estimated ones. The gripper is open."""
     positions = dict.fromkeys(model.joint_names, 0.0)
     if model.gripper:
         positions[model.gripper.joint] = model.gripper.open
@@ -96,35 +94,9 @@ def read_shapes(model: ArmModel, floor: bool) -> tuple[Records, list[Shape]]:
             bodies.append(record(BODY, parent=parent, origin=origin, driver=driven[0], **motion))
 
     shapes = []
-    for link, geometry, in_link in _geometries(model):
-        if link not in model.estimated_shapes:
-            in_body = np.linalg.inv(frames[body_of[link]]) @ at_zero[link] @ in_link
-            shapes.append(make_shape(link, geometry, body_of[link], in_body))
+    for link, geometry, in_link in geometries(model, estimated):
+        in_body = np.linalg.inv(frames[body_of[link]]) @ at_zero[link] @ in_link
+        shapes.append(make_shape(link, geometry, body_of[link], in_body))
     if floor:
-        ground = coal.Halfspace(np.array([0.0, 0.0, 1.0]), 0.0)
-        shapes.append(make_shape(FLOOR, ground, 0, at_zero[model.root]))
+        shapes.append(make_shape(FLOOR, floor_geometry(), 0, at_zero[model.root]))
     return np.concatenate(bodies), shapes
-
-
-def _geometries(model: ArmModel) -> Iterator[tuple[str, Geometry, Array]]:
-    """Each collision element of the URDF: its link, its geometry and its pose in the link."""
-    links = {link.get("name"): link for link in etree.fromstring(model.urdf).findall("link")}
-    for name in model.links:
-        for element in links[name].findall("collision"):
-            yield name, _geometry(element.find("geometry/*")), origin_of(element)
-
-
-def _geometry(shape: Element) -> Geometry:
-    if shape.tag in _PRIMITIVES:
-        sizes = [size for name in _PRIMITIVES[shape.tag] for size in numbers(shape, name)]
-        return getattr(coal, shape.tag.capitalize())(*sizes)
-    from arm_description.urdf.meshes import read_mesh  # slow to import, and many arms have none
-
-    mesh, vertices = coal.BVHModelOBBRSS(), 0
-    mesh.beginModel(0, 0)
-    for part in read_mesh(shape):
-        mesh.addVertices(np.array(part.vertices))
-        mesh.addTriangles(np.array(part.faces) + vertices)
-        vertices += len(part.vertices)
-    mesh.endModel()
-    return mesh

@@ -24,11 +24,15 @@ class Target:
 
     Joints given together with a pose or a position are the taught configuration: they choose the
     branch and the turns. A bare array also serves as a target: (4, 4) is a pose, 1-D is joints.
+
+    A `direction` beside a position is where the tool points. How it is turned about that is left
+    to the arm, which with four or five joints has little choice.
     """
 
     joints: ArrayLike | None = None
     pose: ArrayLike | None = None
     position: ArrayLike | None = None
+    direction: ArrayLike | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

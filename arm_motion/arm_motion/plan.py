@@ -26,10 +26,10 @@ class Trajectory(Protocol):
 
 @dataclass(frozen=True)
 class Note:
-    """A way in which a move differs from what was asked. `index` counts from 0, the text from 1."""
+    """What a user should know of a move. `index` counts from 0, the text from 1."""
 
     index: int
-    kind: Literal["slowed", "blend", "singularity", "orientation", "collision"]
+    kind: Literal["slowed", "blend", "singularity", "orientation", "collision", "arc", "unchecked"]
     text: str
     joint: str | None = None
 

@@ -20,6 +20,7 @@ from arm_motion.paths.escape import Escape
 from arm_motion.paths.joint_space import joint_segments
 from arm_motion.paths.placements import MoveContext, Placements
 from arm_motion.paths.segment import Segment
+from arm_motion.paths.warnings import likely_hits
 from arm_motion.plan import Note, Plan, departures
 from arm_motion.timing.legs import Part, Timed, time_parts
 from arm_motion.validation import blame, checked_moves, placement
@@ -32,12 +33,18 @@ class Planner:
         self.model = model
         self.kinematics = Kinematics(model)
         self.collisions = Collisions(model, tuple(obstacles))
+        #: How far from a target the tool may end, where the arm cannot meet it exactly.
+        self.tolerance = model.tolerance
+        self._estimated: Collisions | None = None
+        if model.estimated_shapes:
+            self._estimated = Collisions(model, self.collisions.boxes, estimated=True)
         self._placements = Placements(self.kinematics)
 
     def with_obstacles(self, obstacles: Iterable[Box]) -> "Planner":
         """A planner for the same arm with these obstacles in place of the old. It is cheap."""
         other = copy.copy(self)
         other.collisions = self.collisions.with_boxes(tuple(obstacles))
+        other._estimated = self._estimated and self._estimated.with_boxes(other.collisions.boxes)
         return other
 
     def plan(self, start: ArrayLike, moves: Iterable[Move]) -> Plan:
@@ -57,6 +64,9 @@ class Planner:
             with blame(index, move):
                 segments = self._lay_out(move, joints)
             notes += remarks(index, move, segments)
+            for segment in segments:
+                hits = likely_hits(self._estimated, self.collisions, segment)
+                notes += [Note(index, "unchecked", text) for text in hits]
             if not clear:
                 escape = Escape(self.collisions, joints)
                 clear = not escape.trapped
@@ -98,7 +108,7 @@ class Planner:
 
     def _lay_out(self, move: Move, start: Array) -> list[Segment]:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
-        context = MoveContext(move, start, tool, frame, self.collisions)
+        context = MoveContext(move, start, tool, frame, self.collisions, self.tolerance)
         segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(context)
         for segment in segments:
             check_range(self.model, segment.path, segment.path.length)

@@ -185,7 +185,13 @@ def _target(value: Any, name: str, joint_names: Sequence[str]) -> Target:
         raise _invalid(f"{name} has both a pose and a position")
     if value.joints is None and value.pose is None and value.position is None:
         raise _invalid(f"{name} needs joints, a pose or a position")
+    direction = None
+    if value.direction is not None:
+        direction = _position(value.direction, f"the direction of {name}")
+        if value.position is None or not direction.any():
+            raise _invalid(f"the direction of {name} needs a position beside it, and a length")
     return Target(
+        direction=None if direction is None else direction / np.linalg.norm(direction),
         joints=None if value.joints is None else _joints(value.joints, name, joint_names),
         pose=None if value.pose is None else _pose(value.pose, name),
         position=None if value.position is None else _position(value.position, name),

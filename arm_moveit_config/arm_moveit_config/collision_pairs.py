@@ -6,6 +6,7 @@ from itertools import combinations
 from lxml import etree
 
 from arm_description.model import ArmModel, Array
+from arm_description.tree import axes_between
 from arm_kinematics import Collisions, Kinematics
 from arm_kinematics.chain import spread
 
@@ -31,10 +32,10 @@ def disabled_pairs(model: ArmModel) -> list[tuple[str, str, str]]:
 
     def reason(first: str, second: str) -> str | None:
         pair = frozenset((first, second))
-        if _axes_between(model, first, second) <= 1:
+        if axes_between(model, first, second) <= 1:
             return "Adjacent"
-        if pair & model.estimated_shapes:
-            return "User"  # a guessed shape must not refuse a move
+        if pair in model.may_touch or pair & model.estimated_shapes:  # a guess must refuse no move
+            return "User"
         if pair in ignored:
             return "Always"
         if pair in at_home:
@@ -69,8 +70,3 @@ def _ever_near(world: Collisions, samples: Array, margin: float) -> set[Pair]:
             world.ignored |= near
             world = world.with_boxes(())
     return near
-
-
-def _axes_between(model: ArmModel, first: str, second: str) -> int:
-    between = {*model.chain(first)} ^ {*model.chain(second)}
-    return sum((j.mimic.leader if j.mimic else j.name) in model.joint_names for j in between)

@@ -48,6 +48,6 @@ def test_there_is_one_version():
 
 def test_a_machine_with_ros_gets_from_pip_what_ros_does_not_give():
     listed = re.search(r"^dependencies = (\[.*?^\])", PROJECT, re.M | re.S)[1]
-    from_ros = ("numpy>", "pin>", "urdf-parser-py>", "xacro>")
+    from_ros = ("numpy>", "pin>", "xacro>")
     wanted = [each for each in ast.literal_eval(listed) if not each.startswith(from_ros)]
     assert (ROOT / "requirements-ros.txt").read_text().splitlines()[1:] == wanted

@@ -140,9 +140,9 @@ def test_a_motor_that_is_too_weak_or_too_slow_is_reported(load):
     joints = "joints: {j2: {drive: {gear: 10, rated_torque: 0.001}}, j3: {drive: {gear: 1000}}}"
     model = load(POINTER + joints, "arm.yaml")
     assert model.drives[1].gear == 10
-    assert model.drives[1].rated_torque > 0.01
+    assert model.drives[1].rated_torque == 0.001
     assert model.max_velocity[2] < 100 * math.pi / 1000
-    assert "Torques of j2, too weak" in " ".join(model.estimates)
+    assert "The motor of j2 cannot hold the arm" in " ".join(model.doubts)
     assert "Speed limits of j3: lowered" in " ".join(model.estimates)
 
 

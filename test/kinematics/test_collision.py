@@ -11,8 +11,8 @@ import pytest
 from arm_description import load_arm
 from arm_description.errors import ArmError
 from arm_description.poses import pose_from_rpy
+from arm_description.urdf.geometry import Transform, coal
 from arm_kinematics import Box, Collisions
-from arm_kinematics.shapes import Transform, coal
 from support.arms import BUNDLED, REAL, arm, configurations
 from support.geometries import random_pose
 from support.oracle import Oracle

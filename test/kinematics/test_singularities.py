@@ -151,4 +151,4 @@ def test_rounding_does_not_lose_full_stretch(beyond, reached):
     for q in configurations(kin.model, 100):
         pose = kin.fk([*q[:2], 0.0])
         pose[:3, 3] += beyond * (pose[:3, 3] - (0, 0, 0.065)) / 0.35
-        assert bool(len(kin.ik_all(pose))) == reached
+        assert bool(len(kin.ik_all(pose, tolerance=(0, 0)))) == reached

@@ -62,6 +62,11 @@ def test_a_tool_offset_and_a_work_frame_are_honoured(arm):
     np.testing.assert_allclose((arm.pose @ tool)[:3, 3], (0.41, 0.02, 0.33), atol=2e-4)
 
 
+def test_a_target_can_say_only_where_the_tool_points(arm):
+    arm.move_joint(Target(position=(0.4, 0.0, 0.4), direction=(0.0, 0.3, -4.0)))
+    np.testing.assert_allclose(arm.pose[:3, 2:], [(0, 0.4), (0.0748, 0), (-0.9972, 0.4)], atol=3e-4)
+
+
 def test_a_refusal_names_the_move_and_nothing_moves(arm):
     before = arm.status.command
     with pytest.raises(MoveError, match=r"move 2 \(line\), \d+ % along") as refusal:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 TABLES = {path.stem: path for path in sorted((Path(__file__).parents[1] / "data/tables").iterdir())}
+CASES = Path(__file__).parents[1] / "data/cases"
 
 LIMIT = '<limit lower="-2" upper="2" velocity="1" effort="0"/>'
 

@@ -42,7 +42,9 @@ class Holding:
         name = self.model.joint_names[j]
         mass = self.payload[j]
         verdict = f"At rated torque the arm holds {mass:.2f} kg in every pose; {name} sets that."
-        # Where a stated motor was too weak, the table shows the one that took its place.
+        if (weak := np.flatnonzero(self.empty >= self.rated)).size:
+            names = ", ".join(self.model.joint_names[j] for j in weak)
+            verdict = f"At rated torque, {names} cannot hold even the empty arm in every pose."
         motors = (each for each in self.model.estimates if each.startswith(("Torques", "Drives")))
         return " ".join([verdict, *(f"Estimated: {each}" for each in motors)])
 

@@ -126,6 +126,8 @@ def _try(
             arm.set_payload(design.payload)
             arm.set_override(design.speed)
             arm.sleep(0.2)
+            if fault := arm.status.fault:
+                return Trial(values, fault.message)
             arm.watch(lambda batch: batches.append(batch))
             job = arm.run(design.program, approach=False, wait=False)
             while batches or not job.done:

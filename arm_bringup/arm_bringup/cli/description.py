@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import textwrap
 from typing import TYPE_CHECKING
 
@@ -26,24 +27,14 @@ def info(
     arg: XacroArgs = None,
 ) -> None:
     """Show an arm's joints, drives and IK solver, and what had to be estimated."""
-    logging.disable(logging.WARNING)  # the estimates that it warns of follow below
+    logging.disable(logging.WARNING)  # what it warns of follows below
     try:
         model = load(arm, base, tip, prefix, arg)
     finally:
         logging.disable(logging.NOTSET)
-    estimates = [
-        textwrap.fill(
-            text,
-            100,
-            initial_indent="- ",
-            subsequent_indent="  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for text in model.estimates
-    ]
-    ending = "\n".join(["Estimated", *estimates]) if estimates else "Nothing was estimated."
-    print(_summary(model), _joints(model), _drives(model), ending, sep="\n\n")
+    parts = [_summary(model), _joints(model), _drives(model)]
+    parts.append(_listed("Estimated", model.estimates) or "Nothing was estimated.")
+    print(*parts, *filter(None, [_listed("Warnings", model.doubts)]), sep="\n\n")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -63,6 +54,13 @@ def unit_of(model: "ArmModel", joint: str) -> tuple[str, float]:
     return ("mm", 1000.0) if model.joint(joint).kind == "prismatic" else ("deg", math.degrees(1))
 
 
+def _listed(heading: str, sentences: tuple[str, ...]) -> str:
+    """What is in backticks is to be copied, so it stays on one line."""
+    wrap = textwrap.TextWrapper(100, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+    whole = [re.sub("`.*?`", lambda m: m[0].replace(" ", "\0"), each) for each in sentences]
+    return "\n".join([heading, *map(wrap.fill, whole)]).replace("\0", " ") if sentences else ""
+
+
 def _short(value: float) -> str:
     return f"{round(value, 2) + 0.0:g}"
 
@@ -80,6 +78,10 @@ def _summary(model: "ArmModel") -> str:
         ("Arm", model.name),
         ("Base", model.base + (f", fixed to {model.root}" if model.base != model.root else "")),
         ("Tip", f"{model.tip}, at ({at_home}) mm when home"),
+        (
+            "Tool axis",
+            next(f"{'-' * (x < 0)}{a}" for a, x in zip("xyz", model.tool_axis, strict=True) if x),
+        ),
         ("Gripper", hand),
         ("Payload", f"{model.max_payload:g} kg"),
         ("Solver", str(kinematics.solver)),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,7 +13,7 @@ from arm_description.errors import suggest
 
 if TYPE_CHECKING:
     from arm_description.model import ArmModel, Array
-    from arm_kinematics import Kinematics
+    from arm_kinematics import Branch, Kinematics
 
 commands = typer.Typer()
 
@@ -78,6 +78,16 @@ def ik(
     avoid_collisions: Annotated[
         bool, typer.Option("--avoid-collisions", help="Exclude hitting itself or the floor.")
     ] = False,
+    direction: Annotated[
+        str | None,
+        typer.Option(metavar="X,Y,Z", help="With a position: where the tool points, as 0,0,-1."),
+    ] = None,
+    tolerance: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MM,DEG", help="By how much a pose with no exact answer may be missed."
+        ),
+    ] = None,
     base: Base = None,
     tip: Tip = None,
     prefix: Prefix = "",
@@ -92,22 +102,63 @@ def ik(
     import arm_kinematics
 
     kinematics = arm_kinematics.Kinematics(model)
-    position_only = len(typed) == 3 or kinematics.position_only
-    if position_only and len(typed) > 3:
+    rules: dict[str, Any] = {
+        "position_only": len(typed) == 3 or kinematics.position_only,
+        "collisions": arm_kinematics.Collisions(model) if avoid_collisions else None,
+        "tolerance": tolerance and _tolerance(_numbers([tolerance])),
+        "direction_only": bool(direction),
+    }
+    if direction:
+        pose = _pointing(kinematics.fk(start), typed, model, _numbers([direction]))
+    elif rules["position_only"] and len(typed) > 3:
         typer.echo(f"warning: {model.name} has too few joints to choose its rotation", err=True)
-    world = arm_kinematics.Collisions(model) if avoid_collisions else None
-    branches = kinematics.branches(pose, start, position_only=position_only, collisions=world)
+    branches = kinematics.branches(pose, start, **rules)
 
     units = [unit_of(model, name) for name in model.joint_names]
     rows = [["Branch", *model.joint_names, "Cost", ""], ["", *(unit for unit, _ in units), "", ""]]
     for branch in branches:
         q = [scale * position for (_, scale), position in zip(units, branch.q, strict=True)]
-        remark = f"excluded: {branch.excluded}" if branch.excluded else ""
-        rows.append([str(branch.configuration) or "-", *fixed([*q, branch.cost]), remark])
+        if not seed:  # then an endless joint has no turn to prefer
+            q = [
+                180 - (180 - x) % 360 if math.isinf(end) else x
+                for x, end in zip(q, model.upper, strict=True)
+            ]
+        rows.append([str(branch.configuration) or "-", *fixed([*q, branch.cost]), _remark(branch)])
     if branches:
         print(columns(rows, "<" + ">" * (len(units) + 1) + "<"), flush=True)
     if all(branch.excluded for branch in branches):
-        kinematics.ik(pose, start, position_only=position_only, collisions=world)  # says why
+        kinematics.ik(pose, start, **rules)  # says why
+
+
+def _remark(branch: "Branch") -> str:
+    if branch.excluded:
+        return f"excluded: {branch.excluded}"
+    if branch.miss:
+        return "within {:.2g} mm and {:.2g} deg".format(
+            *(
+                max(each, 0.001)
+                for each in (1000 * branch.miss.distance, math.degrees(branch.miss.angle))
+            )
+        )
+    return ""
+
+
+def _tolerance(typed: list[float]) -> tuple[float, float]:
+    if len(typed) != 2 or min(typed) < 0:
+        raise typer.BadParameter("give millimetres and degrees, as 0.5,1", param_hint="--tolerance")
+    return typed[0] / 1000, math.radians(typed[1])
+
+
+def _pointing(
+    now: "Array", typed: list[float], model: "ArmModel", direction: list[float]
+) -> "Array":
+    from arm_description.poses import turned_to
+
+    if len(typed) != 3:
+        raise typer.BadParameter("give it with X Y Z alone", param_hint="--direction")
+    pose = turned_to(now, model.tool_axis, direction)
+    pose[:3, 3] = _pose(typed)[:3, 3]
+    return pose
 
 
 def _arm_and_numbers(context: typer.Context, words: list[str]) -> tuple[str, list[float]]:

@@ -1,7 +1,6 @@
 """The arguments that several commands share, so that each spells them the same way."""
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -142,12 +141,6 @@ ArmOfProgram = Annotated[
 
 
 def load_program(name: str) -> "Program":
-    """A file, or else the bundled program of that name, or else one that the pendant saved."""
-    from arm_description.files.folders import programs_folder
-    from arm_motion import programs
+    from arm_motion.programs.program import find_program
 
-    example = programs.example_programs().get(name)
-    if example and not Path(name).is_file():
-        return programs.parse_program(example.read_bytes(), name)
-    saved = programs_folder() / f"{name.removesuffix('.yaml')}.yaml"
-    return programs.load_program(saved if saved.is_file() and not Path(name).exists() else name)
+    return find_program(name)

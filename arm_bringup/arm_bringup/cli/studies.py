@@ -45,6 +45,7 @@ def study(
     """What an arm can reach and hold, and which of several designs can do a job."""
     from arm_analysis import study
     from arm_analysis.report.studies import render_study
+    from arm_motion.programs.verdict import not_checked
 
     if bool(program) != bool(vary):
         raise typer.BadParameter("a sweep needs both --program and --vary")
@@ -63,6 +64,8 @@ def study(
                 )
             align = ">" * (len(variables) + 4) + "<"
             print(columns(sweep.table(), align), sweep.verdict(), sep="\n")
+            if skipped := not_checked(model, job):
+                print(skipped)
         else:
             print(
                 "Holding torque at each joint, in its worst pose:",

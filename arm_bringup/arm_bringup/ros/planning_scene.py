@@ -21,10 +21,10 @@ from arm_description.model import ArmModel
 from arm_description.model_json import model_from_json
 from arm_description.poses import pose_from_rpy
 from arm_description.ros import LATCHED, BaseNode, pose_message, run
+from arm_description.urdf.geometry import FLOOR
 from arm_interfaces.msg import Obstacles
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.ros.boxes import from_box
-from arm_kinematics.shapes import FLOOR
 
 OURS = "controller:"  # begins the id of each object that we keep there
 _PERIOD = 0.25  # s between looks at the scene, which move_group may have lost or a user cleared
@@ -59,7 +59,7 @@ class Surroundings:
         self, scene: PlanningScene, boxes: list[Box], changed: bool
     ) -> PlanningScene | None:
         """What `scene` lacks, or None. It has no shapes, so `changed` says if `boxes` are new."""
-        objects = self._objects([self._floor, *boxes])
+        objects = self._objects([self._floor] * self._model.floor + boxes)
         present = {each.id for each in scene.world.collision_objects if each.id.startswith(OURS)}
         allowed = {*product(objects, self._unchecked), *product([OURS + FLOOR], self._on_floor)}
         matrix = _allowing(scene.allowed_collision_matrix, allowed)

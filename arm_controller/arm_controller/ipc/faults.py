@@ -1,11 +1,14 @@
 """Puts a fault into words, with what to do about it."""
 
 import math
+from dataclasses import replace
 
 from arm_controller.link.codes import Fault
 from arm_controller.status import FaultReport
-from arm_description.model import ArmModel
+from arm_description.dynamics import Dynamics
+from arm_description.model import ArmModel, Array
 
+_UNDER_LOAD = ("following_error", "overload", "speed", "range")
 _RESET = "reset and enable."
 _BAD_SETPOINT = f"The arm stopped on its old path. Check what sent the new one, then {_RESET}"
 _BAD_FRAME = f"The arm stopped on its path, and the frame was not used. Just {_RESET}"
@@ -89,6 +92,22 @@ _WORDS = {
 def shown(model: ArmModel, joint: int, value: float) -> str:
     """In the joint's degrees or millimetres."""
     return f"{1000 * value:.2f} mm" if model.prismatic[joint] else f"{math.degrees(value):.2f}°"
+
+
+def with_load(report: FaultReport, model: ArmModel, q: Array, payload: float) -> FaultReport:
+    """Blame the motor, if by the model it cannot hold the arm where that tripped."""
+    if report.code not in _UNDER_LOAD or report.joint is None:
+        return report
+    j = model.joint_names.index(report.joint)
+    needs, unit = abs(Dynamics(model, payload).gravity(q)[j]), "N" if model.prismatic[j] else "N m"
+    if needs <= model.rated_torque[j]:
+        return report
+    cause = (
+        f"the motor of {report.joint} cannot hold the arm: the joint needs {needs:.3g} {unit}, and "
+        f"gets {model.rated_torque[j]:.3g}, or {model.peak_torque[j]:.3g} at its peak"
+    )
+    remedy = f"Lighten the load, or choose a stronger motor or a higher gear, then {_RESET}"
+    return replace(report, message=f"{cause}; {report.message}", remedy=remedy)
 
 
 def describe(

@@ -89,7 +89,7 @@ class Host:
                 override=executive.override,
                 loop=self._loop,
                 hardware=self.runner.firmware.hardware,
-                payload=self._tool.payload,
+                payload=executive.monitor.payload,
                 jog_blocked=self._jogging.blocked,
             )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arm_controller.ipc.card import Card
-from arm_controller.ipc.faults import describe
+from arm_controller.ipc.faults import describe, with_load
 from arm_controller.link.codes import Command, Fault
 from arm_controller.link.layout import Records
 from arm_controller.status import FaultReport
@@ -39,6 +39,7 @@ class Monitor:
         self._other: FaultReport | None = None
         self._estops_cleared = card.buttons.presses.estop
         self.emergency_stop = False
+        self.payload = 0.0  # kg
         self.dsp_silent = False
         self._quiet_cycles = self._heartbeat = 0
         self._batches: list[Records] = []
@@ -54,7 +55,10 @@ class Monitor:
         self._lost += lost
         if self._other is None and card.fault not in (Fault.NONE, Fault.EMERGENCY_STOP):
             joint, value, limit = card.sample[["fault_joint", "fault_value", "fault_limit"]].item()
-            self._latch(describe(self._model, card.fault, joint, value, limit, card.notice))
+            report = describe(self._model, card.fault, joint, value, limit, card.notice)
+            self._latch(
+                with_load(report, self._model, card.joints["position"].copy(), self.payload)
+            )
         # From the button itself: the DSP tells only of its first fault, and may be gone.
         if not self.emergency_stop and card.buttons.presses.estop != self._estops_cleared:
             self.emergency_stop = True

@@ -1,6 +1,6 @@
 """Between moves and jogs and their messages, both ways."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from geometry_msgs.msg import Point, Pose, Twist, Vector3
 from arm_controller.ros.messages import floats, vector
 from arm_description.errors import suggest
 from arm_description.model import ArmModel
-from arm_description.poses import PoseError
+from arm_description.poses import PoseError, turned_to
 from arm_description.ros import from_pose, pose_message
 from arm_interfaces import msg, srv
 from arm_kinematics.errors import InputError
@@ -128,6 +128,8 @@ def _from_move(message: msg.MoveStep) -> Move:
 
 
 def _target_message(target: Target) -> msg.Target:
+    if target.direction is not None:
+        target = replace(target, pose=turned_to(np.eye(4), (0, 0, 1), target.direction))
     return msg.Target(
         joints=floats([] if target.joints is None else target.joints),
         pose=[] if target.pose is None else [pose_message(np.asarray(target.pose))],
@@ -136,11 +138,14 @@ def _target_message(target: Target) -> msg.Target:
 
 
 def _from_target(message: msg.Target) -> Target:
-    return Target(
+    target = Target(
         np.array(message.joints) if message.joints else None,
         from_pose(message.pose[0]) if message.pose else None,
         vector(message.position[0]) if message.position else None,
     )
+    if target.pose is None or target.position is None:
+        return target
+    return replace(target, pose=None, direction=np.asarray(target.pose)[:3, 2])
 
 
 def _placement_fields(placement: FrameSpec) -> tuple[str, Pose]:

@@ -1,35 +1,45 @@
 """Giving every link a shape and a mass, where its file does not."""
 
 import numpy as np
-from urdf_parser_py import urdf as parsed
 
+from arm_description.errors import DescriptionError
 from arm_description.estimation.estimates import Estimates
-from arm_description.urdf.elements import Element
+from arm_description.model import Array
+from arm_description.urdf.elements import Element, number
+from arm_description.urdf.meshes import in_metres, survey
 from arm_description.urdf.packages import Packages
 from arm_description.urdf.reader import Urdf
-from arm_description.urdf.solids import Solid, add_shapes, set_inertial
+from arm_description.urdf.solids import Solid, add_shapes, box_around, set_inertial
 
 DENSITY = 1500.0  # kg/m3, of a hollow casting with a motor in it
 LIGHTEST = 1e-4  # kg; anything less is a placeholder
+_IMPOSSIBLE = "Inertias of {}, which were zero or impossible: from their size."
 
 
 def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[str]:
-    """Give each mesh its full path, drop those that are missing, and return who lost one."""
-    missing: dict[str, str] = {}
+    """Give each mesh its full path, drop those that cannot be had, and return who lost one."""
+    examples: dict[str, str] = {}
+    bereft = set()
     for name, link in urdf.link_elements.items():
         for mesh in link.findall("*/geometry/mesh"):
-            if path := packages.resolve(mesh.get("filename", "")):
-                mesh.set("filename", f"file://{path}")
-            else:
-                link.remove(mesh.getparent().getparent())
-                missing.setdefault(name, mesh.get("filename"))
-    for name in missing:
-        example = next(iter(missing.values()))
-        estimates.note(f"Meshes of {{}} were not found, such as {example}", name)
+            shape, uri = mesh.getparent().getparent(), mesh.get("filename")
+            try:
+                if path := packages.resolve(uri):
+                    if survey(path).has_unit and shape.tag == "collision":
+                        path = in_metres(path)
+                    mesh.set("filename", f"file://{path}")
+                    continue
+                fate, example = "were not found", uri
+            except DescriptionError as error:
+                fate, example = "could not be used", str(error)
+            link.remove(shape)
+            bereft.add(name)
+            example = examples.setdefault(fate, example)
+            estimates.note(f"Meshes of {{}} {fate}, such as {example}", name)
     for texture in urdf.robot.findall(".//material/texture[@filename]"):
         if path := packages.resolve(texture.get("filename")):
             texture.set("filename", f"file://{path}")
-    return set(missing)
+    return bereft
 
 
 def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) -> list[str]:
@@ -37,7 +47,7 @@ def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) ->
     drawn = []
     for name, body in solids.items():
         link, parts = urdf.link_elements[name], urdf.tree.body(name)
-        bare = not any(_has_shape(urdf.link_elements[part]) for part in parts)
+        bare = not any(urdf.link_elements[part].xpath("visual | collision") for part in parts)
         if name in bereft or bare:
             missing = [tag for tag in ("visual", "collision") if link.find(tag) is None]
             for tag in missing:
@@ -46,24 +56,37 @@ def fill_shapes(urdf: Urdf, solids: dict[str, list[Solid]], bereft: set[str]) ->
     return drawn
 
 
+def box_in_visuals(urdf: Urdf) -> list[str]:
+    """Give boxes to the moving links that can be seen and not hit, and return those links."""
+    unsolid = [
+        name
+        for name, link in urdf.link_elements.items()
+        if link.xpath("self::*[visual and not(collision)]") and urdf.tree.chain(name)
+    ]
+    for link in map(urdf.link_elements.__getitem__, unsolid):
+        add_shapes(link, "collision", list(map(box_around, link.findall("visual"))))
+    return unsolid
+
+
 def fill_masses(
     urdf: Urdf,
     solids: dict[str, list[Solid]],
     stated: dict[str, float],
     bare: set[str],
+    size: float,
     estimates: Estimates,
 ) -> None:
     """Give each moving body a possible inertia.
 
     `stated` masses, by joint, replace those of the joints' children. `bare` links are known to
-    lack a mass, whatever is fixed to them.
+    lack a mass, whatever is fixed to them. `size` is the arm's.
     """
     for joint in urdf.tree.joints.values():
         if joint.kind == "fixed":
             continue
         name, link, body = joint.child, urdf.link_elements[joint.child], solids[joint.child]
-        parts = [urdf.links[part].inertial for part in urdf.tree.body(name)]
-        total = sum(float(part.mass) for part in parts if part)
+        parts = {part: urdf.link_elements[part] for part in urdf.tree.body(name)}
+        total = sum(map(_mass, parts.values()))
         if mass := stated.get(joint.name):
             set_inertial(link, body, mass)
         elif total < LIGHTEST or name in bare:
@@ -72,14 +95,22 @@ def fill_masses(
             estimates.note(
                 f"Masses of {{}}: shapes sized from the arm, at {DENSITY:g} kg/m3.", name
             )
-        elif parts[0] and float(parts[0].mass) >= LIGHTEST and not _is_possible(parts[0]):
-            set_inertial(link, body, float(parts[0].mass), keep_centre=True)
-            estimates.note("Inertias of {}, which were zero or impossible: from their size.", name)
+        elif _mass(link) >= LIGHTEST and _moments(link)[0] <= 0:
+            set_inertial(link, body, _mass(link), keep_centre=True)
+            estimates.note(_IMPOSSIBLE, name)
+        for part, element in parts.items():
+            # No mass within the arm's own length could have such an inertia.
+            if _moments(element)[-1] > max(_mass(element), LIGHTEST) * size**2:
+                set_inertial(element, body, max(_mass(element), 1e-9), keep_centre=True)
+                estimates.note(_IMPOSSIBLE, part)
 
 
-def _has_shape(link: Element) -> bool:
-    return bool(link.xpath("visual | collision"))
+def _mass(link: Element) -> float:
+    return number(link.find("inertial/mass"), "value")
 
 
-def _is_possible(inertial: parsed.Inertial) -> bool:
-    return bool(inertial.inertia and np.linalg.eigvalsh(inertial.inertia.to_matrix())[0] > 0)
+def _moments(link: Element) -> Array:
+    """The principal moments of inertia, the least first."""
+    inertia = link.find("inertial/inertia")
+    matrix = [[number(inertia, "i" + "".join(sorted(a + b))) for a in "xyz"] for b in "xyz"]
+    return np.linalg.eigvalsh(matrix).astype(float)

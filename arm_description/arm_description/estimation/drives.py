@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arm_description.estimation.estimates import Estimates
 from arm_description.estimation.limits import Stated
@@ -27,13 +28,14 @@ MARGIN = 1.3  # for friction, for the loop, and for poses between the samples
 # inertia, the gain is never more than three times too high, which a 50 Hz loop survives.
 ROTOR_SHARE = 0.5
 NIMBLEST = 200.0  # rad/s2 or m/s2 at rated torque: a motor's own rotor allows little more
+FAR_SHORT = 3.0  # times a URDF's effort: if gentle moves need more, it is a placeholder
 SMALLEST_MOTOR = 0.01  # a wrist's torque, as a share of the strongest joint's
 
 
 def size_axes(
     model: ArmModel, stated: list[Stated], payload: float | None, estimates: Estimates
-) -> tuple[list[Stated], float]:
-    """Complete each joint's acceleration and drive, and the payload, from the model's links."""
+) -> ArmModel:
+    """Complete the accelerations, the drives and the payload. No typed figure is replaced."""
     from arm_description.estimation.loads import Loads  # only here, as Pinocchio is slow to import
 
     loads, drives = Loads(model), [joint.drive for joint in stated]
@@ -48,10 +50,13 @@ def size_axes(
     peak = _either(peak, [joint.effort for joint in stated])
 
     holding = loads.holding(payload or 0.0)
-    weak = (_either(peak, np.inf) < MARGIN * holding) | (_either(rated, np.inf) < holding)
-    note("Torques of {}, too weak to hold the arm up: sized to do so.", weak)
-    rated[weak] = peak[weak] = 0.0
+    typed = np.array([bool(s.drive.has_torque or "effort" in s.typed) for s in stated])
+    placeholder = ~typed & (_either(peak, np.inf) < MARGIN * holding)
+    peak[placeholder] = 0.0
     ceiling = _either(peak, np.inf)
+    weak = _either(rated, ceiling) < holding
+    for j in np.flatnonzero(weak).tolist():
+        estimates.doubt(_too_weak(model, j, payload or 0.0, holding[j], _either(rated, peak)[j]))
 
     if payload is None:
         payload = _payload(loads, _either(rated / MARGIN, ceiling / MARGIN**2))
@@ -61,6 +66,19 @@ def size_axes(
     rotor = _either(rotor, ROTOR_SHARE * loads.inertia(payload).diagonal())
     given = np.array([joint.acceleration for joint in stated])
     acceleration = _accelerations(loads, payload, given, model.max_velocity, rotor, ceiling)
+    feeble = ~typed & _falls_short(loads, payload, acceleration, rotor, FAR_SHORT * ceiling)
+    if feeble.any():
+        placeholder |= feeble
+        peak[feeble], ceiling[feeble] = 0.0, np.inf
+        acceleration = _accelerations(loads, payload, given, model.max_velocity, rotor, ceiling)
+    # Where a motor is still short, only our own figures can give way.
+    for _ in range(12):
+        if not (_falls_short(loads, payload, acceleration, rotor, ceiling) & ~weak).any():
+            break
+        acceleration = _either(
+            given, [_two_digits(0.7 * each, math.floor) for each in acceleration]
+        )
+    note("Torques of {}, which the URDF makes too weak for the arm: sized to suit it.", placeholder)
     note("Accelerations of {}: from their speeds and torques.", given == 0)
 
     moving = loads.moving(payload, acceleration) + rotor * acceleration
@@ -79,13 +97,14 @@ def size_axes(
         motor_rated = min(_two_digits(rated[i] / gear[i]), motor_peak or math.inf)
         sized = {
             "gear": gear[i],
-            "rated_torque": (not weak[i] and drive.rated_torque) or motor_rated,
+            "rated_torque": drive.rated_torque or motor_rated,
             "peak_torque": motor_peak,
             "rotor_inertia": drive.rotor_inertia or _two_digits(rotor[i] / gear[i] ** 2),
         }
         drive = drive.model_copy(update={key: float(value) for key, value in sized.items()})
         completed.append(replace(stated[i], acceleration=acceleration[i], drive=drive))
-    return completed, payload
+    weak_joints = frozenset(np.array(model.joint_names)[weak].tolist())
+    return with_axes(replace(model, weak_joints=weak_joints), completed, payload)
 
 
 def with_axes(model: ArmModel, joints: list[Stated], payload: float) -> ArmModel:
@@ -96,6 +115,15 @@ def with_axes(model: ArmModel, joints: list[Stated], payload: float) -> ArmModel
         max_acceleration=np.array([joint.acceleration for joint in joints]),
         max_jerk=np.array([joint.jerk or joint.acceleration / JERK_TIME for joint in joints]),
         drives=tuple(_drive(joint.drive) for joint in joints),
+    )
+
+
+def _too_weak(model: ArmModel, j: int, payload: float, needs: float, gives: float) -> str:
+    unit, load = "N" if model.prismatic[j] else "N m", f" with {payload:g} kg" * bool(payload)
+    return (
+        f"The motor of {model.joint_names[j]} cannot hold the arm{load} in every pose: the joint "
+        f"needs {needs:.3g} {unit}, and gets {gives:.3g}. Check the masses, or choose a stronger "
+        "motor or a higher gear."
     )
 
 
@@ -136,6 +164,15 @@ def _accelerations(
         heaviest = (burdens > 0.5 * burdens.max(axis=1, keepdims=True)).any(axis=0)
         acceleration[heaviest] *= 0.85
     return _either(stated, [_two_digits(each, math.floor) for each in acceleration])
+
+
+def _falls_short(
+    loads: "Loads", payload: float, acceleration: Array, rotor: Array, peak: Array
+) -> NDArray[np.bool_]:
+    """Which joints' drives could not follow every move at these accelerations."""
+    if np.isinf(peak).all():
+        return np.zeros(len(peak), bool)
+    return loads.reached(payload, acceleration) + rotor * acceleration > peak
 
 
 def _drive(settings: DriveSettings) -> Drive:

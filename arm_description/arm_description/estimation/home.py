@@ -1,6 +1,8 @@
 """Choosing a home: in range, far from singular, elbow up, tool down, in round numbers."""
 
 import math
+from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 
@@ -10,18 +12,32 @@ from arm_description.tree import Tree, sampling_range
 
 STEP = math.radians(15)
 STARTS = 6
+TRIALS = 400  # samples among which free starts are sought
 
 
-def choose_home(tree: Tree, joints: list[Joint], tip: str, stated: list[float | None]) -> Array:
-    """The best configuration on a grid, by coordinate descent, keeping any stated positions."""
+def choose_home(
+    tree: Tree,
+    joints: list[Joint],
+    tip: str,
+    stated: list[float | None],
+    stance: Array,
+    is_free: Callable[[Array], bool] | None = None,
+) -> Array:
+    """The best configuration on a grid, by coordinate descent, keeping any stated positions.
+
+    `stance` is the arm's foot in the root, with z the way that the arm rises from it. With
+    `is_free`, the result is one that it accepts, if any that is tried is.
+    """
     grids = [
         _grid(joint) if home is None else np.array([home])
         for joint, home in zip(joints, stated, strict=True)
     ]
-    cost = _Cost(tree, joints, tip)
+    cost = _Cost(tree, joints, tip, stance)
     random = np.random.default_rng(0)
     samples = np.column_stack([random.choice(grid, 1500) for grid in grids])
-    results = [_descend(cost, grids, samples[i]) for i in np.argsort(cost(samples))[:STARTS]]
+    ranked = samples[np.argsort(cost(samples))]
+    starts = list(islice(filter(is_free, ranked[:TRIALS]), STARTS)) if is_free else ranked[:STARTS]
+    results = [_descend(cost, grids, start, is_free) for start in starts] or [ranked[0]]
     return results[np.argmin(cost(np.array(results)))]
 
 
@@ -38,7 +54,9 @@ def _grid(joint: Joint) -> Array:
     return np.array([(lower + upper) / 2])
 
 
-def _descend(cost: "_Cost", grids: list[Array], q: Array) -> Array:
+def _descend(
+    cost: "_Cost", grids: list[Array], q: Array, is_free: Callable[[Array], bool] | None
+) -> Array:
     while True:
         moves = []
         for index, grid in enumerate(grids):
@@ -53,7 +71,8 @@ def _descend(cost: "_Cost", grids: list[Array], q: Array) -> Array:
                     move[other] = grids[other][np.argmin(near)]
                     moves.append(move[None])
         candidates = np.vstack([q, *moves])
-        best = np.argmin(cost(candidates))
+        ranked = np.argsort(cost(candidates), kind="stable")
+        best = next(i for i in ranked if i == 0 or not is_free or is_free(candidates[i]))
         if best == 0:
             return q
         q = candidates[best]
@@ -62,7 +81,8 @@ def _descend(cost: "_Cost", grids: list[Array], q: Array) -> Array:
 class _Cost:
     """How poor a home each of (N, n) configurations would be."""
 
-    def __init__(self, tree: Tree, joints: list[Joint], tip: str) -> None:
+    def __init__(self, tree: Tree, joints: list[Joint], tip: str, stance: Array) -> None:
+        self.stance = stance
         self.chain = tree.chain(tip)
         needed = {j.name for joint in joints for j in chain_to(joint.child, tree.joints.values())}
         needed |= {joint.name for joint in chain_to(tip, tree.joints.values())}
@@ -88,7 +108,8 @@ class _Cost:
                 cost -= 0.5 * np.log(np.maximum(least, 1e-12))
 
         links = [joint.child for joint in self.chain]
-        points = np.stack([poses[link][:, :3, 3] for link in (*links, self.tip)]) / self.size
+        in_root = np.stack([poses[link][:, :3, 3] for link in (*links, self.tip)])
+        points = (in_root - self.stance[:3, 3]) @ self.stance[:3, :3] / self.size
         points[..., :2] -= points[0, :, :2]
         tip, heights = points[-1], points[..., 2]
         cost += 0.8 * (tip[:, 0] < -0.1)
@@ -97,7 +118,7 @@ class _Cost:
         cost += 10 * np.maximum(-heights.min(axis=0), 0)
         cost -= 6 * heights[: len(links) // 2 + 1].max(axis=0)  # the elbow
         if len(self.names) >= 5:
-            cost += 2 * np.arccos(-self._tool_rise(poses, points).clip(-1, 1))
+            cost += 2 * np.arccos(-self._tool_rise(poses, in_root / self.size).clip(-1, 1))
         return cost.round(6)
 
     def _poses(self, q: Array) -> dict[str, Array]:

@@ -4,13 +4,18 @@ import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from arm_description.errors import suggest
 from arm_description.estimation.estimates import Estimates
-from arm_description.files.arm_file import ArmFile, DriveSettings, JointSettings
+from arm_description.files.arm_file import ArmFile, DriveSettings, JointSettings, NamedJoint
 from arm_description.files.documents import Document, Section, read_document
+from arm_description.model import Array, Joint
 from arm_description.urdf.reader import Urdf
 
-SLOWEST = 1e-3  # rad/s or m/s; a lower limit is a placeholder
+# A URDF's speed limit outside these is a placeholder.
+SLOWEST = 1e-3  # rad/s or m/s
+FASTEST_TURN, FASTEST_SLIDE = 50.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Stated:
     effort: float = 0.0
     mass: float = 0.0
     drive: DriveSettings = field(default_factory=DriveSettings)  # with any lead turned into a gear
+    typed: frozenset[str] = frozenset()  # the keys that the arm file gives, which nothing replaces
 
 
 class _MoveItJoint(Section):
@@ -59,7 +65,7 @@ def from_urdf(urdf: Urdf) -> dict[str, Stated]:
     """The `<limit>` of every moving joint."""
     return {
         name: Stated(
-            speed=urdf.limit(name, "velocity"),
+            speed=_plausible(urdf.limit(name, "velocity"), joint.kind),
             acceleration=_gentler(
                 urdf.limit(name, "acceleration"), urdf.limit(name, "deceleration")
             ),
@@ -115,6 +121,10 @@ def add_settings(stated: dict[str, Stated], document: Document[ArmFile], urdf: U
         unit = float(file.units.joints(slides))
         if drive.lead:
             drive = drive.model_copy(update={"gear": 2 * math.pi / (drive.lead * unit)})
+        if isinstance(settings, NamedJoint) and (offset := settings.offset * unit):
+            urdf.move_zero(name, offset)
+            joint = urdf.tree.joints[name]
+            was = replace(was, range=was.range and (was.range[0] - offset, was.range[1] - offset))
         ends = settings.range
         stated[name] = now = Stated(
             range=(ends[0] * unit, ends[1] * unit) if ends else was.range,
@@ -125,6 +135,7 @@ def add_settings(stated: dict[str, Stated], document: Document[ArmFile], urdf: U
             effort=settings.effort or was.effort,
             mass=settings.mass or was.mass,
             drive=drive if drive.model_fields_set else was.drive,
+            typed=was.typed | {key for key in settings.model_fields_set if getattr(settings, key)},
         )
         lower, upper = now.range or (joint.lower, joint.upper)
         if now.home is not None and lower < upper and not lower - 1e-9 <= now.home <= upper + 1e-9:
@@ -146,6 +157,36 @@ def apply_ranges(urdf: Urdf, stated: dict[str, Stated], arm: list[str], notes: E
             notes.note("Ranges of {}: half a turn each way.", name)
         if ends:
             urdf.set_range(name, *ends)
+
+
+def speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> Array:
+    """Each joint's limit: as stated, or as usual, and within what a stated motor reaches."""
+    limits = []
+    for index, (joint, stated) in enumerate(zip(joints, given, strict=True)):
+        speed, drive = stated.speed, stated.drive
+        motor = drive.rated_speed / drive.gear if drive.gear else math.inf
+        if not speed:
+            usual = math.radians(120 if index < 3 else 180)
+            if joint.kind == "prismatic":
+                usual = min(joint.upper - joint.lower, 0.5)
+            alike = (s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind)
+            speed = min(usual, 0.9 * motor, max(alike) or math.inf)
+            estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
+        elif speed > 1.001 * motor and "speed" not in stated.typed:
+            speed = 0.9 * motor
+            estimates.note("Speed limits of {}: lowered to what their motors reach.", joint.name)
+        elif speed > 1.001 * motor:
+            estimates.doubt(
+                f"The speed of {joint.name} asks {speed / motor * drive.rated_rpm:.0f} rpm of a "
+                f"motor rated for {drive.rated_rpm:g}. Lower its `speed`, or state its `rated_rpm`."
+            )
+        limits.append(speed)
+    return np.array(limits)
+
+
+def _plausible(speed: float, kind: str) -> float:
+    fastest = FASTEST_SLIDE if kind == "prismatic" else FASTEST_TURN
+    return speed if SLOWEST <= speed <= fastest else 0.0
 
 
 def _gentler(acceleration: float, deceleration: float) -> float:

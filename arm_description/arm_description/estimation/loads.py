@@ -18,10 +18,11 @@ class Loads:
         lower, upper = sampling_range(model.lower, model.upper)
         # Loads often peak at the end of a range, so some samples are put there.
         q = lower + (upper - lower) * random.uniform(-0.1, 1.1, shape).clip(0, 1)
-        v = random.choice([-1.0, 1.0], shape) * model.max_velocity
-        both = Dynamics(model, payload=0.0), Dynamics(model, payload=1.0)
+        self._q, self._senses = q, random.choice([-1.0, 1.0], shape)
+        self._speed, self._span = model.max_velocity, model.upper - model.lower
+        self._both = both = Dynamics(model, payload=0.0), Dynamics(model, payload=1.0)
         self._gravity = np.array([list(map(each.gravity, q)) for each in both])
-        self._bias = np.array([list(map(each.bias, q, v)) for each in both])
+        self._bias = self._bias_at(self._speed)
         self._mass = np.array([list(map(each.mass_matrix, q)) for each in both])
         self.moving_mass = both[0].moving_mass
 
@@ -35,8 +36,21 @@ class Loads:
 
     def moving(self, payload: float, acceleration: Array) -> Array:
         """The largest torque with every joint at its top speed and acceleration at once."""
+        return self._largest(payload, acceleration, self._bias)
+
+    def reached(self, payload: float, acceleration: Array) -> Array:
+        """The same, at only the speed that each joint can gather within its range."""
+        speed = np.minimum(self._speed, np.sqrt(acceleration * self._span))
+        return self._largest(payload, acceleration, self._bias_at(speed))
+
+    def _largest(self, payload: float, acceleration: Array, bias: Array) -> Array:
         inertial = np.abs(_with(payload, self._mass)) @ acceleration
-        return (np.abs(_with(payload, self._bias)) + inertial).max(axis=0)
+        return (np.abs(_with(payload, bias)) + inertial).max(axis=0)
+
+    def _bias_at(self, speed: Array) -> Array:
+        return np.array(
+            [list(map(each.bias, self._q, self._senses * speed)) for each in self._both]
+        )
 
 
 def _with(payload: float, samples: Array) -> Array:

@@ -50,9 +50,12 @@ def reach(tree: Tree, tip: str) -> float:
 
 
 def estimate_shapes(
-    tree: Tree, foot: str, tip: str, thickness: float = 0.0
+    tree: Tree, foot: str, tip: str, thickness: float, centres: dict[str, Array]
 ) -> dict[str, list[Solid]]:
-    """Solids for `foot` and for the child of every moving joint, each in that link's frame."""
+    """Solids for `foot` and for the child of every moving joint, each in that link's frame.
+
+    `centres` are the links' centres of mass, as far as they are known.
+    """
     poses = tree.poses()
     floor, end = poses[foot][:3, 3], poses[tip][:3, 3]
     axes = _spine(tree.chain(tip), poses, floor, end)
@@ -68,7 +71,9 @@ def estimate_shapes(
         solids[axis.joint.child] = body
     for joint in tree.joints.values():
         if joint.kind != "fixed" and joint.child not in solids:
-            solids[joint.child] = _offshoot(tree, joint, poses, axes[-1])
+            solids[joint.child] = _offshoot(
+                tree, joint, poses, axes[-1], centres.get(joint.child, np.zeros(3))
+            )
     for joint in tree.branches(axes[-1].joint.child):
         if joint.parent != axes[-1].joint.child:  # a palm, which is a link of its own
             knuckle, radius = poses[joint.child][:3, 3], 0.3 * axes[-1].radius
@@ -202,9 +207,13 @@ def _last_limb(axis: _Axis, end: Array) -> list[Solid]:
     return [*_beam(axis, neck, 0.8 * radius), tube(neck, end, 0.85 * radius, STEEL)]
 
 
-def _offshoot(tree: Tree, joint: Joint, poses: dict[str, Array], last: _Axis) -> list[Solid]:
+def _offshoot(
+    tree: Tree, joint: Joint, poses: dict[str, Array], last: _Axis, centre: Array
+) -> list[Solid]:
     """A finger or the like: a rod to each joint that it carries, or else straight on."""
     start, radius = poses[joint.child][:3, 3], 0.25 * last.radius
+    if joint.kind == "prismatic":  # a slide's origin may be anywhere, even beside the other jaw
+        start = poses[joint.child][:3] @ (*centre, 1)
     solids = [ball(start, 1.3 * radius, STEEL)]
     for branch in tree.children[joint.child]:
         solids += _tubes(start, poses[branch.child][:3, 3], radius, STEEL)

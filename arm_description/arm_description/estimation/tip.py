@@ -59,13 +59,24 @@ def arm_joints(urdf: Urdf, tip: str) -> list[Joint]:
     return [urdf.tree.joints[name] for name in names]
 
 
-def find_gripper(tree: Tree, tip: str) -> Joint | None:
-    """The first independent joint beyond the wrist, unless it moves the tip."""
+def find_fingers(tree: Tree, tip: str) -> list[Joint]:
+    """The independent joints beyond the wrist, nearest first, but for those that move the tip."""
     chain = tree.chain(tip)
     wrist, rivals = _end_of_trunk(tree, chain[-1].child, len(chain))
-    fingers = [j for j in tree.below(wrist) if j.independent and 0 < j.upper - j.lower < np.inf]
-    fingers = [joint for joint in fingers if not _named(_SENSOR, joint.name)]
-    return fingers[0] if fingers and not rivals else None
+    joints = [j for j in tree.below(wrist) if j.independent and not _named(_SENSOR, j.name)]
+    return [] if rivals else joints
+
+
+def tool_axis(tree: Tree, tip: str) -> tuple[float, float, float]:
+    """The tip's axis that points out of the arm: its z, unless the last link runs another way."""
+    poses = tree.poses()
+    for joint in reversed(tree.chain(tip)):
+        outward = (poses[tip][:3, 3] - poses[joint.child][:3, 3]) @ poses[tip][:3, :3]
+        if (length := np.linalg.norm(outward)) > 1e-3:
+            i = 2 if outward[2] > length / 2 else np.abs(outward).argmax()
+            x, y, z = (np.eye(3)[i] * np.sign(outward[i]) + 0.0).tolist()
+            return x, y, z
+    return 0.0, 0.0, 1.0
 
 
 def _end_of_trunk(tree: Tree, link: str, passed: int = 0) -> tuple[str, list[Joint]]:
@@ -108,9 +119,8 @@ def _tip_of(urdf: Urdf, wrist: str) -> str:
     poses = urdf.tree.poses()
 
     def likelihood(name: str) -> tuple[bool, list[bool], bool, float]:
-        link = urdf.links[name]
         distance = np.linalg.norm(poses[name][:3, 3] - poses[wrist][:3, 3])
-        bare = not (link.visuals or link.collisions)
+        bare = not urdf.link_elements[name].xpath("visual | collision")
         named = [_named(pattern, name) for pattern in _TIPS]
         return not _named(f"{_SENSOR}|{_FINGER}", name), named, bare, round(float(distance), 6)
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from arm_description.files.documents import Section, Word
-from arm_description.files.units import STATE_THE_UNITS, Placement, Units, Vector
+from arm_description.files.units import STATE_THE_UNITS, Placement, PoseTolerance, Units, Vector
 from arm_description.model import MAX_JOINTS
 
 
@@ -61,6 +61,10 @@ class DriveSettings(Section):
         return self.rated_rpm * math.pi / 30
 
     @property
+    def has_torque(self) -> bool:
+        return bool(self.rated_torque or self.peak_torque)
+
+    @property
     def complete(self) -> bool:
         """Whether nothing is left to be sized."""
         return bool(self.gear and self.rated_torque and self.rotor_inertia)
@@ -83,6 +87,12 @@ class JointSettings(Section):
         if self.range and self.range[0] >= self.range[1]:
             raise ValueError("a range is [lower, upper], with the lower end first")
         return self
+
+
+class NamedJoint(JointSettings):
+    """An entry of `joints`. The joint's position adds to `offset`, as in a row."""
+
+    offset: Angle = 0
 
 
 class Row(JointSettings):
@@ -166,15 +176,22 @@ class ArmFile(Section):
     joint_limits: str | None = None
     base: str | None = None
     tip: str | None = None
+    tcp: Placement | None = None  # a new tip, in that one
+    tool_axis: Annotated[Literal["x", "y", "z", "-x", "-y", "-z"], Word] | None = None
+    mount: Placement | None = None  # the root in a new one, `world`
+    floor: bool = True
+    srdf: str | None = None
+    may_touch: list[tuple[str, str]] = Field(default_factory=list)
+    tolerance: PoseTolerance | None = None
     gripper: GripperSettings | None = None
     payload: Payload | None = None
-    joints: dict[str, JointSettings] = Field(default_factory=dict)
+    joints: dict[str, NamedJoint] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_source(self) -> "ArmFile":
         if (self.dh is None) == (self.urdf is None):
             raise ValueError("an arm needs either a `dh` table or the path of a `urdf`")
         has_numbers = self.dh or self.joints or self.payload or self.gripper
-        if has_numbers and not self.units.stated:
+        if (has_numbers or self.tcp or self.mount or self.tolerance) and not self.units.stated:
             raise ValueError(STATE_THE_UNITS)
         return self

@@ -1,5 +1,6 @@
 """The YAML files that people write: arms, programs and gains. Every error names its line."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,14 @@ from arm_description.files.yaml_tree import Node, parse_yaml
 __all__ = ["Document", "Section", "Word", "parse_document", "read_document"]
 
 MAX_BYTES = 4_000_000
+
+# What comes with text that is copied from a web page or a chat, and a parser cannot name.
+_PASTED = {
+    re.compile(
+        rb"[^#\"']*\xc2\xa0"
+    ): "there is a no-break space in this line; type an ordinary one",
+    re.compile(rb"```"): "this line is Markdown's fence round the text; delete it",
+}
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -100,7 +109,18 @@ def parse_document(
 ) -> Document[Schema]:
     """Validate YAML text, which errors will call `name`. Scalars reach `schema` as text."""
     check_size(name, len(text), MAX_BYTES)
-    tree = parse_yaml(text, name)
+    try:
+        return _validate(parse_yaml(text, name), schema, name, newest_format)
+    except DescriptionError:
+        content = text if isinstance(text, bytes) else text.encode(errors="replace")
+        for line, row in enumerate(content.split(b"\n"), 1):
+            for pattern, cause in _PASTED.items():
+                if pattern.match(row):
+                    raise DescriptionError(f"{name}:{line}: {cause}") from None
+        raise
+
+
+def _validate(tree: Node, schema: type[Schema], name: str, newest_format: int) -> Document[Schema]:
     _check_format(tree, name, newest_format)
     try:
         return Document(name, schema.model_validate(tree.value), tree)

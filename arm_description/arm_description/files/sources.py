@@ -15,6 +15,7 @@ from arm_description.files.documents import (
     read_bytes,
     read_document,
 )
+from arm_description.files.srdf import find_srdf
 from arm_description.model import Array
 from arm_description.urdf import xacro_process
 from arm_description.urdf.dh import table_to_urdf
@@ -33,6 +34,12 @@ class Source:
     joint_limits: Path | None = None
     dh_frames: Array | None = None
     bundled: bool = False
+    srdf: Path | None = None
+
+    @property
+    def file(self) -> ArmFile:
+        """The arm file, or else one that adds nothing."""
+        return self.document.value if self.document else ArmFile(urdf="")
 
 
 def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
@@ -45,8 +52,8 @@ def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
     if path.suffix.lower() in (".yaml", ".yml"):
         return _open_arm_file(read_document(path, ArmFile), path, args)
     if path.suffix.lower() in (".urdf", ".xacro", ".xml"):
-        urdf = _open_urdf(path, args)
-        return Source(urdf.robot.get("name"), urdf, packages=Packages(path))
+        urdf, packages = _open_urdf(path, args), Packages(path)
+        return Source(urdf.robot.get("name"), urdf, None, packages, srdf=find_srdf(urdf, packages))
     cause = f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm"
     raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED)}")
 
@@ -62,13 +69,15 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
     file = document.value
     if file.units.angle != "rad" and (place := next(paths_to_pi(file), None)):
         raise document.error("an angle with pi needs `units: {angle: rad}`", *place)
+    doubts = []
     for index, row in enumerate(file.dh.rows if file.dh else ()):
         for key, angle in (("alpha", row.alpha), ("offset", row.offset)):
             if unit := _likelier_unit(angle, file.units.angle):
-                cause = (
-                    f"{key}: {angle:g} looks like {unit}, but the file's unit is {file.units.angle}"
-                )
-                raise document.error(cause, "dh", "rows", index, key)
+                line = document.place("dh", "rows", index, key)
+                slip = f"{line}: {key}: {angle:g} looks like {unit}"
+                doubts.append(f"{slip}, but the file's unit is {file.units.angle}")
+                if (key, unit) != ("offset", "radians"):  # which a calibration may well give
+                    raise DescriptionError(doubts[-1])
 
     def locate(key: str, uri: str) -> Path:
         if found := Packages(path).resolve(uri, guess=False):
@@ -76,15 +85,20 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
         raise document.error(f"{key}: there is no file '{uri}'", key)
 
     limits = locate("joint_limits", file.joint_limits) if file.joint_limits else None
+    srdf = locate("srdf", file.srdf) if file.srdf else None
     if file.dh:
         _refuse_args(document.name, {**file.args, **args})
         name = file.name or path.stem
         robot, frames = table_to_urdf(name, file.dh, file.units)
-        return Source(name, Urdf(robot, document.name), document, None, limits, frames)
+        urdf = Urdf(robot, document.name)
+        urdf.doubts += doubts
+        return Source(name, urdf, document, None, limits, frames, srdf=srdf)
     target = locate("urdf", file.urdf or "")
     urdf = _open_urdf(target, {**file.args, **args})
+    packages = Packages(target)
+    srdf = srdf or find_srdf(urdf, packages)
     urdf.robot.set("name", name := file.name or urdf.robot.get("name"))
-    return Source(name, urdf, document, Packages(target), limits)
+    return Source(name, urdf, document, packages, limits, srdf=srdf)
 
 
 def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:

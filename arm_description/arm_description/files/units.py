@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import Field
 
 from arm_description.files.documents import Section, Word
-from arm_description.model import Array
+from arm_description.model import Array, Tolerance
 from arm_description.poses import pose_from_rpy
 
 __all__ = ["Placement", "Units", "Vector"]
@@ -53,4 +54,18 @@ class Placement(Section):
         """The same as a 4x4 pose, in metres."""
         return pose_from_rpy(
             np.multiply(self.xyz, units.metres), np.multiply(self.rpy, units.radians)
+        )
+
+
+class PoseTolerance(Section):
+    """How far the tool may be from a pose that cannot be met exactly."""
+
+    distance: float | None = Field(default=None, ge=0, le=1e6)
+    angle: float | None = Field(default=None, ge=0, le=180)
+
+    def in_place_of(self, other: Tolerance, units: Units) -> Tolerance:
+        """In metres and radians, with the figure of `other` for one that is left out."""
+        return Tolerance(
+            other.distance if self.distance is None else self.distance * units.metres,
+            other.angle if self.angle is None else self.angle * units.radians,
         )

@@ -1,7 +1,6 @@
-"""What the parser would misread or pass over: bad numbers, misspellings and newer URDF."""
+"""What a parser would misread or pass over: bad numbers, misspellings and newer URDF."""
 
 import copy
-import math
 from difflib import get_close_matches
 
 from arm_description.errors import suggest
@@ -25,10 +24,44 @@ ATTRIBUTES = {
     "sphere": {"radius": 1},
     "mesh": {"filename": 0, "scale": 3},
 }
+# We do not read these, so other tools may add to them as they like. ROS insists on the numbers.
+UNUSED = {
+    "dynamics": {"damping": 1, "friction": 1},
+    "calibration": {"rising": 1, "falling": 1},
+    "safety_controller": dict.fromkeys(
+        ("k_position", "k_velocity", "soft_lower_limit", "soft_upper_limit"), 1
+    ),
+}
+REQUIRED = {
+    "axis": ("xyz",),
+    "mimic": ("joint",),
+    "safety_controller": ("k_velocity",),
+    "box": ("size",),
+    "cylinder": ("radius", "length"),
+    "sphere": ("radius",),
+}
+SHAPES = ("box", "cylinder", "capsule", "sphere", "mesh")
+HUGE = 1e30  # exporters write the largest float for no limit
 TAGS = {
     "joint": ("origin", "axis", "parent", "child", "limit", "mimic"),
     "link": ("inertial", "visual", "collision"),
 }
+
+
+def drop_what_is_void(element: Element) -> None:
+    """Remove from a link or a joint what says nothing, and ROS passes over."""
+    void = element.xpath(
+        "(visual | collision)[not(geometry/*) or geometry/mesh[not(@filename!='')]]"
+    )
+    void += element.xpath("dynamics[not(@damping or @friction)]")
+    if element.get("type") == "fixed":
+        void += element.xpath("axis | limit | mimic")
+    for tag in ("origin", "axis", "limit"):
+        for again in element.iterfind(f".//{tag}"):
+            if again.items() in [each.items() for each in again.itersiblings(tag, preceding=True)]:
+                void.append(again)
+    for part in dict.fromkeys(void):
+        part.getparent().remove(part)
 
 
 def check_attributes(element: Element) -> None:
@@ -37,24 +70,29 @@ def check_attributes(element: Element) -> None:
     _check_spelling("tag", element.tag, TAGS.get(parent.tag, ()))
     if element.tag in ("origin", "axis", "limit") and len(parent.findall(element.tag)) > 1:
         raise ValueError("it is given twice")
+    if parent.tag == "geometry" and element.tag not in SHAPES and len(parent) == 1:
+        raise ValueError(f"there is no such shape; {suggest(element.tag, SHAPES)}")
     known = ATTRIBUTES.get(element.tag, {})
     for name, value in element.items():
         _check_spelling("attribute", name, tuple(known), strict=element.tag == "origin")
-        if count := known.get(name):
+        if count := known.get(name) or UNUSED.get(element.tag, {}).get(name):
             try:
                 numbers = [float(word) for word in value.split()]
             except ValueError:
                 numbers = []
             endless = name not in ("lower", "upper") or parent.get("type") == "continuous"
-            if element.tag == "limit" and endless and numbers in ([math.inf], [-math.inf]):
+            if element.tag == "limit" and endless and len(numbers) == 1 and abs(numbers[0]) >= HUGE:
                 del element.attrib[name]  # no limit
-            elif len(numbers) != count or not all(abs(number) < 1e30 for number in numbers):
+            elif len(numbers) != count or not all(abs(number) < HUGE for number in numbers):
                 wanted = "a finite number" if count == 1 else f"{count} finite numbers"
                 raise ValueError(f"{name} must be {wanted}, not {value[:60]!r}")
             elif element.tag == "mass" and numbers[0] < 0:
                 raise ValueError(f"a mass cannot be negative: {value}")
             else:
                 element.set(name, " ".join(value.split()))
+    for name in REQUIRED.get(element.tag, ()):
+        if name not in element.attrib:
+            raise ValueError(f'it needs {name}="..."')
 
 
 def _check_spelling(what: str, name: str, known: tuple[str, ...], strict: bool = False) -> None:
@@ -72,8 +110,10 @@ def to_version_1_0(element: Element) -> None:
         element.set("rpy", text(rpy_from_pose(pose_from_quaternion((0, 0, 0), xyzw))[1]))
     elif element.tag == "limit":
         element.attrib.update({key: element.get(key, "0") for key in ("effort", "velocity")})
-    elif element.tag == "inertial" and element.find("inertia") is None:
-        add(element, "inertia", **dict.fromkeys(_INERTIA, 0))
+    elif element.tag == "inertial":
+        for tag in ("mass", "inertia"):
+            absent = [name for name in ATTRIBUTES[tag] if not element.xpath(f"{tag}/@{name}")]
+            update(element, tag, **dict.fromkeys(absent, 0))
     elif element.tag == "capsule":
         _split_capsule(element)
 

@@ -24,6 +24,10 @@ def numbers(element: Element | None, attribute: str, default: str = "") -> Array
     return np.array(words.split(), float)
 
 
+def number(element: Element | None, attribute: str, default: float = 0.0) -> float:
+    return default if element is None else float(element.get(attribute, default))
+
+
 def origin_of(element: Element) -> Array:
     """The pose that an element's `<origin>` gives."""
     return pose_from_rpy(*(numbers(element.find("origin"), key, "0 0 0") for key in ("xyz", "rpy")))

@@ -1,36 +1,101 @@
 """The one reader of mesh files, so that a mesh is checked at the size at which it is drawn."""
 
+import hashlib
+import json
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import trimesh
+import numpy as np
 
 from arm_description.errors import DescriptionError
+from arm_description.files.folders import cache_folder
+from arm_description.files.saving import replacing
 from arm_description.urdf.elements import Element, numbers
+
+if TYPE_CHECKING:
+    import trimesh
+
+
+class Survey(NamedTuple):
+    """What loading an arm needs to know of a mesh file."""
+
+    corners: list[list[float]]  # the lowest and the highest, in metres
+    has_unit: bool  # the file states one other than the metre
 
 
 def mesh_path(mesh: Element) -> Path:
     return Path(mesh.get("filename").removeprefix("file://"))
 
 
-def read_mesh(mesh: Element) -> list[trimesh.Trimesh]:
+def read_mesh(mesh: Element) -> list["trimesh.Trimesh"]:
     """The parts of a loaded arm's `<mesh>`, in metres and scaled as it says."""
-    path, scale = mesh_path(mesh), numbers(mesh, "scale", "1 1 1")
+    return [part.apply_scale(numbers(mesh, "scale", "1 1 1")) for part in _read(mesh_path(mesh))[0]]
+
+
+def survey(path: Path) -> Survey:
+    """It is kept in the cache, as every node loads the arm and few need its triangles."""
+    kept = _in_cache(path, ".json")
+    with suppress(OSError, ValueError):
+        return Survey(*json.loads(kept.read_bytes()))
+    parts, has_unit = _read(path, merge=False)
+    corners = np.vstack([(part.vertices.min(axis=0), part.vertices.max(axis=0)) for part in parts])
+    found = Survey([corners.min(axis=0).tolist(), corners.max(axis=0).tolist()], has_unit)
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(kept) as file:
+            json.dump(found, file)
+    return found
+
+
+def in_metres(path: Path) -> Path:
+    """A copy in the cache, for MoveIt. It passes over a COLLADA file's unit, which RViz honours."""
+    copy = _in_cache(path, ".stl")
+    if not copy.exists():
+        try:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(copy) as file:
+                parts = _read(path)[0]
+                file.buffer.write(sum(parts[1:], parts[0]).export(file_type="stl"))  # type: ignore[arg-type]
+        except OSError as error:
+            raise DescriptionError(f"cannot write {copy}: {error.strerror}") from None
+    return copy
+
+
+def _in_cache(path: Path, suffix: str) -> Path:
+    stat = path.stat()
+    digest = hashlib.sha256(ascii((path, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()
+    return cache_folder() / "meshes" / (digest[:24] + suffix)
+
+
+def _read(path: Path, merge: bool = True) -> tuple[list["trimesh.Trimesh"], bool]:
+    """The parts in metres, and whether they were in another unit."""
     try:
-        found = _load(path)
-    except Exception as error:  # each format's reader raises its own
-        raise DescriptionError(f"{path}: the mesh cannot be read: {error}") from None
-    parts = [part for part in found if isinstance(part, trimesh.Trimesh) and len(part.faces)]
-    if not parts:
-        raise DescriptionError(f"{path}: the mesh has no faces")
-    return [(p.convert_units("meters") if p.units else p).apply_scale(scale) for p in parts]
+        found = _load(path, merge)
+    except Exception:  # each format's reader raises its own, in its own words
+        found = []
+    parts = [part for part in found if len(getattr(part, "faces", ()))]
+    if not parts or not all(np.isfinite(part.vertices).all() for part in parts):
+        raise DescriptionError(f"{path}: {_why_unreadable(path)}")
+    before = parts[0].scale
+    parts = [part.convert_units("meters") if part.units else part for part in parts]
+    return parts, not np.isclose(parts[0].scale, before, atol=0)
 
 
-def _load(path: Path) -> list[Any]:
+def _load(path: Path, merge: bool) -> list[Any]:
+    import trimesh  # slow to import, and many arms have no mesh
+
     if path.suffix[1:].lower() in trimesh.available_formats():
-        return trimesh.load(path, force="scene").dump()  # type: ignore[attr-defined]
-    import pinocchio as pin  # for its Assimp, which also knows the likes of .3ds and .x3d
+        return trimesh.load(path, force="scene", process=merge).dump()  # type: ignore[attr-defined]
+    from arm_description.urdf.geometry import coal  # its Assimp knows the likes of .3ds and .x3d
 
-    mesh = (getattr(pin, "coal", None) or pin.hppfcl).MeshLoader().load(str(path))
+    mesh = coal.MeshLoader().load(str(path))
     faces = [[mesh.tri_indices(i)[k] for k in range(3)] for i in range(mesh.num_tris)]
     return [trimesh.Trimesh(mesh.vertices(), faces)]
+
+
+def _why_unreadable(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(23) == b"version https://git-lfs":
+            return "it is only a pointer to a mesh; run `git lfs pull`"
+    return "no triangles can be read from it"

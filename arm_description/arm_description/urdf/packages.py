@@ -31,6 +31,10 @@ class Packages:
                     return Path(os.path.normpath(path))
         return None
 
+    def folders_near(self) -> list[Path]:
+        """The file's own folder, the one above it, and the packages that lie with its own."""
+        return [*self._around[:2], *self._nearby.values()]
+
     def _places(self, uri: str, guess: bool) -> Iterator[Path]:
         scheme, _, path = uri.rpartition("://")
         if scheme in ("", "file"):

@@ -44,4 +44,6 @@ def with_prefix(model: ArmModel, prefix: str) -> ArmModel:
         joint_names=tuple(prefix + name for name in model.joint_names),
         gripper=model.gripper and replace(model.gripper, joint=prefix + model.gripper.joint),
         estimated_shapes=frozenset(prefix + link for link in model.estimated_shapes),
+        weak_joints=frozenset(prefix + name for name in model.weak_joints),
+        may_touch=frozenset(frozenset(prefix + link for link in pair) for pair in model.may_touch),
     )

@@ -9,7 +9,9 @@ import numpy as np
 from lxml import etree
 
 from arm_description.model import Array
-from arm_description.urdf.elements import Element, add, add_origin
+from arm_description.poses import pose_from_rpy
+from arm_description.urdf.elements import Element, add, add_origin, number, numbers, origin_of
+from arm_description.urdf.meshes import mesh_path, survey
 
 COLOURS = {
     "arm_paint": (0.95, 0.45, 0.08, 1),
@@ -70,6 +72,27 @@ def ball(centre: Array, radius: float, colour: str = PAINT) -> Solid:
     return Solid("sphere", (2 * radius, 2 * radius, 2 * radius), pose, colour)
 
 
+def box_around(shape: Element) -> Solid:
+    """Of a `<visual>` or a `<collision>` whose mesh is known to be readable, in its link."""
+    geometry = shape.find("geometry/*")
+    if geometry.tag == "mesh":
+        low, high = survey(mesh_path(geometry)).corners * numbers(geometry, "scale", "1 1 1")
+    else:
+        width = 2 * number(geometry, "radius")
+        size = f"{width} {width} {number(geometry, 'length', width)}"
+        low, high = np.outer((-0.5, 0.5), numbers(geometry, "size", size))
+    x, y, z = np.abs(high - low).clip(1e-4)
+    return Solid("box", (x, y, z), origin_of(shape) @ pose_from_rpy((low + high) / 2))
+
+
+def centre_of(link: Element) -> Array:
+    """Of its mass, or else of its shapes. Authors leave the first at zero when they do not care."""
+    centre = numbers(link.find("inertial/origin"), "xyz", "0 0 0")
+    if centre.any() or not (boxes := list(map(box_around, link.xpath("visual | collision")))):
+        return centre
+    return np.average([box.pose[:3, 3] for box in boxes], 0, [box.volume for box in boxes])
+
+
 def add_shapes(link: Element, tag: str, solids: Sequence[Solid]) -> None:
     """Append the solids to a link as `visual` or `collision` elements."""
     for solid in solids:
@@ -102,7 +125,7 @@ def set_inertial(
     digits = 6 - math.floor(math.log10(inertia.max()))
 
     if keep_centre and (origin := link.find("inertial/origin[@xyz]")) is not None:
-        centre = np.array(origin.get("xyz").split(), dtype=float)
+        centre = numbers(origin, "xyz")
     etree.strip_elements(link, "inertial")
     inertial = add(link, "inertial")
     add(inertial, "origin", xyz=centre.round(6))

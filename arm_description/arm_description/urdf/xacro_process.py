@@ -48,16 +48,22 @@ def _serve(file: str, args: dict[str, str]) -> None:
     def find(name: str) -> str:
         if folder := packages.find(name):
             return str(folder)
-        raise LookupError(f"package '{name}' is not in the ament index, nor around this file")
+        # Not an Exception, which xacro would wrap in its own words at each level.
+        sys.exit(f"package '{name}' is not in the ament index, nor around this file{where()}")
+
+    def where() -> str:
+        places = [f"in macro {macro.body.getAttribute('name')}" for macro in xacro.macrostack[-1:]]
+        return "".join(
+            f", {each}" for each in [*places, *(f"in {f}" for f in xacro.filestack[1:][-1:])]
+        )
 
     substitution_args._eval_find = substitution_args._eval_dict["find"] = find
     answer, sys.stdout = sys.stdout, sys.stderr  # macros can print
     try:
         document = xacro.process_file(file, mappings=dict(args))
     except Exception as error:  # expressions are Python, and can raise anything
-        where = [f"in macro {macro.body.getAttribute('name')}" for macro in xacro.macrostack[-1:]]
-        where += [f"in {name}" for name in xacro.filestack[1:][-1:]]
-        sys.exit(" ".join(", ".join([str(error), *where]).split()))
+        cause = re.sub(r"<class '[\w.]+'>: ", "", " ".join(str(error).split()))
+        sys.exit(cause + where())
 
     # xacro itself passes over an argument that no file asks for.
     sources = "".join(

@@ -19,6 +19,7 @@ from arm_kinematics.trig import TURN, Angle, to_radians
 TOLERANCE = 5e-10  # metres and radians: the largest error of an answer
 _CONVERGED = 1e-14
 _LEAST_DAMPING = 1e-14  # below this, rounding in J'J would decide the step
+_STALLED = 1e-9
 _STEPS = 60
 
 
@@ -45,21 +46,15 @@ def confirms(chain: Record, goal: Frame, q: Array, position_only: bool) -> bool:
 
 
 @routine
-def descend(
-    chain: Record, goal: Frame, q: Array, position_only: bool, bounded: Flag, caution: float
-) -> bool:
-    """Move `q` towards `goal`, within the ranges if `bounded`. Return whether it got there.
-
-    `caution` adds damping in proportion to the error. That is slow, but settles on the nearest
-    pose where the goal is out of reach.
-    """
+def descend(chain: Record, goal: Frame, q: Array, position_only: bool, bounded: Flag) -> bool:
+    """Move `q` towards `goal`, within the ranges if `bounded`. Return whether it got there."""
     jacobian = np.empty((6, len(q)))
     work = Workspace(jacobian, np.empty(6), np.empty((len(q), len(q))), np.empty(len(q)))
     previous = math.inf
     for _ in range(_STEPS):
         if bounded:
             for joint in range(len(q)):
-                q[joint] = _clamped(chain, joint, q[joint])
+                q[joint] = clamped(chain, joint, q[joint], np.True_)
         tip = forward_with_jacobian(chain, q, jacobian)
         translation, rotation = pose_error(tip, goal, position_only)
         translation = scale(1.0 / chain.reach, translation)
@@ -67,6 +62,8 @@ def descend(
         arrived = error * max(chain.reach, 1.0) < TOLERANCE
         if arrived and (error < _CONVERGED or error > 0.7 * previous):
             return True
+        if abs(previous - error) < _STALLED * error:  # as near as the arm gets from here
+            return False
         previous = error
 
         for row in range(3):
@@ -74,9 +71,9 @@ def descend(
             for joint in range(len(q)):
                 jacobian[row, joint] *= chain.unit[joint] / chain.reach
                 jacobian[row + 3, joint] *= 0.0 if position_only else chain.unit[joint]
-        damping = math.sqrt(error * (0.5 * error + caution) + _LEAST_DAMPING)
+        damping = math.sqrt(0.5 * error * error + _LEAST_DAMPING)
         least_squares(damping, work)
-        while bounded and _lock_blocked_joints(chain, q, work):
+        while bounded and lock_blocked_joints(chain, q, np.True_, work):
             least_squares(damping, work)
         for joint in range(len(q)):
             q[joint] += chain.unit[joint] * work.step[joint]
@@ -84,20 +81,20 @@ def descend(
 
 
 @formula
-def _clamped(chain: Record, joint: int, value: float) -> float:
+def clamped(chain: Record, joint: int, value: float, any_turn: Flag) -> float:
     lower, upper = chain.lower[joint], chain.upper[joint]
-    if chain.periodic[joint] and upper - lower >= TURN:
+    if any_turn and chain.periodic[joint] and upper - lower >= TURN:
         return value  # some turn of it is always in range
     return min(max(value, lower), upper)
 
 
 @routine
-def _lock_blocked_joints(chain: Record, q: Array, work: Workspace) -> bool:
+def lock_blocked_joints(chain: Record, q: Array, any_turn: Flag, work: Workspace) -> bool:
     """Clear the column of each joint that the step pushes against its limit. Was there one?"""
     locked = False
     for joint in range(len(q)):
         wanted = q[joint] + work.step[joint]
-        if wanted != q[joint] and _clamped(chain, joint, wanted) == q[joint]:
+        if wanted != q[joint] and clamped(chain, joint, wanted, any_turn) == q[joint]:
             locked = True
             for row in range(6):
                 work.jacobian[row, joint] = 0.0

@@ -6,11 +6,18 @@ from arm_description.model import MAX_JOINTS, Array
 from arm_kinematics.chain import spread
 from arm_kinematics.compiled import Record, Records, copy_into, entry, record, routine, step
 from arm_kinematics.ik.descent import confirms, descend
-from arm_kinematics.ik.selection import difference, erase, exists, place, separation
+from arm_kinematics.ik.selection import (
+    CLOSE,
+    difference,
+    erase,
+    exists,
+    is_within,
+    place,
+    separation,
+)
 from arm_kinematics.spatial import Frame, load_checked
 
 MOST_STARTS = 192
-CLOSE = 0.5  # rad: an answer this near the seed in every joint ends a search for the best
 
 SEARCH = np.dtype(
     [
@@ -57,25 +64,19 @@ def _search(
         for attempt in range(plan.count + 1):
             for joint in range(len(q)):
                 q[joint] = plan.starts[attempt - 1, joint] if attempt else seed[joint]
-            if not descend(chain, goal, q, rules.position_only, bounded, 0.0):
+            if not descend(chain, goal, q, rules.position_only, bounded):
                 continue
             collect(chain, rules, goal, seed, q, rows)
             close = (
-                attempt == 0 and place(chain, rules, seed, q) < np.inf and _is_close(chain, q, seed)
+                attempt == 0
+                and place(chain, rules, seed, q) < np.inf
+                and is_within(chain, q, seed, CLOSE)
             )
             if (rules.best_only and close) or (plan.redundant and exists(rows[-1])):
                 return
         if exists(rows[0]) or not bounded:
             return
         bounded = False
-
-
-@routine
-def _is_close(chain: Record, q: Array, seed: Array) -> bool:
-    close = True
-    for joint in range(len(q)):
-        close &= abs(q[joint] - seed[joint]) < CLOSE * chain.unit[joint]
-    return close
 
 
 @routine

@@ -12,11 +12,13 @@ import math
 import numpy as np
 
 from arm_description.model import MAX_JOINTS, Array
-from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, routine
+from arm_kinematics.compiled import Record, formula, on_stack, routine
 from arm_kinematics.trig import TURN, wrap
 
 RANGE_TOLERANCE = 1e-10  # rounding may put a joint this far past its limit; it is put back
 MOST_BRANCHES = 16  # of any arm with six revolute joints
+CLOSE = 0.5  # rad: an answer this near the seed in every joint is the one that was meant
+SWING = 0.1  # rad of a joint, which is worth saving at a singularity
 
 RULES = np.dtype(
     [
@@ -55,6 +57,14 @@ def separation(chain: Record, a: Array, b: Array) -> float:
     for joint in range(len(a)):
         largest = max(largest, abs(difference(chain, joint, a[joint], b[joint])))
     return largest
+
+
+@routine
+def is_within(chain: Record, q: Array, seed: Array, radians: float) -> bool:
+    within = True
+    for joint in range(len(q)):
+        within &= abs(q[joint] - seed[joint]) < radians * chain.unit[joint]
+    return within
 
 
 @formula
@@ -111,11 +121,6 @@ def rank(chain: Record, rules: Record, seed: Array, rows: Array) -> int:
         found += 1
         allowed += cost < math.inf
     return allowed
-
-
-@entry
-def rank_rows(chains: Records, rules: Records, seed: Array, rows: Array) -> int:
-    return rank(chains[0], rules[0], seed, rows)
 
 
 @formula

@@ -3,23 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NoReturn
+from typing import Literal, NoReturn
 
 import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Records, bind
 from arm_kinematics.errors import InputError
+from arm_kinematics.ik.closed_form.refinement import refine
+from arm_kinematics.ik.closed_form.regular import UNFINISHED, solve_many, solve_one
+from arm_kinematics.ik.closed_form.singular import settle
+from arm_kinematics.ik.closed_form.table import DhTable
+from arm_kinematics.ik.nearest import AIM, approach_each, near_misses
 from arm_kinematics.ik.numerical import search
-from arm_kinematics.ik.refinement import refine
-from arm_kinematics.ik.regular import UNFINISHED, solve_many, solve_one
-from arm_kinematics.ik.selection import RULES, rank_rows
-from arm_kinematics.ik.shortfall import shortfall_by_formulas, shortfall_by_search
-from arm_kinematics.ik.singular import settle
-from arm_kinematics.ik.table import DhTable
+from arm_kinematics.ik.rounding import rank_rows
+from arm_kinematics.ik.selection import RULES
 from arm_kinematics.inputs import as_joints, as_pose
 
 _RULES = np.zeros(1, RULES)
+_STARTS = 64  # of the numerical search's, for the nearest miss
 # Each solves the poses marked unfinished, and returns the index of a malformed one, or their count.
 _THOROUGH = {"exact": settle, "refined": refine, "numerical": search}
 
@@ -45,12 +47,15 @@ class Solver:
 
     def warm_up(self, batch: bool) -> None:
         """Bind each kernel that this method uses."""
-        _ = self._thorough, self._rank, self._shortfall
+        _ = self._thorough, self._rank, self._approach, self.closed_form and self._near_misses
         if self.method == "exact":
             _ = self._one, batch and self._many
 
     def solve(self, rules: Records, pose: Array, seed: Array) -> tuple[Array, int]:
-        """The ranked rows for one pose, and how many of them are allowed."""
+        """The ranked rows for one pose, and how many of them are allowed.
+
+        For the best only, the count is 0 also where an answer within a tolerance may be better.
+        """
         count = len(self.joint_names)
         rows = np.empty((self.branches, count))
         # Shapes are checked here and numbers in compiled code. A fault is named on the slow path.
@@ -64,7 +69,7 @@ class Solver:
         )
         if not solved:
             _refuse(pose, "pose")
-        return rows, self._rank(self.arm["chain"], rules, seed, rows)
+        return rows, self._rank(self.arm["chain"], rules, pose, seed, rows)
 
     def solve_batch(self, rules: Records, poses: Array, seed: Array) -> Array:
         """The rows for each pose, unranked."""
@@ -77,9 +82,22 @@ class Solver:
             _refuse(poses[solved], f"poses[{solved}]")
         return rows
 
-    def shortfall(self, rules: Records, pose: Array, seed: Array) -> tuple[float, float]:
-        """The distance and the angle by which a checked pose is out of reach."""
-        return self._shortfall(self.arm, rules, pose, seed)
+    def starts(self, pose: Array, seed: Array) -> Array:
+        """Rows from which to approach a checked pose, so that no branch is left out."""
+        constants = self.arm["constants"][0]
+        if not self.closed_form:
+            return constants["starts"][: min(constants["count"], _STARTS), : len(seed)]
+        rows = np.empty((constants["branches"], len(seed)))
+        self._near_misses(self.arm, pose, seed, rows)
+        return rows
+
+    def approach(
+        self, rules: Records, aim: Records, pose: Array, seed: Array, starts: Array
+    ) -> tuple[Array, Array]:
+        """Where each start comes nearest to a checked pose, and its distance, angle and cost."""
+        rows, misses = np.array(starts, order="C"), np.empty((len(starts), 3))
+        self._approach(self.arm["chain"], rules, aim, pose, seed, rows, misses)
+        return rows, misses
 
     @cached_property
     def _one(self) -> Callable[..., int]:
@@ -97,12 +115,15 @@ class Solver:
 
     @cached_property
     def _rank(self) -> Callable[..., int]:
-        return bind(rank_rows, self.arm["chain"], _RULES, 1, 2)
+        return bind(rank_rows, self.arm["chain"], _RULES, 2, 1, 2)
 
     @cached_property
-    def _shortfall(self) -> Callable[..., Any]:
-        function = shortfall_by_formulas if self.closed_form else shortfall_by_search
-        return bind(function, self.arm, _RULES, 2, 1)
+    def _near_misses(self) -> Callable[..., None]:
+        return bind(near_misses, self.arm, 2, 1, 2)
+
+    @cached_property
+    def _approach(self) -> Callable[..., None]:
+        return bind(approach_each, self.arm["chain"], _RULES, np.zeros(1, AIM), 2, 1, 2, 2)
 
 
 def _refuse(pose: Array, name: str) -> NoReturn:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +32,9 @@ from arm_motion.plan import Note
 ARRIVED = 0.01  # rad or m from the taught joints
 LOOK_AHEAD = 5e-4  # m past a place where tracking stops
 ANGLE_KEPT = math.radians(0.1)  # of the orientation asked for, on an arm of under six joints
+NEARLY_CLOSED = 0.02  # of an arc's length, between its ends
+_EXACTLY = (0.0, 0.0)
+_MOST_ENDS = 4
 
 
 def tool_segments(context: MoveContext) -> list[Segment]:
@@ -38,6 +43,19 @@ def tool_segments(context: MoveContext) -> list[Segment]:
     At a singularity at either end, a segment of its own turns the joints while the tool stays put.
     """
     shape, target = _shape(context)
+    try:
+        return _segments(context, shape, target)
+    except MoveError as refusal:
+        if shape is None or target is None or refusal.cause == "branch":
+            raise
+        # A rounded target may lie a hair beyond a joint's range, or beyond the arm's reach.
+        for end in context.near_misses(target, shapes.pose_at(shape, shape.length))[:_MOST_ENDS]:
+            with suppress(MoveError):
+                return _segments(context, *_shape(context, end))
+        raise
+
+
+def _segments(context: MoveContext, shape: Curve | None, target: Target | None) -> list[Segment]:
     taught = None
     if target is not None and target.joints is not None:
         taught = context.joints(target, context.start)
@@ -53,6 +71,11 @@ def tool_segments(context: MoveContext) -> list[Segment]:
 def remarks(index: int, move: Move, segments: Sequence[Segment]) -> Iterator[Note]:
     """What a user should know of the segments that were laid out for a move."""
     for segment in segments:
+        if isinstance(segment.move, ArcMove) and (shape := segment.shape) is not None:
+            gap = math.dist(*shape.values(np.array([0.0, shape.length]))[:, shapes.XYZ])
+            if gap < NEARLY_CLOSED * shape.length:
+                text = f"the arc starts {1000 * gap:.2g} mm from its end"
+                yield Note(index, "arc", f"{text}, so it is nearly a whole circle")
         if segment.move is not move:
             model, turn = segment.tool.model, np.abs(segment.end - segment.path.values(0.0)[0])
             joint = int(turn.argmax())
@@ -72,26 +95,26 @@ def remarks(index: int, move: Move, segments: Sequence[Segment]) -> Iterator[Not
                 yield Note(index, "orientation", f"{text}, for want of joints")
 
 
-def _shape(context: MoveContext) -> tuple[Curve | None, Target | None]:
-    """The move's shape, and the target that it ends at."""
+def _shape(context: MoveContext, end: Array | None = None) -> tuple[Curve | None, Target | None]:
+    """The move's shape, and the target that it ends at. `end` replaces that one's pose."""
     move, start = context.move, context.start_pose
 
-    def pose(target: object, before: Array) -> Array:
-        wanted = context.pose(target, before)
+    def pose(target: object, before: Array, given: Array | None = None) -> Array:
+        wanted = context.pose(target, before) if given is None else given.copy()
         if context.tool.position_only:
             wanted[:3, :3] = start[:3, :3]
         return wanted
 
     match move:
         case LineMove(to=Target() as to):
-            return shapes.line(start, pose(to, start)), to
+            return shapes.line(start, pose(to, start, end)), to
         case ArcMove(to=Target() as to):
-            return shapes.arc(start, pose(move.via, start)[:3, 3], pose(to, start)), to
+            return shapes.arc(start, pose(move.via, start)[:3, 3], pose(to, start, end)), to
         case SplineMove(points=[*_, Target() as to]):
             poses = [start]
-            for point in move.points:
+            for point in move.points[:-1]:
                 poses.append(pose(point, poses[-1]))
-            return shapes.through(poses), to
+            return shapes.through([*poses, pose(to, poses[-1], end)]), to
     assert isinstance(move, CircleMove)
     centre, axis = context.position(move.centre), context.axes @ np.asarray(move.axis)
     return shapes.circle(start, centre, axis, move.angle, move.turn_tool), None
@@ -106,7 +129,7 @@ def _depart(context: MoveContext, shape: Curve, taught: Array | None) -> list[Se
             raise
         refusal = error
     ahead = shapes.pose_at(shape, LOOK_AHEAD)
-    for joints in context.tool.ik_all(ahead, context.start):
+    for joints in context.tool.ik_all(ahead, context.start, tolerance=_EXACTLY):
         turned = Tracker(context.tool).settle(shape.values(0.0), joints[None])
         if turned is None or not (turn := self_motion(context, context.start, turned[0])):
             continue
@@ -133,11 +156,11 @@ def _follow(context: MoveContext, shape: Curve, start: Array, taught: Array | No
 def _why_stuck(tool: Kinematics, shape: Curve, s: float, joints: Array) -> MoveError:
     fraction = s / shape.length
     beyond = shapes.pose_at(shape, s + LOOK_AHEAD)
-    few_joints = len(joints) < 6
-    if not len(tool.ik_all(beyond, joints, limits=False, position_only=few_joints)):
+    rules: dict[str, Any] = {"position_only": len(joints) < 6, "tolerance": _EXACTLY}
+    if not len(tool.ik_all(beyond, joints, limits=False, **rules)):
         reason = "the path leaves the arm's reach"
         try:
-            tool.ik(shapes.pose_at(shape, shape.length), joints, position_only=few_joints)
+            tool.ik(shapes.pose_at(shape, shape.length), joints, **rules)
         except OutOfReach as error:
             reason += f", and ends {1000 * error.distance:.1f} mm beyond it"
         except IKError:
@@ -177,9 +200,9 @@ def _check_orientation(context: MoveContext, shape: Curve, end: Array) -> None:
     if not _turns_partly(context.tool) or context.move.relative:
         return
     angle = _stray(context.tool, shape, shape.length, end)
-    if angle > ANGLE_KEPT:
+    if angle > max(ANGLE_KEPT, context.tolerance.angle):
         reason = (
             f"with {len(end)} joints the tool ends {math.degrees(angle):.1f} deg from the target's "
-            "orientation; give only a position to accept that"
+            "orientation; give a position alone, or with a direction, to accept that"
         )
         raise MoveError("reach", reason, 1.0)

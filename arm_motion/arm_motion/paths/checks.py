@@ -6,6 +6,7 @@ import numpy as np
 
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Collisions
+from arm_kinematics.errors import OutOfRange
 from arm_motion.errors import MoveError
 from arm_motion.paths.curve import Curve, first_outside
 from arm_motion.paths.escape import Escape
@@ -39,27 +40,29 @@ def check_range(model: ArmModel, path: Curve, length: float) -> None:
     )
     values = path.values(s)[:, joint]
     excess = np.maximum(lower[joint] - values, values - upper[joint])
-    reason = (
-        f"{model.joint_names[joint]} would need {amount(model, joint, values[excess.argmax()])}, "
-        f"outside its range of {amount(model, joint, model.lower[joint])} to "
-        f"{amount(model, joint, model.upper[joint])}"
-    )
+    figures = values[excess.argmax()], model.lower[joint], model.upper[joint]
+    reason = str(OutOfRange(model.joint_names[joint], *figures, sliding=model.prismatic[joint]))
     raise MoveError("range", reason, float(s[(excess > 0).argmax()] / length))
 
 
-def check_collision(world: Collisions, segment: Segment) -> None:
-    """Check a path at close intervals, from just after its start. It may leave a collision."""
+def close_intervals(segment: Segment) -> Array:
+    """The s at which a path is checked for collisions, from just after its start."""
     path = segment.path
     steps = np.abs(np.diff(path.values(path.knots), axis=0)).max(axis=1)
     needed = np.maximum(np.diff(segment.travel) / COLLISION_TRAVEL, steps / COLLISION_STEP)
     marks = np.append(0.0, np.cumsum(needed))
     count = max(math.ceil(marks[-1] - 1e-6), 1)
-    s = np.interp(np.arange(1, count + 1) * marks[-1] / count, marks, path.knots)
+    return np.interp(np.arange(1, count + 1) * marks[-1] / count, marks, path.knots)
+
+
+def check_collision(world: Collisions, segment: Segment) -> None:
+    """A path may leave a collision, and enter none."""
+    path, s = segment.path, close_intervals(segment)
     joints, row = path.values(s), 0
     if not (found := world.first_contact(joints)):
         return
     escape = Escape(world, path.values(0.0)[0])
-    while escape.trapped and row < count:
+    while escape.trapped and row < len(s):
         if reason := escape.advance(joints[row]):
             raise MoveError("collision", reason, float(s[row] / path.length))
         row += 1

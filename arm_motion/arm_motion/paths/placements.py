@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arm_description.model import ArmModel, Array, Joint
+from arm_description.model import ArmModel, Array, Joint, Tolerance
+from arm_description.poses import turned_to
 from arm_kinematics import Collisions, Kinematics
 from arm_kinematics.errors import IKError
 from arm_motion.errors import Cause, MoveError
@@ -74,6 +75,7 @@ class MoveContext:
     tool: Kinematics
     frame: Array
     world: Collisions
+    tolerance: Tolerance
 
     @property
     def model(self) -> ArmModel:
@@ -97,9 +99,31 @@ class MoveContext:
 
     def pose(self, target: Any, before: Array) -> Array:
         """The tool in the base at a target. A position keeps the orientation of `before`."""
+        if target.direction is not None or (target.pose is None and target.position is None):
+            return self.tool.fk(self.joints(target, self.start, before))
+        return self._wanted(target, before)
+
+    def joints(self, target: Any, before: Array, pose_before: Array | None = None) -> Array:
+        """The joints at a target: as taught, or else the nearest to `before` that are free."""
         if target.pose is None and target.position is None:
-            return self.tool.fk(self.joints(target, self.start))
+            return target.joints + self.start if self.move.relative else target.joints
+        pose = self._wanted(target, self.tool.fk(before) if pose_before is None else pose_before)
+        try:
+            return self._solve(target, pose, before)
+        except IKError as error:
+            raise MoveError(CAUSES.get(error.rule, "branch"), str(error), 1.0) from None
+
+    def near_misses(self, target: Target, pose: Array) -> list[Array]:
+        """The poses within the tolerance that the arm can take, where it cannot take this one."""
+        loose = {"position_only": True} if target.pose is None and len(self.start) < 6 else {}
+        seed = self.start if target.joints is None else target.joints
+        branches = self.tool.branches(pose, seed, tolerance=self.tolerance, **loose)  # type: ignore[arg-type]
+        return [self.tool.fk(each.q) for each in branches if each.miss and not each.excluded]
+
+    def _wanted(self, target: Any, before: Array) -> Array:
         pose = before.copy()
+        if target.direction is not None:
+            pose = turned_to(pose, self.model.tool_axis, self.axes @ target.direction)
         pose[:3, 3] = self.position(target.position if target.pose is None else target.pose[:3, 3])
         if target.pose is not None:
             pose[:3, :3] = self.axes @ target.pose[:3, :3]
@@ -107,46 +131,44 @@ class MoveContext:
                 pose[:3, :3] = pose[:3, :3] @ self.axes.T @ self.start_pose[:3, :3]
         return pose
 
-    def joints(self, target: Any, before: Array) -> Array:
-        """The joints at a target: as taught, or else the nearest to `before` that are free."""
-        if target.pose is None and target.position is None:
-            return target.joints + self.start if self.move.relative else target.joints
-        pose = self.pose(target, self.tool.fk(before))
-        try:
-            return self._solve(target, pose, before)
-        except IKError as error:
-            raise MoveError(CAUSES.get(error.rule, "branch"), str(error), 1.0) from None
-
     def _solve(self, target: Target, pose: Array, before: Array) -> Array:
         seed = before if target.joints is None else np.asarray(target.joints)
+        solve = self._nearest_free if target.joints is None else self._as_taught
+        pointing = target.direction is not None
         try:
-            if target.joints is None:
-                return self._nearest_free(pose, seed)
-            return self._as_taught(pose, seed)
+            return solve(pose, seed, direction_only=pointing and len(seed) < 6)
         except IKError:
-            if target.pose is not None or len(seed) >= 6:
+            if pointing and len(seed) >= 6:  # the tool cannot keep its turn about its own axis
+                return solve(pose, seed, direction_only=True)
+            if pointing or target.pose is not None or len(seed) >= 6:
                 raise
             # An arm of few joints cannot keep the tool's orientation, which was not asked for.
-            return self.tool.ik(pose, seed, position_only=True)
+            return self.tool.ik(pose, seed, position_only=True, tolerance=self.tolerance)
 
-    def _nearest_free(self, pose: Array, before: Array) -> Array:
+    def _nearest_free(self, pose: Array, before: Array, **rules: Any) -> Array:
         """From inside a collision, a branch that is only less deep in it will do."""
+        rules["tolerance"] = self.tolerance
         if not self.world.contact(before):
-            return self.tool.ik(pose, before, collisions=self.world)
+            return self.tool.ik(pose, before, collisions=self.world, **rules)
         escape = Escape(self.world, before)
-        for joints in self.tool.ik_all(pose, before):
+        for joints in self.tool.ik_all(pose, before, **rules):
             if not escape.objection(joints):
                 return joints
-        return self.tool.ik(pose, before)  # the check of the path says how to get out
+        return self.tool.ik(pose, before, **rules)  # the check of the path says how to get out
 
-    def _as_taught(self, pose: Array, taught: Array) -> Array:
-        nearest = self.tool.ik(pose, taught)
+    def _as_taught(self, pose: Array, taught: Array, **rules: Any) -> Array:
+        rules["tolerance"] = self.tolerance
+        nearest = self.tool.ik(pose, taught, **rules)
         if np.abs(nearest - taught).max() < NEAR_TAUGHT:
             return nearest
         flags = self.tool.configuration(taught)
-        for branch in self.tool.branches(pose, taught):
+        for branch in self.tool.branches(pose, taught, **rules):
             if branch.configuration == flags:
                 if branch.excluded is not None:
                     raise branch.excluded
                 return branch.q
+        if (
+            not self.tool.solver.closed_form
+        ):  # whose flags are rough, and change with no singularity
+            return nearest
         raise MoveError("branch", f"the target is out of reach on its taught branch, {flags}", 1.0)

@@ -19,16 +19,16 @@ from arm_motion.programs.items import Grip, Item, Motion, SetPayload, Succession
 from arm_motion.programs.program import Program
 from arm_motion.programs.schema import MoveSection
 from arm_motion.programs.step import Step
-from arm_motion.programs.translation import Translator
+from arm_motion.programs.translation import APPROACH_SHARE, Translator
+from arm_motion.programs.verdict import find_overloads
 
-APPROACH_SHARE = 0.1  # of the joints' speed limits
 APPROACH_SPEED = 0.1  # m/s of the tool
 APPROACH_TURNING = 0.5  # rad/s of the tool
 
 
 @dataclass(frozen=True)
 class StepNote:
-    """A way in which a step differs from what was asked. `kind` is as a planner's `Note` has it."""
+    """What a user should know of a step. `kind` is a planner's `Note`'s, or "overload"."""
 
     step: Step
     kind: str
@@ -99,7 +99,10 @@ def plan_program(
     else:
         builder.slow = approach or first_step is not None
     items += builder.build(steps[first:])
-    return Playback(tuple(items), joints, builder.joints, tuple(builder.notes))
+    overloads = (
+        StepNote(each.step, "overload", str(each)) for each in find_overloads(model, items)
+    )
+    return Playback(tuple(items), joints, builder.joints, (*builder.notes, *overloads))
 
 
 def _position(program: Program, steps: Sequence[Step], number: str | int) -> int:
@@ -124,6 +127,8 @@ class _Builder:
         self._name = program.name
         self._single_step = single_step
         self._planner = planner.with_obstacles([*planner.collisions.boxes, *translator.obstacles()])
+        if tolerance := (file := program.document.value).tolerance:
+            self._planner.tolerance = tolerance.in_place_of(planner.tolerance, file.units)
         # Every step is translated before any is planned, so that the quick errors come first.
         steps = [step for step in program.steps if step.kind != "repeat"]
         self._moves = {step: translator.moves(step) for step in steps if _is_move(step)}

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
+from os import PathLike
 from pathlib import Path
 
 from arm_description.errors import DescriptionError, suggest
 from arm_description.files.documents import MAX_BYTES, parse_document, read_bytes
+from arm_description.files.folders import programs_folder
 from arm_description.model import Array
 from arm_kinematics import Box
 from arm_motion.planner import Planner
@@ -124,6 +126,18 @@ def load_program(path: str | Path) -> Program:
     """The program in a YAML file."""
     with _as_program_error(str(path)):
         return parse_program(read_bytes(Path(path), MAX_BYTES), str(path))
+
+
+def find_program(name: str | PathLike[str]) -> Program:
+    """A file, or else the bundled program of that name, or else one that the pendant saved."""
+    path = Path(name)
+    if isinstance(name, str) and not path.is_file():
+        if example := example_programs().get(name):
+            return parse_program(example.read_bytes(), name)
+        saved = programs_folder() / f"{name.removesuffix('.yaml')}.yaml"
+        if saved.is_file() and not path.exists():
+            return load_program(saved)
+    return load_program(name if isinstance(name, str) else path)
 
 
 def example_programs() -> dict[str, Path]:

@@ -10,7 +10,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from arm_description.files.documents import Section, Word
-from arm_description.files.units import Placement, Units, Vector
+from arm_description.files.units import Placement, PoseTolerance, Units, Vector
 from arm_description.model import DIGITAL_LINES
 from arm_motion.moves import JointProfile, Relative, ViaProfile
 
@@ -58,12 +58,17 @@ class Point(Section):
     rpy: Vector | None = Field(
         default=None, description="If left out, the tool keeps its orientation."
     )
+    direction: Vector | None = Field(
+        default=None, description="In place of rpy: where the tool points, turned as suits the arm."
+    )
     joints: Joints | None = None
 
     @model_validator(mode="after")
     def _says_where(self) -> "Point":
         if self.joints is None and self.xyz is None and self.rpy is None:
             raise ValueError("a point needs xyz or joints")
+        if self.direction and (self.rpy or not self.xyz or not any(self.direction)):
+            raise ValueError("a direction is not zero, and goes with xyz in place of rpy")
         return self
 
 
@@ -123,7 +128,7 @@ class MoveVia(JointSpaceSection):
 
 
 class Replay(JointSpaceSection):
-    """A recorded jog: a joint move to its first row, then a B-spline along the others."""
+    """A recorded jog: a slow joint move to its first row, then a B-spline along the others."""
 
     joints: list[Joints] = Field(min_length=1)
 
@@ -213,6 +218,7 @@ class ProgramFile(Section, title="Arm Stack program"):
     units: Units = Units()
     tool: Name | Placement | None = Field(None, description="A link, or an offset from the tip.")
     frame: Name | Placement | None = Field(None, description="A link, or an offset from the root.")
+    tolerance: PoseTolerance | None = Field(None, description="In place of the arm's.")
     obstacles: dict[str, Obstacle] = Field(default_factory=dict)
     points: dict[str, Point] = Field(default_factory=dict)
     steps: list[Instruction] = Field(default_factory=list)

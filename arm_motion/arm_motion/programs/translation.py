@@ -22,12 +22,10 @@ from arm_motion.programs.step import Step
 from arm_motion.validation import MAX_DISTANCE
 
 HOME = "home"
-LEAD_IN_SHARE = 0.25  # of the speed limits, on the way to a replay that has no speed of its own
+APPROACH_SHARE = 0.1  # of the joints' speed limits, from a place that nobody chose
 AS_TAUGHT = 1e-5  # m or rad: a pose this near to that of its joints is theirs, but for rounding
 
-ToolAndFrame = tuple[
-    str | Placement | None, str | Placement | None
-]  # a tool and a frame, as written
+ToolAndFrame = tuple[str | Placement | None, str | Placement | None]  # as written
 
 
 class Translator:
@@ -91,15 +89,15 @@ class Translator:
             return Wait(step, value)
 
     def _moves(self, move: Any) -> tuple[Move, ...]:
-        setting = (move.tool or self._file.tool, move.frame or self._file.frame)
-        shared = self._shared(move, setting)
+        placed = (move.tool or self._file.tool, move.frame or self._file.frame)
+        shared = self._shared(move, placed)
 
         def target(where: str | schema.Point) -> Target:
             if move.relative:
                 return self._target(self._point(where), taught_in=None)
-            if (where, setting) not in self._targets:
-                self._targets[where, setting] = self._target(self._point(where), setting)
-            return self._targets[where, setting]
+            if (where, placed) not in self._targets:
+                self._targets[where, placed] = self._target(self._point(where), placed)
+            return self._targets[where, placed]
 
         match move:
             case schema.MoveJoint():
@@ -116,7 +114,7 @@ class Translator:
             case schema.MoveCircle():
                 at = move.centre
                 point = self._point(at) if isinstance(at, str) else schema.Point(xyz=at)
-                centre, angle = self._pose(point, setting)[:3, 3], move.angle * self._units.radians
+                centre, angle = self._pose(point, placed)[:3, 3], move.angle * self._units.radians
                 turn = move.turn_tool
                 return (CircleMove(centre, move.axis, angle, turn_tool=turn, **shared),)
         return self._replay(move, shared)
@@ -125,17 +123,17 @@ class Translator:
         rows = [self._joints(row) for row in move.joints]
         if move.relative:  # the recorded shape, from wherever the arm is
             return (ViaMove([row - rows[0] for row in rows], profile="bspline", **shared),)
-        lead_in = JointMove(rows[0], shared["speed"] if move.duration is None else LEAD_IN_SHARE)
+        lead_in = JointMove(rows[0], min(shared["speed"], APPROACH_SHARE))
         return lead_in, ViaMove(rows, profile="bspline", **shared)
 
-    def _shared(self, move: schema.MoveSection, setting: ToolAndFrame) -> dict[str, Any]:
+    def _shared(self, move: schema.MoveSection, placed: ToolAndFrame) -> dict[str, Any]:
         """The keywords that all moves have, and the speeds."""
         shared: dict[str, Any] = {
             "duration": move.duration,
             "acceleration": move.acceleration / 100,
             "blend": move.blend * self._units.metres,
-            "tool": self._tool(setting[0]),
-            "frame": self._frame(setting[1]),
+            "tool": self._tool(placed[0]),
+            "frame": self._frame(placed[1]),
             "relative": move.relative,
         }
         if isinstance(move, schema.JointSpaceSection):
@@ -166,23 +164,24 @@ class Translator:
             return self._file.points[where]
         return schema.Point(joints=tuple(self._model.home / self._joint_units))
 
-    def _pose(self, point: schema.Point, setting: ToolAndFrame) -> Array:
+    def _pose(self, point: schema.Point, placed: ToolAndFrame) -> Array:
         """The tool in the frame."""
         if point.xyz is None and point.joints is not None:
-            return self._pose_of(self._joints(point.joints), setting)
+            return self._pose_of(self._joints(point.joints), placed)
         rpy = np.multiply(point.rpy or (0, 0, 0), self._units.radians)
         return pose_from_rpy(self._metres(point.xyz or (0, 0, 0)), rpy)
 
-    def _pose_of(self, joints: Array, setting: ToolAndFrame) -> Array:
-        return self._planner.tool_pose(joints, self._tool(setting[0]), self._frame(setting[1]))
+    def _pose_of(self, joints: Array, placed: ToolAndFrame) -> Array:
+        return self._planner.tool_pose(joints, self._tool(placed[0]), self._frame(placed[1]))
 
     def _target(self, point: schema.Point, taught_in: ToolAndFrame | None) -> Target:
         joints = None if point.joints is None else self._joints(point.joints)
         if point.xyz is None and point.rpy is None:
             return Target(joints)
         pose = self._pose(point.model_copy(update={"joints": None}), (None, None))
+        if point.direction:
+            return Target(joints, position=pose[:3, 3], direction=point.direction)
         if joints is not None and taught_in is not None:
-            # At full stretch, or on an arm of few joints, a rounded pose may have no solution.
             error = np.abs(self._pose_of(joints, taught_in) - pose)
             if (error[:3, 3] if point.rpy is None else error).max() < AS_TAUGHT:
                 return Target(joints)

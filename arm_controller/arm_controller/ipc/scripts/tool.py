@@ -13,7 +13,6 @@ class Tool:
     def __init__(self, executive: Executive) -> None:
         self._executive = executive
         self._grips = 0
-        self.payload = 0.0
 
     @property
     def inputs(self) -> tuple[bool, ...]:
@@ -41,7 +40,7 @@ class Tool:
     def set_payload(self, mass: float) -> Script:
         require_between("the payload in kg", mass, 0.0, self._executive.model.max_payload)
         yield from self._executive.ask(Command.SET_PAYLOAD, value=mass)
-        self.payload = float(mass)
+        self._executive.monitor.payload = float(mass)
         self._executive.monitor.note("payload", f"{mass:g}")
         return None
 

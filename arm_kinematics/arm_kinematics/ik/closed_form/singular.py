@@ -10,10 +10,10 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Flag, Record, Records, copy_into, entry, on_stack, routine, step
-from arm_kinematics.ik.branches import ONE_POSE, take
+from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
+from arm_kinematics.ik.closed_form.families import FREE, solve_branches
+from arm_kinematics.ik.closed_form.regular import fill_rows
 from arm_kinematics.ik.descent import confirms, descend
-from arm_kinematics.ik.families import FREE, solve_branches
-from arm_kinematics.ik.regular import fill_rows
 from arm_kinematics.ik.selection import difference, erase, exists, place, separation
 from arm_kinematics.spatial import Frame, load_checked
 from arm_kinematics.trig import TURN
@@ -91,7 +91,7 @@ def _polish(chain: Record, rules: Record, goal: Frame, q: Array, free: Flag, lee
         return True
     moved = np.empty(len(q))
     copy_into(moved, q)
-    arrived = descend(chain, goal, moved, rules.position_only, np.False_, 0.0)
+    arrived = descend(chain, goal, moved, rules.position_only, np.False_)
     if arrived and separation(chain, q, moved) < leeway:
         copy_into(q, moved)
         return True
@@ -142,7 +142,7 @@ def _slide_into_range(chain: Record, rules: Record, goal: Frame, seed: Array, ro
     that joints 4 and 6 may share. Descent within the ranges finds that, if the arm stays put."""
     q = np.empty(len(row))
     copy_into(q, row)
-    if descend(chain, goal, q, rules.position_only, np.True_, 0.0):
+    if descend(chain, goal, q, rules.position_only, np.True_):
         allowed = place(chain, rules, seed, q) < math.inf
         if allowed and separation(chain, q[:3], row[:3]) < 1e-3:
             copy_into(row, q)
@@ -159,7 +159,7 @@ def _stay_with_seed(
     chain, q = arm.chain, np.empty(len(seed))
     copy_into(q, seed)
     fits = confirms(chain, goal, q, rules.position_only)
-    if not (fits or descend(chain, goal, q, rules.position_only, rules.limits, 0.0)):
+    if not (fits or descend(chain, goal, q, rules.position_only, rules.limits)):
         return
     moved = _distance(chain, rules, seed, q)
     own, least = -1, math.inf

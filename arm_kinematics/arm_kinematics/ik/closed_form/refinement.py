@@ -4,9 +4,9 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, copy_into, entry, on_stack, routine, step
-from arm_kinematics.ik.branches import ONE_POSE, take
+from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
+from arm_kinematics.ik.closed_form.families import FREE, solve_branches
 from arm_kinematics.ik.descent import descend
-from arm_kinematics.ik.families import FREE, solve_branches
 from arm_kinematics.ik.numerical import collect
 from arm_kinematics.ik.selection import erase, separation
 from arm_kinematics.spatial import Frame, Vector, add, cross, load_checked, scale
@@ -56,7 +56,7 @@ def _refine(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
                 continue
             take(branches, branch, start)
             copy_into(q, start)
-            arrived = descend(chain, goal, q, rules.position_only, np.False_, 0.0)
+            arrived = descend(chain, goal, q, rules.position_only, np.False_)
             if arrived:
                 collect(chain, rules, goal, seed, q, rows)
             if not arrived or margin < ideal.slack or separation(chain, q, start) > _SHORT:
@@ -65,7 +65,7 @@ def _refine(arm: Record, rules: Record, goal: Frame, seed: Array, rows: Array) -
             return
         if attempt == 0:
             copy_into(q, seed)
-            if descend(chain, goal, q, rules.position_only, np.False_, 0.0):
+            if descend(chain, goal, q, rules.position_only, np.False_):
                 collect(chain, rules, goal, seed, q, rows)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, formula, record
-from arm_kinematics.ik.table import DhTable
+from arm_kinematics.ik.closed_form.table import DhTable
 from arm_kinematics.spatial import Frame, compose, load
 from arm_kinematics.trig import Angle, from_radians, to_radians, wrap
 

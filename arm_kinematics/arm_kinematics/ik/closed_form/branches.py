@@ -8,8 +8,8 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, formula, routine
-from arm_kinematics.ik.geometry import last_frame
-from arm_kinematics.ik.subproblems import Fit
+from arm_kinematics.ik.closed_form.geometry import last_frame
+from arm_kinematics.ik.closed_form.subproblems import Fit
 from arm_kinematics.spatial import Frame, Vector
 
 # A branch's number has a bit for each choice. It is set for back, down and flipped.

@@ -7,7 +7,7 @@ axis 4 must be, and joints 2 and 3 reach for it.
 
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, routine, use_widest_vectors
-from arm_kinematics.ik.branches import (
+from arm_kinematics.ik.closed_form.branches import (
     ELBOW,
     SHOULDER,
     WRIST,
@@ -18,8 +18,15 @@ from arm_kinematics.ik.branches import (
     sign_of,
     triple,
 )
-from arm_kinematics.ik.geometry import angle, position, seed_angle, theta_of
-from arm_kinematics.ik.subproblems import Fit, elbow, in_turn, into_next, shoulder, wrist
+from arm_kinematics.ik.closed_form.geometry import angle, position, seed_angle, theta_of
+from arm_kinematics.ik.closed_form.subproblems import (
+    Fit,
+    elbow,
+    in_turn,
+    into_next,
+    shoulder,
+    wrist,
+)
 from arm_kinematics.trig import Angle, from_radians, minus, plus
 
 

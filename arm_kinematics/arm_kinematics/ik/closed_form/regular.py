@@ -5,9 +5,10 @@ import math
 from arm_description.model import Array
 from arm_kinematics.chain import is_finite
 from arm_kinematics.compiled import Record, Records, formula, lean_entry, on_stack
-from arm_kinematics.ik.branches import BLOCK, BLOCK_SIZE, ONE_POSE, aim
-from arm_kinematics.ik.families import FREE, solve_block, solve_branches
-from arm_kinematics.ik.selection import rank
+from arm_kinematics.ik.closed_form.branches import BLOCK, BLOCK_SIZE, ONE_POSE, aim
+from arm_kinematics.ik.closed_form.families import FREE, solve_block, solve_branches
+from arm_kinematics.ik.rounding import LOOSE, passes_by
+from arm_kinematics.ik.selection import SWING, is_within, rank
 from arm_kinematics.spatial import load_checked
 
 UNFINISHED = -1  # in place of a count: a singularity is near, or the input is malformed
@@ -33,9 +34,16 @@ def solve_one(arms: Records, rules: Records, pose: Array, seed: Array, rows: Arr
     arm, branches = arms[0], on_stack(ONE_POSE)
     goal, valid = load_checked(pose)
     solve_branches(arm, goal, seed, FREE, branches)
-    if fill_rows(branches, 0, rows) and valid and is_finite(seed):
-        return rank(arm.chain, rules[0], seed, rows)
-    return UNFINISHED
+    if not (fill_rows(branches, 0, rows) and valid and is_finite(seed)):
+        return UNFINISHED
+    allowed = rank(arm.chain, rules[0], seed, rows)
+    if allowed and rules[0].best_only and not is_within(arm.chain, rows[0], seed, SWING):
+        loose = False
+        for branch in range(len(rows)):
+            loose |= abs(branches.answers[branch].margin[0]) < LOOSE
+        if loose or passes_by(arm.chain, rules[0], goal, seed, rows[0]):
+            return UNFINISHED
+    return allowed
 
 
 @lean_entry

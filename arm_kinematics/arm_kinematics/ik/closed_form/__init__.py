@@ -1,0 +1,1 @@
+"""The textbook formulas for the common families of arms, and what finishes their answers."""

@@ -1,0 +1,79 @@
+"""What a program that can be planned may still meet: weak motors, and what was not checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arm_description.dynamics import Dynamics
+from arm_description.model import ArmModel
+from arm_description.tree import axes_between
+from arm_motion.programs.items import Item, Motion, SetPayload
+from arm_motion.programs.program import Program
+from arm_motion.programs.step import Step
+
+_LOOKS = 200  # at most, in each motion
+_NAMED = 8  # links
+
+
+@dataclass(frozen=True)
+class Overload:
+    """The most that gravity asks of a joint whose motor is not rated for it."""
+
+    step: Step
+    joint: str
+    needs: float
+    rated: float
+    peak: float
+    unit: str
+
+    def __str__(self) -> str:
+        when = " for long" if self.needs < self.peak else ""
+        return (
+            f"the motor of {self.joint} cannot hold the arm{when}: "
+            f"the joint needs {self.needs:.3g} {self.unit}, and gets {self.rated:.3g}, "
+            f"or {self.peak:.3g} at its peak"
+        )
+
+
+def find_overloads(model: ArmModel, items: Sequence[Item]) -> list[Overload]:
+    """The worst of each joint. Only a motor that an arm file states can have one."""
+    if not model.weak_joints:
+        return []
+    dynamics, worst = Dynamics(model), dict[int, tuple[float, Step]]()
+    for item in items:
+        if isinstance(item, SetPayload):
+            dynamics.set_payload(item.mass)
+        elif isinstance(item, Motion):
+            times = np.linspace(0.0, item.duration, min(2 + int(20 * item.duration), _LOOKS))
+            loads = np.abs([dynamics.gravity(q) for q in item.trajectory.sample(times)[0]])
+            for j, row in enumerate(loads.argmax(axis=0)):
+                if loads[row, j] > (worst[j][0] if j in worst else model.rated_torque[j]):
+                    worst[j] = loads[row, j], item.step_at(times[row])
+    units = np.where(model.prismatic, "N", "N m")
+    return [
+        Overload(
+            step, model.joint_names[j], needs, model.rated_torque[j], model.peak_torque[j], units[j]
+        )
+        for j, (needs, step) in sorted(worst.items())
+    ]
+
+
+def not_checked(model: ArmModel, program: Program) -> str:
+    """What a verdict on this program must add, or nothing."""
+    parts = []
+    moving = [link for link in model.links if axes_between(model, model.root, link)]
+    if guessed := [link for link in model.links if link in model.estimated_shapes & {*moving}]:
+        names = ", ".join(guessed[:_NAMED]) + f" and {len(guessed) - _NAMED} more" * (
+            len(guessed) > _NAMED
+        )
+        parts.append(
+            f"the real shapes of {names}, which the arm's files lack; estimates stood in for them "
+            "against obstacles and the floor, and nothing against other links"
+        )
+    tools = [program.document.value.tool, *(getattr(s.value, "tool", None) for s in program.steps)]
+    if any(tool is not None and not isinstance(tool, str) for tool in tools):
+        parts.append("the tool, of which only the point is known")
+    if not model.floor:
+        parts.append("the floor, which the arm file drops")
+    return f"Not checked: {'; '.join(parts)}." if parts else ""
