@@ -16,11 +16,12 @@ from arm_description.estimation.gripper import describe_gripper
 from arm_description.estimation.home import choose_home
 from arm_description.estimation.limits import Stated
 from arm_description.estimation.shapes import estimate_shapes, reach
-from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip, tool_axis
+from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip
 from arm_description.files.sources import Source, open_arm
 from arm_description.files.srdf import Pairs, disabled_pairs
 from arm_description.files.units import PoseTolerance
 from arm_description.model import ArmModel, Array, Tolerance
+from arm_description.tree import tool_axis
 from arm_description.urdf.elements import numbers, to_text, update
 from arm_description.urdf.prefix import with_prefix
 from arm_description.urdf.reader import Urdf
@@ -101,7 +102,7 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
     if source.document:
         limits.add_settings(stated, source.document, urdf)
     limits.apply_ranges(urdf, stated, names, estimates)
-    estimated_shapes = _fill_bodies(source, tip, stated, estimates)
+    estimated_shapes, lost_meshes = _fill_bodies(source, tip, stated, estimates)
     gripper = describe_gripper(urdf, tip, source.document, stated, estimates)
 
     joints = [urdf.tree.joints[name] for name in names]
@@ -135,6 +136,7 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         payload_offset=payload_offset,
         estimated_shapes=frozenset(estimated_shapes),
         dh_frames=None if frames is None or len(frames) < len(names) else frames[: len(names)],
+        lost_meshes=frozenset(lost_meshes) - {*estimated_shapes},
         may_touch=_may_touch(source, estimates),
         floor=file.floor,
         tool_axis=_AXES[axis] if axis else tool_axis(urdf.tree, tip),
@@ -149,8 +151,8 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
 
 def _fill_bodies(
     source: Source, tip: str, stated: dict[str, Stated], estimates: Estimates
-) -> list[str]:
-    """Complete the links' shapes and masses, and return the links whose shape is a guess."""
+) -> tuple[list[str], list[str]]:
+    """Complete shapes and masses. Return the links whose shape is a guess, and is incomplete."""
     urdf, file = source.urdf, source.file
     thickness = file.dh.thickness * file.units.metres if file.dh else 0.0
     end = end_of_arm(urdf, tip)
@@ -159,22 +161,24 @@ def _fill_bodies(
     centres = {name: numbers(links[name].find("inertial/origin"), "xyz", "0 0 0") for name in links}
     solids = estimate_shapes(urdf.tree, foot, end, thickness, centres if source.packages else {})
     if source.packages:
-        bereft, bare = bodies.resolve_meshes(urdf, source.packages, estimates), set[str]()
+        lost = bodies.resolve_meshes(urdf, source.packages, estimates)
+        bereft, bare = {link for link, _ in lost}, set[str]()
         doubts.doubt_meshes(urdf, tip, estimates)
     else:  # a table gives bodies to its gripper alone
+        lost = set()
         bereft = bare = {link for link in solids if links[link].find("visual") is None}
     drawn = bodies.fill_shapes(urdf, solids, bereft)
     masses = {name: joint.mass for name, joint in stated.items()}
     bodies.fill_masses(urdf, solids, masses, bare, reach(urdf.tree, end), estimates)
     etree.strip_elements(urdf.link_elements[urdf.tree.root], "inertial")  # KDL complains of one
     if thickness:
-        return []
+        return [], []
     for link in drawn:
         estimates.note("Shapes of {}: drawn along the joint axes. They never refuse a move.", link)
     boxed = bodies.box_in_visuals(urdf)
     for link in boxed:
         estimates.note("Shapes of {}: boxes round what is drawn. They never refuse a move.", link)
-    return drawn + boxed + [link for link in bereft if links[link].find("collision") is None]
+    return drawn + boxed, [link for link, tag in lost if tag == "collision"]
 
 
 def _may_touch(source: Source, estimates: Estimates) -> Pairs:
@@ -187,7 +191,7 @@ def _may_touch(source: Source, estimates: Estimates) -> Pairs:
         pairs.add(frozenset(pair))
     if source.srdf:
         pairs |= {pair for pair in disabled_pairs(source.srdf) if pair <= set(links)}
-        if not source.file.srdf:
+        if source.file.srdf is None:
             estimates.note(f"Pairs of links that may touch: those of {source.srdf}.")
     return frozenset(pairs)
 

@@ -143,6 +143,7 @@ class ArmModel(_ReadOnlyArrays):
     dh_frames: Array | None = None  # (n, 4, 4): each frame of a DH table in its joint's child
     doubts: tuple[str, ...] = ()  # a sentence for each thing that looks wrong, with its remedy
     weak_joints: frozenset[str] = frozenset()  # whose stated motors cannot hold every pose
+    lost_meshes: frozenset[str] = frozenset()  # links that lack one, and have no estimate for it
     may_touch: frozenset[frozenset[str]] = frozenset()  # pairs of links that are never checked
     floor: bool = True  # whether there is one, at z = 0 of the root
     tool_axis: tuple[float, float, float] = (0.0, 0.0, 1.0)  # out of the arm, in the tip

@@ -11,7 +11,7 @@ from arm_description.model import ArmModel, Drive, Gripper, Joint, Mimic, Tolera
 
 _KINDS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("joint_names", "estimates", "doubts", "tool_axis"), tuple),
-    **dict.fromkeys(("estimated_shapes", "weak_joints"), frozenset),
+    **dict.fromkeys(("estimated_shapes", "weak_joints", "lost_meshes"), frozenset),
     "may_touch": lambda pairs: frozenset(map(frozenset, pairs)),
     "tolerance": lambda figures: Tolerance(*figures),
 }

@@ -82,3 +82,18 @@ def axes_between(model: ArmModel, first: str, second: str) -> int:
     """How many joints that the arm's motors move lie on the way from one link to another."""
     between = {*model.chain(first)} ^ {*model.chain(second)}
     return sum((j.mimic.leader if j.mimic else j.name) in model.joint_names for j in between)
+
+
+def tool_axis(tree: Tree, tip: str) -> tuple[float, float, float]:
+    """The tip's axis that points out of the arm: its z, unless the last link runs another way."""
+    poses, chain = tree.poses(), tree.chain(tip)
+    rotation = poses[tip][:3, :3]
+    offsets = [(poses[tip][:3, 3] - poses[j.child][:3, 3]) @ rotation for j in reversed(chain)]
+    apart = [each for each in offsets if np.linalg.norm(each) > 1e-3]
+    outward = apart[0] / np.linalg.norm(apart[0]) if apart else np.eye(3)[2]
+    spindle = poses[chain[-1].child][:3, :3] @ chain[-1].axis @ rotation
+    if np.linalg.norm(offsets[0]) <= 1e-3 and abs(spindle[2]) > 0.99 and abs(outward[2]) < 0.5:
+        outward = np.eye(3)[2] * (-1 if rotation[2, 2] > 0.99 else 1)  # a SCARA's bare spindle
+    i = 2 if outward[2] > 0.5 else np.abs(outward).argmax()
+    x, y, z = (np.eye(3)[i] * np.sign(outward[i]) + 0.0).tolist()
+    return x, y, z

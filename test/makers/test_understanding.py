@@ -16,7 +16,9 @@ from arm_description.errors import DescriptionError
 from arm_description.model_json import model_from_json, model_to_json
 from arm_description.urdf.geometry import coal
 from arm_kinematics import Collisions, Kinematics
-from arm_motion import JointMove, Planner
+from arm_motion import JointMove, Planner, Target
+from arm_motion.programs import parse_program, plan_program
+from arm_moveit_config import write_package
 from support.arms import configurations
 from support.oracle import Oracle
 from support.urdfs import CASES, LIMIT, fixed, joint, three_joints, write
@@ -205,6 +207,7 @@ def test_a_mesh_in_millimetres_and_a_git_lfs_pointer_are_named(arm_file, tmp_pat
         ('<origin xyz="0 0 0.1"/><axis', '<origin xyz="0 0 0.1"/><origin xyz="0 0 0.1"/><axis'),
         ('<child link="tool0"/>', '<child link="tool0"/><axis xyz=""/><limit/>'),
         ('<child link="upper"/>', '<child link="upper"/><dynamics K="1"/><calibration/>'),
+        ("<gazebo>", "<gazebo><![CDATA[ <!-- ]]>"),
         ('type="fixed"', 'type="floating"'),
         ('lower="-2" upper="2"', 'lower="2" upper="-2"'),
     ],
@@ -215,3 +218,57 @@ def test_what_urdfdom_lets_pass_gives_the_same_arm(arm_file, old, new):
     assert_allclose(Oracle(other).pose(clean.home), Oracle(clean).pose(clean.home))
     assert (other.drives, other.lower.tolist()) == (clean.drives, clean.lower.tolist())
     assert bool(other.doubts) == ("floating" in new or "lower" in new)
+
+
+@pytest.mark.parametrize("flaw", [b"<asset><author>R&D</author>", b"<asset><!-- \xfc -- -->"])
+def test_a_mesh_that_only_ros_would_read_keeps_its_size_with_no_cache(
+    arm_file, tmp_path, flaw, monkeypatch
+):
+    write(tmp_path, "odd.dae", (CASES / "dae_units_mm.dae").read_bytes().replace(b"<asset>", flaw))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(write(tmp_path, "not_a_folder", "")))
+    model = arm_file((CASES / "dae_units.urdf").read_text().replace("dae_units_mm", "odd"))
+    (gap,) = (
+        c
+        for c in Collisions(model).clearances(np.zeros(3), 1)
+        if c.first == "tool0" and c.second == "floor"
+    )
+    assert gap.distance == pytest.approx(0.54)
+
+
+def test_a_link_that_lost_one_of_its_shapes_is_named_in_the_verdict(arm_file):
+    gone = '<collision><geometry><mesh filename="gone.stl"/></geometry></collision>'
+    model = arm_file(PLAIN.replace('<link name="fore">', f'<link name="fore">{gone}'))
+    playback = plan_program(parse_program("steps: []"), Planner(model))
+    assert playback.not_checked.endswith("; the missing meshes of fore.")
+
+
+def test_a_typed_acceleration_that_is_too_brisk_is_named_and_slows_no_other_joint(arm_file):
+    model = arm_file(PLAIN, "joints: {j1: {effort: 4, acceleration: 6000}}")
+    assert model.max_acceleration[1:].min() > 1 and "drives of j1 cannot give" in model.doubts[0]
+
+
+def test_a_scara_with_a_bare_spindle_points_down(tmp_path):
+    rows = "[{d: 300, a: 250}, {a: 200, alpha: %d}, {type: prismatic, range: [0, 150]}, {}]"
+    for alpha in (0, 180):
+        text = (
+            f"units: {{length: mm, angle: deg}}\ndh: {{convention: standard, rows: {rows % alpha}}}"
+        )
+        model = load_arm(write(tmp_path, "scara.yaml", text))
+        assert_allclose(
+            Oracle(model).pose(model.home)[:3, :3] @ model.tool_axis, (0, 0, -1), 0, 1e-9
+        )
+
+
+@pytest.mark.parametrize("tool", [None, "flange", "tcp"])
+def test_each_of_an_arms_own_tools_points_the_same_way(tool):
+    model = load_arm("industrial6")
+    move = JointMove(Target(position=(0.4, 0, 0.4), direction=(0, 0, -1)), tool=tool)
+    end = Planner(model).plan(model.home + 0.3, [move]).end
+    assert_allclose(Oracle(model).pose(end)[:3, 2], (0, 0, -1), atol=1e-9)
+
+
+def test_an_srdf_that_we_wrote_while_shapes_were_missing_exempts_nothing(arm_file, tmp_path):
+    write_package(write(tmp_path, "arm.urdf", PLAIN), tmp_path / "mine")
+    for folder in ("config", "launch"):
+        (tmp_path / "mine" / folder).rename(tmp_path / folder)
+    assert list((tmp_path / "config").glob("*.srdf")) and not arm_file(PLAIN).may_touch

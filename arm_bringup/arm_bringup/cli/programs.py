@@ -28,21 +28,16 @@ def check(
     """Check that an arm can run a program from its home. Nothing moves."""
     from arm_motion import Planner
     from arm_motion.programs import plan_program
-    from arm_motion.programs.verdict import find_overloads, not_checked
 
     loaded = options.load_program(program)
     model = options.load(_arm_for(loaded, arm), base, tip, prefix, arg)
     playback = plan_program(loaded, Planner(model))
-    for overload in find_overloads(model, playback.items):
-        if overload.needs >= overload.peak:
-            raise ArmError(f"{loaded.name}:{overload.step.line}: {overload.step}: {overload}")
+    verdict = playback.verdict(loaded.name)
     for note in playback.notes:
         print(f"note: {note}")
-    doubtful = any(note.kind in ("unchecked", "overload") for note in playback.notes)
-    verdict = "may not be safe to run" if doubtful else "can run"
-    print(f"{loaded.name} {verdict} on {model.name}: cycle time {playback.duration:.2f} s")
-    if skipped := not_checked(model, loaded):
-        print(skipped)
+    print(f"{verdict} on {model.name}: cycle time {playback.duration:.2f} s")
+    if playback.not_checked:
+        print(playback.not_checked)
 
 
 @commands.command(rich_help_panel=PANEL)

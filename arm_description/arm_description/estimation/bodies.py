@@ -16,8 +16,8 @@ LIGHTEST = 1e-4  # kg; anything less is a placeholder
 _IMPOSSIBLE = "Inertias of {}, which were zero or impossible: from their size."
 
 
-def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[str]:
-    """Give each mesh its full path, drop those that cannot be had, and return who lost one."""
+def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[tuple[str, str]]:
+    """Give each mesh its full path, or else drop it, and say which link lost what."""
     examples: dict[str, str] = {}
     bereft = set()
     for name, link in urdf.link_elements.items():
@@ -33,7 +33,7 @@ def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[
             except DescriptionError as error:
                 fate, example = "could not be used", str(error)
             link.remove(shape)
-            bereft.add(name)
+            bereft.add((name, shape.tag))
             example = examples.setdefault(fate, example)
             estimates.note(f"Meshes of {{}} {fate}, such as {example}", name)
     for texture in urdf.robot.findall(".//material/texture[@filename]"):

@@ -30,6 +30,10 @@ ROTOR_SHARE = 0.5
 NIMBLEST = 200.0  # rad/s2 or m/s2 at rated torque: a motor's own rotor allows little more
 FAR_SHORT = 3.0  # times a URDF's effort: if gentle moves need more, it is a placeholder
 SMALLEST_MOTOR = 0.01  # a wrist's torque, as a share of the strongest joint's
+_TOO_BRISK = (
+    "The drives of {} cannot give the stated accelerations in every pose. Lower an `acceleration`, "
+    "or choose a stronger motor."
+)
 
 
 def size_axes(
@@ -71,13 +75,16 @@ def size_axes(
         placeholder |= feeble
         peak[feeble], ceiling[feeble] = 0.0, np.inf
         acceleration = _accelerations(loads, payload, given, model.max_velocity, rotor, ceiling)
-    # Where a motor is still short, only our own figures can give way.
+    # Where a motor is still short, only our own figures can give way, and only if that helps.
+    hopeless = _falls_short(loads, payload, given, rotor, ceiling)
+    for name in np.array(model.joint_names)[hopeless & ~weak & (given > 0).any()]:
+        estimates.doubt(_TOO_BRISK, str(name))
     for _ in range(12):
-        if not (_falls_short(loads, payload, acceleration, rotor, ceiling) & ~weak).any():
+        if not (
+            _falls_short(loads, payload, acceleration, rotor, ceiling) & ~hopeless & ~weak
+        ).any():
             break
-        acceleration = _either(
-            given, [_two_digits(0.7 * each, math.floor) for each in acceleration]
-        )
+        acceleration = _either(given, [_two_digits(0.7 * a, math.floor) for a in acceleration])
     note("Torques of {}, which the URDF makes too weak for the arm: sized to suit it.", placeholder)
     note("Accelerations of {}: from their speeds and torques.", given == 0)
 

@@ -124,7 +124,11 @@ def add_settings(stated: dict[str, Stated], document: Document[ArmFile], urdf: U
         if isinstance(settings, NamedJoint) and (offset := settings.offset * unit):
             urdf.move_zero(name, offset)
             joint = urdf.tree.joints[name]
-            was = replace(was, range=was.range and (was.range[0] - offset, was.range[1] - offset))
+            was = replace(
+                was,
+                range=was.range and (was.range[0] - offset, was.range[1] - offset),
+                home=None if was.home is None else was.home - offset,
+            )
         ends = settings.range
         stated[name] = now = Stated(
             range=(ends[0] * unit, ends[1] * unit) if ends else was.range,

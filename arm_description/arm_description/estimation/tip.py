@@ -67,18 +67,6 @@ def find_fingers(tree: Tree, tip: str) -> list[Joint]:
     return [] if rivals else joints
 
 
-def tool_axis(tree: Tree, tip: str) -> tuple[float, float, float]:
-    """The tip's axis that points out of the arm: its z, unless the last link runs another way."""
-    poses = tree.poses()
-    for joint in reversed(tree.chain(tip)):
-        outward = (poses[tip][:3, 3] - poses[joint.child][:3, 3]) @ poses[tip][:3, :3]
-        if (length := np.linalg.norm(outward)) > 1e-3:
-            i = 2 if outward[2] > length / 2 else np.abs(outward).argmax()
-            x, y, z = (np.eye(3)[i] * np.sign(outward[i]) + 0.0).tolist()
-            return x, y, z
-    return 0.0, 0.0, 1.0
-
-
 def _end_of_trunk(tree: Tree, link: str, passed: int = 0) -> tuple[str, list[Joint]]:
     """Follow the longest branch to the hand. Also returns the branches, if two arms part there."""
     while True:

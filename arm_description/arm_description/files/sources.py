@@ -85,7 +85,7 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
         raise document.error(f"{key}: there is no file '{uri}'", key)
 
     limits = locate("joint_limits", file.joint_limits) if file.joint_limits else None
-    srdf = locate("srdf", file.srdf) if file.srdf else None
+    srdf = locate("srdf", file.srdf) if file.srdf and file.srdf.lower() != "false" else None
     if file.dh:
         _refuse_args(document.name, {**file.args, **args})
         name = file.name or path.stem
@@ -96,7 +96,8 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
     target = locate("urdf", file.urdf or "")
     urdf = _open_urdf(target, {**file.args, **args})
     packages = Packages(target)
-    srdf = srdf or find_srdf(urdf, packages)
+    if file.srdf is None:
+        srdf = find_srdf(urdf, packages)
     urdf.robot.set("name", name := file.name or urdf.robot.get("name"))
     return Source(name, urdf, document, packages, limits, srdf=srdf)
 
@@ -104,6 +105,13 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
 def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
     robot = parse_xml(read_bytes(path, MAX_BYTES), str(path))
     is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
+    if (
+        undeclared := next((e for e in robot.iter() if e.tag.startswith("xacro:")), None)
+    ) is not None:
+        declaration = 'xmlns:xacro="http://www.ros.org/wiki/xacro"'
+        raise DescriptionError(
+            f"{path}:{undeclared.sourceline}: xacro's tags need {declaration} in <robot>"
+        )
     if is_xacro:
         content = xacro_process.expand(path, args)
         check_size(f"{path}, once expanded", len(content), MAX_BYTES)

@@ -21,13 +21,19 @@ def find_srdf(urdf: Urdf, packages: Packages) -> Path | None:
                 robot = _read(path)
                 links = {link for pair in _pairs(robot) for link in pair}
                 named = robot.get("name") == urdf.robot.get("name")
-                if named and links and links <= urdf.link_elements.keys():
+                if named and links and links <= urdf.link_elements.keys() and not _is_ours(path):
                     return path
     return None
 
 
 def disabled_pairs(path: Path) -> Pairs:
     return _pairs(_read(path))
+
+
+def _is_ours(path: Path) -> bool:
+    """One from `arm moveit-config` says only what we knew then, when meshes may have been lost."""
+    launch = path.parent.parent / "launch/moveit.launch.py"
+    return launch.is_file() and b"arm_bringup" in read_bytes(launch, MAX_BYTES)
 
 
 def _read(path: Path) -> Element:

@@ -1,6 +1,7 @@
 """What a parser would misread or pass over: bad numbers, misspellings and newer URDF."""
 
 import copy
+from contextlib import suppress
 from difflib import get_close_matches
 
 from arm_description.errors import suggest
@@ -62,6 +63,14 @@ def drop_what_is_void(element: Element) -> None:
                 void.append(again)
     for part in dict.fromkeys(void):
         part.getparent().remove(part)
+
+
+def lift_endless_range(joint: Element) -> None:
+    """A revolute joint whose range runs to the largest floats is a continuous one."""
+    with suppress(ValueError):
+        ends = [abs(float(end)) for end in joint.xpath("limit/@lower | limit/@upper")]
+        if joint.get("type") == "revolute" and len(ends) == 2 and min(ends) >= HUGE:
+            joint.set("type", "continuous")
 
 
 def check_attributes(element: Element) -> None:

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -51,15 +53,14 @@ def survey(path: Path) -> Survey:
 def in_metres(path: Path) -> Path:
     """A copy in the cache, for MoveIt. It passes over a COLLADA file's unit, which RViz honours."""
     copy = _in_cache(path, ".stl")
-    if not copy.exists():
-        try:
+    with suppress(OSError):
+        if not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             with replacing(copy) as file:
-                parts = _read(path)[0]
-                file.buffer.write(sum(parts[1:], parts[0]).export(file_type="stl"))  # type: ignore[arg-type]
-        except OSError as error:
-            raise DescriptionError(f"cannot write {copy}: {error.strerror}") from None
-    return copy
+                first, *others = _read(path)[0]
+                file.buffer.write(sum(others, first).export(file_type="stl"))  # type: ignore[arg-type]
+        return copy
+    return path
 
 
 def _in_cache(path: Path, suffix: str) -> Path:
@@ -70,11 +71,11 @@ def _in_cache(path: Path, suffix: str) -> Path:
 
 def _read(path: Path, merge: bool = True) -> tuple[list["trimesh.Trimesh"], bool]:
     """The parts in metres, and whether they were in another unit."""
-    try:
-        found = _load(path, merge)
-    except Exception:  # each format's reader raises its own, in its own words
-        found = []
-    parts = [part for part in found if len(getattr(part, "faces", ()))]
+    parts: list[Any] = []
+    # Assimp, which ROS uses, knows more formats and forgives more. It is slow to get faces from.
+    for load in (partial(_by_trimesh, merge=merge), _by_assimp):
+        with suppress(Exception):  # each format's reader raises its own, in its own words
+            parts = parts or [part for part in load(path) if len(getattr(part, "faces", ()))]
     if not parts or not all(np.isfinite(part.vertices).all() for part in parts):
         raise DescriptionError(f"{path}: {_why_unreadable(path)}")
     before = parts[0].scale
@@ -82,16 +83,23 @@ def _read(path: Path, merge: bool = True) -> tuple[list["trimesh.Trimesh"], bool
     return parts, not np.isclose(parts[0].scale, before, atol=0)
 
 
-def _load(path: Path, merge: bool) -> list[Any]:
+def _by_trimesh(path: Path, merge: bool) -> list[Any]:
     import trimesh  # slow to import, and many arms have no mesh
 
-    if path.suffix[1:].lower() in trimesh.available_formats():
-        return trimesh.load(path, force="scene", process=merge).dump()  # type: ignore[attr-defined]
-    from arm_description.urdf.geometry import coal  # its Assimp knows the likes of .3ds and .x3d
+    return trimesh.load(path, force="scene", process=merge).dump()  # type: ignore[attr-defined]
+
+
+def _by_assimp(path: Path) -> list[Any]:
+    import trimesh
+
+    from arm_description.urdf.geometry import coal
 
     mesh = coal.MeshLoader().load(str(path))
     faces = [[mesh.tri_indices(i)[k] for k in range(3)] for i in range(mesh.num_tris)]
-    return [trimesh.Trimesh(mesh.vertices(), faces)]
+    part = trimesh.Trimesh(mesh.vertices(), faces)
+    if unit := re.search(rb"<unit[^>]* meter=.([-+.\deE]+)", path.read_bytes()):  # Coal drops it
+        part.units = f"{float(unit[1])} * meters"
+    return [part]
 
 
 def _why_unreadable(path: Path) -> str:

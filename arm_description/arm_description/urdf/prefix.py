@@ -45,5 +45,6 @@ def with_prefix(model: ArmModel, prefix: str) -> ArmModel:
         gripper=model.gripper and replace(model.gripper, joint=prefix + model.gripper.joint),
         estimated_shapes=frozenset(prefix + link for link in model.estimated_shapes),
         weak_joints=frozenset(prefix + name for name in model.weak_joints),
+        lost_meshes=frozenset(prefix + link for link in model.lost_meshes),
         may_touch=frozenset(frozenset(prefix + link for link in pair) for pair in model.may_touch),
     )

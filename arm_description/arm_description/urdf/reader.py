@@ -13,7 +13,12 @@ from lxml import etree
 from arm_description.errors import DescriptionError, suggest
 from arm_description.model import Array, Joint, Mimic
 from arm_description.tree import Tree, motion
-from arm_description.urdf.dialects import check_attributes, drop_what_is_void, to_version_1_0
+from arm_description.urdf.dialects import (
+    check_attributes,
+    drop_what_is_void,
+    lift_endless_range,
+    to_version_1_0,
+)
 from arm_description.urdf.elements import (
     Element,
     add,
@@ -32,6 +37,7 @@ MAX_DEPTH = 100  # joints from the root to any link
 MAX_LENGTH = 100.0  # m; more than this is a slip of units
 KINDS = ("revolute", "continuous", "prismatic", "fixed")
 _LOOSE = ("floating", "planar")
+_CDATA_OR_COMMENT = re.compile(rb"(<!\[CDATA\[.*?(?:]]>|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def parse_xml(content: bytes, source: str) -> Element:
@@ -44,7 +50,7 @@ def parse_xml(content: bytes, source: str) -> Element:
         remove_blank_text=True,
     )
     # ROS lets a comment hold any bytes. libxml2's recovery would read on past a `--->`.
-    content = re.sub(rb"(?s)<!--.*?(-->|\Z)", lambda m: b"\n" * m[0].count(b"\n"), content)
+    content = _CDATA_OR_COMMENT.sub(lambda m: m[1] or b"\n" * m[0].count(b"\n"), content)
     # Blank lines before the declaration are common, and XML forbids them.
     content = re.sub(rb"\A(?:\xef\xbb\xbf)?(\s+)(<\?xml.*?\?>)", rb"\2\1", content)
     try:
@@ -59,7 +65,7 @@ def parse_xml(content: bytes, source: str) -> Element:
     if robot is None:
         raise DescriptionError(f"{source}:1: not valid XML: the file is empty")
     if robot.tag != "robot":
-        tag = etree.QName(robot).localname
+        tag = robot.tag.rpartition("}")[2]
         if tag != "robot":
             raise DescriptionError(f"{source}:{robot.sourceline}: expected <robot>, not <{tag}>")
         for element in robot.iter(robot.tag.replace("}robot", "}*")):
@@ -179,6 +185,7 @@ class Urdf:
 
     def _check(self, element: Element) -> None:
         drop_what_is_void(element)
+        lift_endless_range(element)
         for part in list(element.iter()):
             try:
                 check_attributes(part)

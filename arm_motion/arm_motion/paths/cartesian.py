@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arm_description.model import Array
+from arm_description.model import Array, Tolerance
 from arm_kinematics import Kinematics
 from arm_kinematics.errors import IKError, OutOfReach
 from arm_motion.errors import MoveError
@@ -31,7 +31,7 @@ from arm_motion.plan import Note
 
 ARRIVED = 0.01  # rad or m from the taught joints
 LOOK_AHEAD = 5e-4  # m past a place where tracking stops
-ANGLE_KEPT = math.radians(0.1)  # of the orientation asked for, on an arm of under six joints
+ANGLE_ROUNDING = 1e-5  # rad
 NEARLY_CLOSED = 0.02  # of an arc's length, between its ends
 _EXACTLY = (0.0, 0.0)
 _MOST_ENDS = 4
@@ -90,7 +90,7 @@ def remarks(index: int, move: Move, segments: Sequence[Segment]) -> Iterator[Not
                 _stray(segment.tool, segment.shape, s, segment.path.values(s)[0])
                 for s in np.linspace(0.0, segment.path.length, 9)
             )
-            if angle > ANGLE_KEPT:
+            if angle > Tolerance().angle:
                 text = f"the tool strays {math.degrees(angle):.1f} deg from the orientation asked"
                 yield Note(index, "orientation", f"{text}, for want of joints")
 
@@ -200,7 +200,7 @@ def _check_orientation(context: MoveContext, shape: Curve, end: Array) -> None:
     if not _turns_partly(context.tool) or context.move.relative:
         return
     angle = _stray(context.tool, shape, shape.length, end)
-    if angle > max(ANGLE_KEPT, context.tolerance.angle):
+    if angle > max(context.tolerance.angle, ANGLE_ROUNDING):
         reason = (
             f"with {len(end)} joints the tool ends {math.degrees(angle):.1f} deg from the target's "
             "orientation; give a position alone, or with a direction, to accept that"

@@ -9,6 +9,7 @@ import numpy as np
 
 from arm_description.model import ArmModel, Array, Joint, Tolerance
 from arm_description.poses import turned_to
+from arm_description.tree import Tree, tool_axis
 from arm_kinematics import Collisions, Kinematics
 from arm_kinematics.errors import IKError
 from arm_motion.errors import Cause, MoveError
@@ -26,7 +27,7 @@ class Placements:
         self._kinematics = kinematics
         self._model = model = kinematics.model
         self._poses = kinematics.frames(model.home)
-        self._with_tool: Callable[[bytes], Kinematics] = lru_cache(maxsize=32)(self._extend)
+        self._with_tool: Callable[..., Kinematics] = lru_cache(maxsize=32)(self._extend)
 
     def warm_up(self) -> None:
         """A tool can change the solver: it magnifies an arm's flaws, and moves its tip off axes."""
@@ -39,7 +40,9 @@ class Placements:
         """The kinematics of the same arm with this tool as its tip."""
         if tool is None:
             return self._kinematics
-        return self._with_tool(self.tool_offset(tool).tobytes())
+        return self._with_tool(
+            self.tool_offset(tool).tobytes(), tool if isinstance(tool, str) else ""
+        )
 
     def tool_offset(self, tool: Any) -> Array:
         """A tool's pose in the tip."""
@@ -59,11 +62,15 @@ class Placements:
         reason = f"{what} {place!r} is not a link fixed to {parent}; those are {', '.join(fixed)}"
         raise MoveError("invalid", reason)
 
-    def _extend(self, offset: bytes) -> Kinematics:
+    def _extend(self, offset: bytes, link: str) -> Kinematics:
+        """A link points along whichever of its axes leads out; an offset, along the tip's."""
         model, name = self._model, f"{self._model.tip} + tool"
         origin = np.frombuffer(offset).reshape(4, 4).copy()
         mount = Joint(name, "fixed", model.tip, name, origin, np.array([0.0, 0.0, 1.0]))
-        return Kinematics(replace(model, joints=(*model.joints, mount), tip=name))
+        joints, axis = (*model.joints, mount), model.tool_axis
+        if link and not np.allclose(origin[:3, :3], np.eye(3)):
+            axis = tool_axis(Tree(model.root, joints), name)
+        return Kinematics(replace(model, joints=joints, tip=name, tool_axis=axis))
 
 
 @dataclass(frozen=True, eq=False)

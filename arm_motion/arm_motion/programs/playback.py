@@ -20,7 +20,7 @@ from arm_motion.programs.program import Program
 from arm_motion.programs.schema import MoveSection
 from arm_motion.programs.step import Step
 from arm_motion.programs.translation import APPROACH_SHARE, Translator
-from arm_motion.programs.verdict import find_overloads
+from arm_motion.programs.verdict import Overload, find_overloads, not_checked
 
 APPROACH_SPEED = 0.1  # m/s of the tool
 APPROACH_TURNING = 0.5  # rad/s of the tool
@@ -47,17 +47,33 @@ class Playback:
         start: The joints that it was planned from.
         end: The joints at the end.
         notes: Each once, however often its step is repeated.
+        overloads: The joints whose motors are not rated for it. Each has a note too.
+        not_checked: A sentence on what the checks had to leave out, or nothing.
     """
 
     items: tuple[Item, ...]
     start: Array
     end: Array
     notes: tuple[StepNote, ...]
+    overloads: tuple[Overload, ...] = ()
+    not_checked: str = ""
 
     @property
     def duration(self) -> float:
         """The expected cycle time in seconds, if every input is ready when it is waited for."""
         return sum((getattr(item, "duration", 0.0) for item in self.items), 0.0)
+
+    def verdict(self, name: str) -> str:
+        """What a check says of the program of that name, short of its time and its notes.
+
+        Raises:
+            ProgramError: It needs more than the peak torque of a motor that the arm file states.
+        """
+        for each in self.overloads:
+            if each.needs >= each.peak:
+                raise ProgramError(name, each.step.line, str(each), each.step)
+        doubtful = any(note.kind in ("unchecked", "overload") for note in self.notes)
+        return f"{name} {'may not be safe to run' if doubtful else 'can run'}"
 
 
 def plan_program(
@@ -99,10 +115,10 @@ def plan_program(
     else:
         builder.slow = approach or first_step is not None
     items += builder.build(steps[first:])
-    overloads = (
-        StepNote(each.step, "overload", str(each)) for each in find_overloads(model, items)
-    )
-    return Playback(tuple(items), joints, builder.joints, (*builder.notes, *overloads))
+    overloads = tuple(find_overloads(model, items))
+    notes = *builder.notes, *(StepNote(each.step, "overload", str(each)) for each in overloads)
+    skipped_checks = not_checked(model, program)
+    return Playback(tuple(items), joints, builder.joints, notes, overloads, skipped_checks)
 
 
 def _position(program: Program, steps: Sequence[Step], number: str | int) -> int:

@@ -62,18 +62,23 @@ def find_overloads(model: ArmModel, items: Sequence[Item]) -> list[Overload]:
 def not_checked(model: ArmModel, program: Program) -> str:
     """What a verdict on this program must add, or nothing."""
     parts = []
-    moving = [link for link in model.links if axes_between(model, model.root, link)]
-    if guessed := [link for link in model.links if link in model.estimated_shapes & {*moving}]:
-        names = ", ".join(guessed[:_NAMED]) + f" and {len(guessed) - _NAMED} more" * (
-            len(guessed) > _NAMED
-        )
+    if guessed := _moving(model, model.estimated_shapes):
         parts.append(
-            f"the real shapes of {names}, which the arm's files lack; estimates stood in for them "
-            "against obstacles and the floor, and nothing against other links"
+            f"the real shapes of {guessed}, which the arm's files lack; estimates stood in for "
+            "them against obstacles and the floor, and nothing against other links"
         )
+    if lost := _moving(model, model.lost_meshes):
+        parts.append(f"the missing meshes of {lost}")
     tools = [program.document.value.tool, *(getattr(s.value, "tool", None) for s in program.steps)]
     if any(tool is not None and not isinstance(tool, str) for tool in tools):
         parts.append("the tool, of which only the point is known")
     if not model.floor:
         parts.append("the floor, which the arm file drops")
     return f"Not checked: {'; '.join(parts)}." if parts else ""
+
+
+def _moving(model: ArmModel, links: frozenset[str]) -> str:
+    names = [
+        link for link in model.links if link in links and axes_between(model, model.root, link)
+    ]
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
