@@ -204,7 +204,7 @@ def _home(source: Source, model: ArmModel, given: list[Stated], estimates: Estim
         None if each.home is None else min(max(each.home, joint.lower), joint.upper)
         for joint, each in zip(joints, given, strict=True)
     ]
-    lying = model.floor and doubts.doubt_stance(tree, model.tip, estimates)
+    lying = model.floor and doubts.doubt_stance(tree, model.tip, bool(file.mount), estimates)
     if None not in stated:
         return np.array(stated)
     stance = doubts.rise_of(tree, model.tip) if file.mount or not file.floor else np.eye(4)

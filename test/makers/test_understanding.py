@@ -272,3 +272,13 @@ def test_an_srdf_that_we_wrote_while_shapes_were_missing_exempts_nothing(arm_fil
     for folder in ("config", "launch"):
         (tmp_path / "mine" / folder).rename(tmp_path / folder)
     assert list((tmp_path / "config").glob("*.srdf")) and not arm_file(PLAIN).may_touch
+
+
+def test_a_mass_in_grams_one_range_in_radians_and_a_mount_on_the_floor_are_doubted(arm_file):
+    heavy = PLAIN.replace(
+        '"turret"/>', '"turret"><inertial><mass value="120"/></inertial></link>', 1
+    )
+    lines = "joints: {j1: {range: [-1.57, 1.57]}}", "mount: {rpy: [180, 0, 0]}"
+    ranges, mass, stance = arm_file(heavy, *lines).doubts
+    assert "ranges of j1 are only" in ranges and "masses in kg" in mass
+    assert "upside down" in stance and "rpy" not in stance

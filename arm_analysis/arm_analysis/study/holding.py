@@ -12,7 +12,7 @@ from arm_description.tree import random_joints, sampling_range
 
 _SAMPLES = 1000
 _STARTS = 4
-_NOTHING = 1e-9  # N m for each kg: the joint does not feel the payload
+_NOTHING = 1e-3  # N m for each kg: the joint feels the payload only by a URDF's rounded angles
 
 
 @dataclass(frozen=True, eq=False)

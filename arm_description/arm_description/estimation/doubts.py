@@ -9,12 +9,13 @@ from arm_description.estimation.shapes import reach
 from arm_description.model import Array, Joint
 from arm_description.poses import pose_from_rpy
 from arm_description.tree import Tree
-from arm_description.urdf.elements import numbers
+from arm_description.urdf.elements import number, numbers
 from arm_description.urdf.meshes import mesh_path
 from arm_description.urdf.reader import Urdf
 from arm_description.urdf.solids import box_around
 
 SMALLEST_ARM, LARGEST_ARM = 0.02, 15.0  # m
+HEAVIEST = 1000.0  # kg for each cubic metre of an arm's length cubed; real ones have under 200
 # The roll, pitch and yaw in degrees that turn each of x, y, z, -x, -y and -z upwards.
 _UPRIGHTING = [(0, -90, 0), (90, 0, 0), (0, 0, 0), (0, 90, 0), (-90, 0, 0), (180, 0, 0)]
 
@@ -22,24 +23,33 @@ _UPRIGHTING = [(0, -90, 0), (90, 0, 0), (0, 0, 0), (0, 90, 0), (-90, 0, 0), (180
 def doubt_units(urdf: Urdf, joints: list[Joint], tip: str, estimates: Estimates) -> None:
     size = reach(urdf.tree, tip)
     if not SMALLEST_ARM < size < LARGEST_ARM:
-        estimates.doubt(f"The arm is {1000 * size:.6g} mm long. Are its units of length right?")
+        estimates.doubt(f"The arm is {1000 * size:.6g} mm long. Check its units of length.")
+    carried = [link for name, link in urdf.link_elements.items() if urdf.tree.chain(name)]
     turning = [joint for joint in joints if joint.kind == "revolute"]
     for joint in turning:
         if 15 <= max(-joint.lower, joint.upper) <= 360 and joint.upper % 1 == joint.lower % 1 == 0:
             estimates.doubt(
-                "The ranges of {} look like degrees, and are read as radians. Are the units right?",
+                "The ranges of {} look like degrees, and are read as radians. Check the units.",
                 joint.name,
             )
-    if turning and all(max(-joint.lower, joint.upper) < math.radians(6.3) for joint in turning):
+    ends = {joint.name: math.degrees(max(-joint.lower, joint.upper)) for joint in turning}
+    for name, end in ends.items():
+        if max(ends.values()) < 6.3 or min(abs(end - k * math.pi / 2) for k in (1, 2, 4)) < 0.01:
+            estimates.doubt(
+                "The ranges of {} are only a few degrees. If they are in radians, type them in "
+                "degrees, or state the units so: `units: {angle: rad}`",
+                name,
+            )
+    mass = sum(number(link.find("inertial/mass"), "value") for link in carried)
+    if size > SMALLEST_ARM and mass > HEAVIEST * size**3:
         estimates.doubt(
-            "No joint turns more than a few degrees. If the ranges are in radians, state the units "
-            "so: `units: {angle: rad}`"
+            f"The links weigh {mass:.3g} kg, on an arm of {size:.2f} m. Give their masses in kg."
         )
     for name, element in urdf.joint_elements.items():
         angles = np.abs(numbers(element.find("origin"), "rpy", "0 0 0"))
         if ((angles > 7) & (angles % 15 == 0)).any():
             estimates.doubt(
-                "The rpy of {} looks like degrees, and is read as radians. Are the units right?",
+                "The rpy of {} looks like degrees, and is read as radians. Check the units.",
                 name,
             )
 
@@ -104,16 +114,17 @@ def rise_of(tree: Tree, tip: str) -> Array:
     return stance
 
 
-def doubt_stance(tree: Tree, tip: str, estimates: Estimates) -> bool:
+def doubt_stance(tree: Tree, tip: str, mounted: bool, estimates: Estimates) -> bool:
     """Whether the arm lies on the floor, as from a CAD model with y up, or hangs into it."""
     stance = rise_of(tree, tip)
     up = stance[:3, 2]
     if up[2] == 1 or stance[2, 3] > 0.25 * reach(tree, tip):
         return False
     rpy = list(_UPRIGHTING[np.concatenate([up, -up]).argmax()])
+    hang = "give `mount` the `xyz` of its place, or say `floor: false`"
+    stand = f"Stand it up in an arm file, with `mount: {{rpy: {rpy}}}`; or if it hangs so, {hang}"
     estimates.doubt(
         f"The arm {'is upside down' if up[2] else 'lies on its side'}, at the height of the floor. "
-        f"Stand it up in an arm file, with `mount: {{rpy: {rpy}}}`; or if it hangs so, give "
-        "`mount` the `xyz` of its place, or say `floor: false`"
+        + (f"If it hangs so, {hang}" if mounted else stand)
     )
     return True
