@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
@@ -38,6 +39,7 @@ class Arm:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._stops = 0
+        self._jogged_by: int | None = None  # a thread
         self.model = backend.model
         #: Whether time passes by the clock. In lockstep it passes only while a call waits.
         self.realtime = backend.realtime
@@ -216,6 +218,7 @@ class Arm:
 
         It returns at once. The job ends when the arm is at rest. The override does not slow a jog.
         """
+        self._jogged_by = get_ident()
         return self._begin(lambda: self._backend.jog(command), wait=False)
 
     def grip(
@@ -249,6 +252,9 @@ class Arm:
         """Stop on the path, and end whatever was moving the arm or its fingers."""
         self._stops += 1
         self._backend.order("stop").wait()
+        if self._jogged_by == get_ident():  # then its next jog is meant, and no key is stuck
+            self._jogged_by = None
+            self._backend.jog(None)
 
     def pause(self) -> None:
         """Stop on the path, to `resume` later. With nothing running it does nothing."""

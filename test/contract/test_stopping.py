@@ -90,6 +90,51 @@ def test_fingers_on_their_way_stop(arm, operator, button):
     assert arm.model.gripper.closed < arm.status.gripper_position < arm.model.gripper.open
 
 
+def test_a_jog_that_is_held_through_a_stop_must_be_let_go(rig, arm):
+    held, refusals = JointJog({"joint_1": 0.1}), []
+
+    def hold(seconds):
+        end = arm.status.time + seconds
+        while True:
+            try:
+                arm.jog(held)
+            except StoppedError as error:
+                refusals.append(str(error))
+            arm.sleep(0.02)
+            if arm.status.time >= end:
+                return
+
+    hold(0.1)
+    with ThreadPoolExecutor(1) as thread:
+        stopping = thread.submit(rig.other.stop)
+        until(arm, lambda: hold(0.02) or refusals)
+        hold(0.5)
+        stopping.result(60)
+    assert "let go" in refusals[-1] and not arm.status.command_velocity.any()
+    arm.jog(JointJog({"joint_1": 0.0}))
+    for _ in range(2):  # after its own stop, a script may go straight on
+        hold(0.15)
+        assert arm.status.command_velocity[0] > 0
+        arm.stop()
+
+
+@pytest.mark.parametrize("button", ["stop", "estop"])
+def test_a_sink_can_stop_the_arm(arm, button):
+    def guard(ticks):
+        if not pressed:
+            pressed.append(arm.status.state)
+            getattr(arm, button)()
+            arm.set_output(5, True)
+
+    job, pressed = slow_move(arm), []
+    unwatch = arm.watch(guard)
+    with pytest.raises(StoppedError, match="stop"):
+        job.wait(60)
+    until(arm, lambda: arm.status.outputs[5])
+    unwatch()
+    arm.set_output(5, False)
+
+
 def test_a_held_part_stays_held(arm, operator):
     part = arm.status.gripper_position - 1e-4
     arm.inject("object", value=part)

@@ -162,6 +162,13 @@ def test_a_jobs_callback_may_begin_the_next_motion():
         np.testing.assert_allclose(arm.status.command, home, atol=1e-9)
 
 
+def test_a_sink_that_would_wait_for_a_move_is_refused_and_nothing_moves(arm, caplog):
+    start = arm.status.command
+    arm.watch(lambda ticks: arm.move_joint(start + 0.1))
+    arm.sleep(0.5)
+    assert "give wait=False" in caplog.text and (arm.status.command == start).all()
+
+
 def test_no_full_garbage_collection_falls_into_a_motion():
     def note(phase, details):
         full.append(details["generation"] == 2)

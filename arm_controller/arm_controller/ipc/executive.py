@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from threading import Event, RLock
+from threading import Event, RLock, get_ident
 from typing import Any
 
 from arm_controller.errors import FaultError, RefusedError, StoppedError
@@ -50,13 +50,18 @@ class Executive:
         self.waiting = False  # for the owner's client, which is late
         self.override = 1.0
         self.closing = False
-        self.stepping = False  # a sink or a job's callback may itself make a request
+        self._stepper: int | None = None  # the thread that is in `step`
         self._tasks: list[Task] = []
         self._stopping: list[tuple[Job, Exception]] = []  # these end once the arm is at rest
         self._ended: list[tuple[Job, Outcome | Exception]] = []  # and these in this step
         self.stops = self.card.buttons.presses.stop  # those that it has obeyed
         self._rate = 1.0
         self._state = State.DISABLED
+
+    @property
+    def stepping(self) -> bool:
+        """Whether this request comes from within a step: from a sink, or a job's callback."""
+        return self._stepper is not None
 
     @property
     def powered(self) -> bool:
@@ -97,7 +102,7 @@ class Executive:
         """Read the DSP, let each job act, and feed the DSP. A request also runs it, at once."""
         if self.stepping or (self.card.stalled and not self.monitor.dsp_silent):
             return
-        self.stepping = True
+        self._stepper = get_ident()
         try:
             self.monitor.look()
             self.feeder.listen()
@@ -114,15 +119,26 @@ class Executive:
                 self.monitor.note("state", state.value)
             self.monitor.publish()
         finally:
-            self.stepping = False
+            self._stepper = None
 
     # Starting and ending jobs
 
     def spawn(self, script: Script, *, moves: bool = False) -> Task:
         """Run a script that sends no setpoints."""
-        task: Task = Task(script, Job(lambda: self.cancel(task), self.runner.wait), moves)
+
+        def wait(future: "Future[Any]", timeout: float | None) -> None:
+            if self._stepper == get_ident() and not future.done():
+                self.cancel(task)
+                raise RefusedError("no time passes within a sink or a callback; give wait=False")
+            self.runner.wait(future, timeout)
+
+        task: Task = Task(script, Job(lambda: self.cancel(task), wait), moves)
         self._tasks.append(task)
         return task
+
+    def answered(self, job: Job) -> Job:
+        """Of an order or a setting. A sink cannot wait for its job, so it gets one that is done."""
+        return self.nothing() if self.stepping else job
 
     def nothing(self) -> Job:
         """The job of a request that is done as soon as it is made."""

@@ -100,8 +100,8 @@ class Host:
 
     def obey(self, order: Order, after: Presses) -> Job:
         """An order that came `after` so many stops. A stop's own button is already pressed."""
-        with self.request():
-            return self._orders.give(order, after)
+        with self.request() as executive:
+            return executive.answered(self._orders.give(order, after))
 
     def follow(self, goal: Goal) -> Job:
         """Follow a client's joint trajectory, in place of any other."""
@@ -147,12 +147,10 @@ class Host:
             return executive.nothing()
 
     def set_output(self, line: int, value: bool) -> Job:
-        with self.request() as executive:
-            return executive.spawn(self._tool.set_output(line, value)).job
+        return self._apply(lambda: self._tool.set_output(line, value))
 
     def set_payload(self, mass: float) -> Job:
-        with self.request() as executive:
-            return executive.spawn(self._tool.set_payload(mass)).job
+        return self._apply(lambda: self._tool.set_payload(mass))
 
     def obstacles(self) -> tuple[Box, ...]:
         return tuple(self.planner.collisions.boxes)
@@ -169,13 +167,11 @@ class Host:
 
     def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:
         wanted = changed_gains(self.gains(loop), gains)
-        script = self._load_loop(loop, wanted, for_the_dsp(loop, wanted))
-        with self.request() as executive:
-            return executive.spawn(script).job
+        sent = for_the_dsp(loop, wanted)
+        return self._apply(lambda: self._load_loop(loop, wanted, sent))
 
     def inject(self, kind: str, target: str, value: float | None, duration: float | None) -> Job:
-        with self.request() as executive:
-            return executive.spawn(inject(executive, kind, target, value, duration)).job
+        return self._apply(lambda: inject(self.executive, kind, target, value, duration))
 
     def watch(self, sink: Sink) -> Callable[[], None]:
         monitor = self.executive.monitor
@@ -208,6 +204,10 @@ class Host:
         warm_up(self.model)
         if not self.runner.dsp_has_ended():  # or the user should hear why, before the long wait
             self.planner.warm_up()
+
+    def _apply(self, setting: Callable[[], Script]) -> Job:
+        with self.request() as executive:
+            return executive.answered(executive.spawn(setting()).job)
 
     def _stops_so_far(self) -> int:
         return self._buttons.total(Panel.HOST) + self.relayed_stops

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Script, Task
 from arm_controller.ipc.feeder import Start
+from arm_controller.ipc.scripts.held_jog import HeldJog
 from arm_controller.ipc.scripts.playback import arrive
 from arm_controller.job import Job, Outcome
 from arm_controller.status import Activity, Source
@@ -19,7 +20,7 @@ Command = JointJog | ToolJog | None
 class Jogging:
     def __init__(self, executive: Executive, planner: Callable[[], Planner]) -> None:
         self._executive, self._planner = executive, planner
-        self._jogger = lru_cache(1)(Jogger)
+        self._jogger, self._held = lru_cache(1)(Jogger), HeldJog(executive)
         self._task: Task | None = None
         self._commands: list[Command] = []
         self.released = False
@@ -38,6 +39,7 @@ class Jogging:
     def command(self, command: Command) -> Job:
         if command is not None and checked(command, self._planner()) is None:
             command = None
+        self._held.admit(command is not None and command.step is None)
         if not self.active:
             if command is None:
                 return self._executive.nothing()
