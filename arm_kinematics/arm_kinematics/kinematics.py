@@ -26,7 +26,7 @@ from arm_kinematics.ik.descent import TOLERANCE
 from arm_kinematics.ik.nearest import COST
 from arm_kinematics.ik.selection import RULES
 from arm_kinematics.ik.solver import Solver
-from arm_kinematics.ik.tolerant import FINE, Request
+from arm_kinematics.ik.tolerant import FINE, Query
 from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses, as_tolerance
 from arm_kinematics.posture import Configuration, Posture, Singularity
 
@@ -118,9 +118,9 @@ class Kinematics(ForwardKinematics):
         )
         if not allowed or direction_only or tolerance is not None:
             options = weights, max_step, position_only, tolerance, direction_only
-            request = self._request(pose, seed, bool(limits), *options)
+            query = self._query(pose, seed, bool(limits), *options)
             if not allowed or direction_only:
-                rows, misses = self._answers(request)
+                rows, misses = self._answers(query)
                 order = misses[:, COST].argsort()
                 rows, allowed = rows[order], int(np.isfinite(misses[:, COST]).sum())
         if collisions is None:
@@ -147,10 +147,10 @@ class Kinematics(ForwardKinematics):
             if allowed and (collisions is None or collisions.contact(rows[0]) is None):
                 return rows[0]
         options = weights, max_step, position_only, tolerance, direction_only
-        request = self._request(pose, seed, True, *options)
-        branches = self._branches(request, max_step, collisions)
+        query = self._query(pose, seed, True, *options)
+        branches = self._branches(query, max_step, collisions)
         if not branches:
-            raise OutOfReach(*request.shortfall())
+            raise OutOfReach(*query.shortfall())
         if branches[0].excluded:
             raise branches[0].excluded
         return branches[0].q
@@ -175,7 +175,7 @@ class Kinematics(ForwardKinematics):
     ) -> list[Branch]:
         """Every branch: the allowed ones best first, then those that passed the most rules."""
         options = weights, max_step, position_only, tolerance, direction_only
-        return self._branches(self._request(pose, seed, True, *options), max_step, collisions)
+        return self._branches(self._query(pose, seed, True, *options), max_step, collisions)
 
     def configuration(self, q: ArrayLike) -> Configuration:
         """The flags of the branch that `q` is on. An arm with no closed form may have none."""
@@ -232,7 +232,7 @@ class Kinematics(ForwardKinematics):
             best_only=best_only,
         )
 
-    def _request(
+    def _query(
         self,
         pose: ArrayLike,
         seed: ArrayLike | None,
@@ -242,8 +242,8 @@ class Kinematics(ForwardKinematics):
         position_only: bool | None,
         tolerance: tuple[float, float] | None,
         direction_only: bool,
-    ) -> Request:
-        return Request(
+    ) -> Query:
+        return Query(
             self.solver if direction_only else self._solver_for(position_only),
             self._rules(
                 limits, False, weights, max_step, False if direction_only else position_only
@@ -254,27 +254,27 @@ class Kinematics(ForwardKinematics):
             np.multiply(self.model.tool_axis, bool(direction_only)),
         )
 
-    def _answers(self, request: Request) -> tuple[Array, Array]:
-        if request.axis.any() and self._shape[0] < 6:  # so the pose's own spin is out of reach
-            return request.answers(np.empty((0, *self._shape)))
-        rows, _ = request.solver.solve(request.rules, request.pose, request.seed)
-        return request.answers(rows[~np.isnan(rows[:, 0])])
+    def _answers(self, query: Query) -> tuple[Array, Array]:
+        if query.axis.any() and self._shape[0] < 6:  # so the pose's own spin is out of reach
+            return query.answers(np.empty((0, *self._shape)))
+        rows, _ = query.solver.solve(query.rules, query.pose, query.seed)
+        return query.answers(rows[~np.isnan(rows[:, 0])])
 
     def _branches(
-        self, request: Request, max_step: ArrayLike | None, collisions: "Collisions | None"
+        self, query: Query, max_step: ArrayLike | None, collisions: "Collisions | None"
     ) -> list[Branch]:
-        rows, misses = self._answers(request)
-        weights, branches = request.rules["weights"][0, : self._shape[0]], []
+        rows, misses = self._answers(query)
+        weights, branches = query.rules["weights"][0, : self._shape[0]], []
         for q, gaps in zip(rows, misses[:, :COST].tolist(), strict=True):
-            excluded = self._out_of_range(q) or self._too_far(q, request.seed, max_step)
+            excluded = self._out_of_range(q) or self._too_far(q, query.seed, max_step)
             if not excluded and collisions and (contact := collisions.contact(q)):
                 excluded = InCollision(contact.first, contact.second)
-            cost = float(((weights * (q - request.seed)) ** 2).sum())
+            cost = float(((weights * (q - query.seed)) ** 2).sum())
             miss = Tolerance(*gaps) if max(gaps) > 2 * TOLERANCE else None
             branches.append(Branch(q, self.configuration(q), cost, excluded, miss))
         # Beside an exact answer, one that needs more of the tolerance than rounding does is second.
         exact = any(not (each.excluded or each.miss) for each in branches)
-        coarse = dict(zip(branches, (request.shares(misses) > FINE) & exact, strict=True))
+        coarse = dict(zip(branches, (query.shares(misses) > FINE) & exact, strict=True))
 
         def standing(branch: Branch) -> tuple[float, bool, float]:
             passed = _RULE_ORDER.index(branch.excluded.rule) if branch.excluded else np.inf

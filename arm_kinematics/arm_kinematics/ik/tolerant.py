@@ -26,7 +26,7 @@ Answers = tuple[Array, Array]  # rows of joints, and for each its distance, angl
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class Query:
     """One pose, with all that decides its answers."""
 
     solver: Solver

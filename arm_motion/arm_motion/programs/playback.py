@@ -162,9 +162,9 @@ class _Builder:
             if not moving:
                 items += map(self._action, group)
             elif self._single_step:
-                items += [self._motion(self._legs([step])) for step in group]
+                items += [self._motion(self._entries([step])) for step in group]
             else:
-                items.append(self._motion(self._legs(list(group))))
+                items.append(self._motion(self._entries(list(group))))
         return items
 
     def approach(self, step: Step, goal: Array) -> Motion:
@@ -182,7 +182,7 @@ class _Builder:
             return replace(action, duration=travel / gripper.max_velocity)
         return action
 
-    def _legs(self, steps: Sequence[Step]) -> list[_StepMove]:
+    def _entries(self, steps: Sequence[Step]) -> list[_StepMove]:
         entries = [_StepMove(step, move) for step in steps for move in self._moves[step]]
         if entries[-1].move.blend and not self._single_step:
             text = "no move follows, so the arm stops here and the blend is not used"

@@ -1,7 +1,7 @@
 """Timing along any path: the fastest motion, averaged over one jerk ramp, then verified.
 
 It is s(t) that is averaged, not q(t), so the arm stays on its path and a cruise keeps its speed.
-Averaging can carry speed into a place that does not allow it. The verify finds those places and
+Averaging can carry speed into a place that does not allow it. Verification finds those places and
 slows the next candidate there only. Each candidate costs time in proportion to the path's length.
 """
 
@@ -20,8 +20,8 @@ from arm_motion.timing.verification import Candidate, verify, widen_dips
 MAX_DURATION = 24 * 3600.0  # s, from one rest to the next
 CELL_TIME = 0.005  # s that a cell may last where the speed changes
 CELL_GAIN = 0.08  # share by which the speed may change in a cell
-GENTLE_DRAFTS = 10  # after which corrections grow with each candidate
-MAX_DRAFTS = 60
+GENTLE_ATTEMPTS = 10  # after which corrections grow with each one
+MAX_ATTEMPTS = 60
 
 
 class Timing(NamedTuple):
@@ -42,9 +42,9 @@ def time_path(path: Curve, limits: Limits, ramp: float, duration: float = 0.0) -
     ceiling = np.minimum(grid.ceiling, np.sqrt(np.append(grid.turning, np.inf)))
     window = max(ticks(ramp), 3)
     widen_dips(grid, fastest_rates(grid), window)
-    for attempt in range(MAX_DRAFTS):
+    for attempt in range(MAX_ATTEMPTS):
         candidate = _candidate(grid, window, duration)
-        force = 1.0 + 0.01 * max(attempt - GENTLE_DRAFTS, 0)
+        force = 1.0 + 0.01 * max(attempt - GENTLE_ATTEMPTS, 0)
         if verify(path, limits, grid, candidate, force):
             return Timing(_clock(candidate), grid.s, ceiling, candidate.raw_rate)
     raise MoveError("singularity", "no timing keeps the joints within their limits on this path")
@@ -100,7 +100,7 @@ def _split_cells(s: Array1, rates: Array1) -> Array:
         time = 2.0 * (s[i + 1] - s[i]) / (v0 + v1)
         parts = 1
         if abs(v1 - v0) > 0.005 * (v0 + v1) and s[i + 1] - s[i] > 1e-8:
-            # The verify slows whole cells, so those beside a slow corner must be short.
+            # Verification slows whole cells, so those beside a slow corner must be short.
             gains = abs(np.log(v1 / v0)) / CELL_GAIN if v0 * v1 > 0.0 else 0.0
             parts = int(min(max(time / CELL_TIME, gains) + 1.0, 8.0))
         for part in range(parts):
