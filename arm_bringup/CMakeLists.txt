@@ -3,6 +3,7 @@ find_package(ament_cmake REQUIRED)
 
 ament_python_install_package(${PROJECT_NAME})
 arm_install_program(arm arm_bringup.cli bin lib/${PROJECT_NAME})
+arm_install_program(await_state arm_bringup.ros.await_state lib/${PROJECT_NAME})
 arm_install_program(cartesian_path_node arm_bringup.ros.cartesian_path lib/${PROJECT_NAME})
 arm_install_program(controller_node arm_bringup.ros.controller lib/${PROJECT_NAME})
 arm_install_program(planning_scene_node arm_bringup.ros.planning_scene lib/${PROJECT_NAME})

@@ -14,6 +14,7 @@ from launch.actions import (
     SetLaunchConfiguration,
 )
 from launch.conditions import IfCondition
+from launch.events.process import ProcessExited
 from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node, PushRosNamespace, SetRemap
@@ -46,7 +47,11 @@ def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescripti
             output="screen",
             condition=IfCondition(LaunchConfiguration("scene")),
         ),
-        GroupAction(rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
+        OpaqueFunction(
+            function=_at_first_state,
+            args=[rviz],
+            condition=IfCondition(LaunchConfiguration("rviz")),
+        ),
     ]
     return LaunchDescription(
         [
@@ -81,6 +86,19 @@ def _move_group(config: MoveItConfigs) -> list[Action]:
 def _cartesian_path_node(context: LaunchContext, group: str) -> list[Action]:
     parameters = typed({**arm_parameters(context), "group": group})
     return [Node(package="arm_bringup", executable="cartesian_path_node", parameters=[parameters])]
+
+
+def _at_first_state(context: LaunchContext, actions: list[Action]) -> list[Action]:
+    """The planning panel reads the arm's state once, as it opens, and plans from that."""
+    scope = dict(context.launch_configurations)  # by then, the group with the namespace has ended
+
+    def start(exited: ProcessExited, later: LaunchContext) -> list[Action]:
+        if exited.returncode or later.is_shutdown:
+            return []
+        restore = OpaqueFunction(function=lambda inner: inner.launch_configurations.update(scope))
+        return [GroupAction([restore, *actions])]
+
+    return [Node(package="arm_bringup", executable="await_state", on_exit=start)]
 
 
 def _aim_panel(context: LaunchContext, config: MoveItConfigs) -> list[Action]:
