@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import yaml
+
 from arm_description import ArmModel
+from arm_moveit_config.camera import camera
 from arm_moveit_config.srdf import ARM, ARM_POSE
 
 #: The service that clients call, and the name that move_group's own gets when ours takes its place.
@@ -19,6 +22,14 @@ def state_publisher_parameters(model: ArmModel) -> dict[str, str | float]:
     `publish_frequency` equal to their rate is still one in three.
     """
     return {"robot_description": model.urdf, "ignore_timestamp": True}
+
+
+def rviz_view(text: str, model: ArmModel) -> str:
+    """RViz's file, with the camera on this arm."""
+    config, (distance, focus) = yaml.safe_load(text), camera(model)
+    view = config["Visualization Manager"]["Views"]["Current"]
+    view |= {"Distance": distance, "Focal Point": focus}
+    return yaml.safe_dump(config, sort_keys=False)
 
 
 def planning_pipelines(defaults: dict[str, Any]) -> dict[str, Any]:

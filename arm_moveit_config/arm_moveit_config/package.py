@@ -14,8 +14,8 @@ import yaml
 
 from arm_description import BUNDLED, ArmModel, load_arm
 from arm_description.errors import ArmError
-from arm_kinematics import Kinematics
 from arm_moveit_config import parameters
+from arm_moveit_config.camera import camera
 from arm_moveit_config.srdf import srdf
 
 _YAML_FILES = (
@@ -90,15 +90,15 @@ def _files(model: ArmModel, package: str, which: dict[str, str]) -> dict[str, st
         content = yaml.safe_dump(make(model), sort_keys=False)
         files[f"config/{make.__name__}.yaml"] = f"{heading}\n{content}"
 
-    reach = Kinematics(model).reach
+    distance, focus = camera(model)
     values = {
         "package": package,
         "robot": robot,
         "which": "\n".join(f'    "{key}": {_quoted(text)},' for key, text in which.items()),
         "root": _quoted(model.root),
         "scaling": parameters.SCALING,
-        "distance": f"{2.5 * reach:.2g}",
-        "height": f"{0.4 * reach:.2g}",
+        "distance": distance,
+        "focus": yaml.safe_dump(focus, default_flow_style=True).strip(),
     }
     for name in *_KEPT, "launch/moveit.launch.py", "config/moveit.rviz":
         template = resources.files(__package__) / "templates" / f"{Path(name).name}.in"

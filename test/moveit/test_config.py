@@ -11,9 +11,10 @@ import yaml
 from catkin_pkg.package import parse_package
 from lxml import etree
 
-from arm_bringup.stock import cartesian_path_group, planning_pipelines
+from arm_bringup.stock import cartesian_path_group, planning_pipelines, rviz_view
 from arm_description import load_arm
 from arm_description.errors import ArmError
+from arm_description.urdf.elements import add
 from arm_kinematics import Kinematics
 from arm_moveit_config import write_package
 from support.arms import arm, real_path
@@ -138,6 +139,26 @@ def test_a_blend_of_two_lines_at_full_speed_keeps_within_the_joints_limits(writt
         jacobian = kinematics.jacobian(kinematics.ik(poses[1], model.home))
         joints = np.linalg.solve(jacobian, [*tool * (leaving - arriving), 0, 0, 0])
         assert (abs(joints) < limits).all()
+
+
+@pytest.mark.parametrize("name", ["desktop6", "gantry", "ur5_on_a_stand"])
+def test_rviz_looks_at_the_arm_wherever_it_stands(name, tmp_path):
+    source = TABLES / "gantry.yaml" if name == "gantry" else name
+    if name == "ur5_on_a_stand":
+        robot = etree.fromstring(load_arm(real_path("ur5")).urdf)
+        add(robot, "link", name="cellar")
+        stand = add(robot, "joint", name="stand", type="fixed")
+        add(stand, "parent", link="cellar")
+        add(stand, "child", link=load_arm(real_path("ur5")).root)
+        add(stand, "origin", xyz="2 0 3")
+        (source := tmp_path / "raised.urdf").write_bytes(etree.tostring(robot))
+    model = load_arm(source)
+    text = rviz_view((ROOT / "arm_description/rviz/arm.rviz").read_text(), model)
+    view = yaml.safe_load(text)["Visualization Manager"]["Views"]["Current"]
+    frames = Kinematics(model).frames(model.home)
+    tool = np.linalg.solve(frames[model.root], frames[model.tip])[:3, 3]
+    # RViz's view is 45 degrees high.
+    assert np.linalg.norm(tool - list(view["Focal Point"].values())) < 0.41 * view["Distance"]
 
 
 def test_the_panel_opens_at_the_default_scaling(written):

@@ -1,16 +1,18 @@
 """What the launch files share: the arguments that name an arm, and the nodes that show it."""
 
 import shlex
+from pathlib import Path
 
 from ament_index_python import get_package_share_path
 from launch import Action, LaunchContext
-from launch.actions import DeclareLaunchArgument, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
+from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from arm_bringup.stock import state_publisher_parameters
+from arm_bringup.stock import rviz_view, state_publisher_parameters
 from arm_description import ArmModel, load_arm
 from arm_description.errors import ArmError
 from arm_description.ros.node import NO_SIM_TIME
@@ -72,16 +74,19 @@ def essential_node(package: str, executable: str, parameters: dict[str, str | fl
 
 def display(model: ArmModel) -> list[Action]:
     """robot_state_publisher and, if it is wanted, RViz."""
-    config = get_package_share_path("arm_description") / "rviz" / "arm.rviz"
     parameters = state_publisher_parameters(model)
-    rviz = Node(
-        package="rviz2",
-        executable="rviz2",
-        namespace=LaunchConfiguration("namespace"),
-        arguments=["-d", str(config), "-f", model.root],
-        condition=IfCondition(LaunchConfiguration("rviz")),
-    )
+    wanted = IfCondition(LaunchConfiguration("rviz"))
+    rviz = OpaqueFunction(function=_rviz, args=[model], condition=wanted)
     return [essential_node("robot_state_publisher", "robot_state_publisher", parameters), rviz]
+
+
+def _rviz(context: LaunchContext, model: ArmModel) -> list[Action]:
+    namespace = context.launch_configurations["namespace"]
+    ours = get_package_share_path("arm_description") / "rviz" / "arm.rviz"
+    config = Path(launch_config.log_dir, f"{namespace.replace('/', '_')}_arm.rviz".lstrip("_"))
+    config.write_text(rviz_view(ours.read_text("utf-8"), model), "utf-8")
+    arguments = ["-d", str(config), "-f", model.root]
+    return [Node(package="rviz2", executable="rviz2", namespace=namespace, arguments=arguments)]
 
 
 def _xacro_args(context: LaunchContext) -> dict[str, str]:
