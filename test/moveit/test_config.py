@@ -127,17 +127,22 @@ def test_limits_are_doubles_and_leave_room_for_what_moveit_overshoots(written, n
 
 
 def test_a_blend_of_two_lines_at_full_speed_keeps_within_the_joints_limits(written):
-    """Pilz refuses one that does not."""
+    """Pilz fades from the line that brakes to the one that starts, and refuses any excess."""
     package, model = written("industrial6")
     tool = package.yaml("pilz_cartesian_limits.yaml")["cartesian_limits"]["max_trans_acc"]
     limits = package.yaml("joint_limits.yaml")["joint_limits"]
     limits = [limits[name]["max_acceleration"] for name in model.joint_names]
     kinematics = Kinematics(model)
+    radius, step = 0.05, 0.1  # m, and the s between Pilz's points
+    duration = np.sqrt(2 * radius / tool)
+    share = np.arange(-step, duration + 1.5 * step, step)[:, None] / duration
+    fade = (share**3 * (10 - 15 * share + 6 * share**2)).clip(0, 1)
     for poses in corners(30):
         lines = np.diff([pose[:3, 3] for pose in poses], axis=0)
-        arriving, leaving = lines / np.linalg.norm(lines, axis=1, keepdims=True)
+        arriving, leaving = radius * lines / np.linalg.norm(lines, axis=1, keepdims=True)
+        way = fade * share**2 * leaving - (1 - fade) * (1 - share) ** 2 * arriving
         jacobian = kinematics.jacobian(kinematics.ik(poses[1], model.home))
-        joints = np.linalg.solve(jacobian, [*tool * (leaving - arriving), 0, 0, 0])
+        joints = np.diff(way, 2, axis=0) / step**2 @ np.linalg.inv(jacobian)[:, :3].T
         assert (abs(joints) < limits).all()
 
 
