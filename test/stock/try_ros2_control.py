@@ -15,6 +15,7 @@ from std_msgs.msg import String
 
 from arm_description import ArmError, load_arm
 from arm_description.ros import LATCHED
+from arm_description.ros.convert import seconds
 from arm_description.urdf.elements import add
 from support.controller import Tape
 from support.drivers import PATIENT, recovered, settings_file
@@ -156,8 +157,8 @@ def turn(client, angle, velocity=0.0):
     if not handle.accepted:
         return None
     assert client.result(handle.get_result_async()).result.error_code == 0
-    settled = len(states) + 50
-    client.spin_until(lambda: len(states) > settled)
+    settled = client.get_clock().now().nanoseconds / 1e9 + 0.5
+    client.spin_until(lambda: seconds(states[-1].header.stamp) > settled)
     angles = np.unwrap([state.position[state.name.index("joint_4")] for state in states])
     return angles[-1] - angles[0]
 

@@ -5,7 +5,7 @@ python rqt_user.py NAMESPACE POSITION
 
 import sys
 
-import rclpy
+import rclpy.node  # the plugin counts on rqt to have imported it
 from python_qt_binding.QtCore import QObject, QTimer
 from python_qt_binding.QtWidgets import QApplication
 from rqt_joint_trajectory_controller.joint_trajectory_controller import JointTrajectoryController
