@@ -197,7 +197,7 @@ class Arm:
         Args:
             program: Also a file, or the name of a bundled or a saved program.
             cycles: How often. With 0 it goes on until it is stopped.
-            single_step: Pause after each step, until `resume`. It needs `wait=False`.
+            single_step: Pause after each step, until `run_on`. It needs `wait=False`.
             approach: Make the first move slowly, unless the arm stands at its home.
         """
         from arm_motion.programs.program import Program, find_program
@@ -213,10 +213,15 @@ class Arm:
 
         return self._begin(start, wait)
 
+    def set_cycles(self, cycles: int) -> None:
+        """Change how often the running program is played. It finishes the cycle that it is in."""
+        self._backend.set_cycles(cycles).wait()
+
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         """Obey `command` for 0.2 s, or for its step. Repeat it to keep going; None lets go.
 
         It returns at once. The job ends when the arm is at rest. The override does not slow a jog.
+        Steps are made whole, one after another.
         """
         self._jogged_by = get_ident()
         return self._begin(lambda: self._backend.jog(command), wait=False)
@@ -261,7 +266,16 @@ class Arm:
         self._backend.order("pause").wait()
 
     def resume(self) -> None:
+        """Go on from a pause. A program that was run with `single_step` goes on for one step."""
         self._backend.order("resume").wait()
+
+    def step(self) -> None:
+        """Have a paused program go on to the end of its step, and pause again."""
+        self._backend.order("step").wait()
+
+    def run_on(self) -> None:
+        """As `resume`, but a single-stepped program stops pausing, and gets its blends back."""
+        self._backend.order("run_on").wait()
 
     def estop(self) -> None:
         """Stop the drives at once, off the path if need be, and close the brakes. It latches."""
@@ -309,6 +323,10 @@ class Arm:
     def gains(self) -> dict[str, Array]:
         """Those of the position loop that is running."""
         return self._backend.gains(self.status.loop)
+
+    def gains_of(self, loop: str) -> dict[str, Array]:
+        """Those that a position loop has, or would have if it were switched on."""
+        return self._backend.gains(loop)
 
     def set_loop(self, loop: str, gains: Mapping[str, ArrayLike] | None = None) -> None:
         """Change the position loop or some of its gains, with no bump, even in motion."""

@@ -18,7 +18,14 @@ if TYPE_CHECKING:
     from arm_kinematics import Box
     from arm_motion.programs import Program
 
-Order = Literal["enable", "disable", "stop", "pause", "resume", "estop", "reset", "reference"]
+Order = Literal[
+    "enable", "disable", "stop", "pause", "resume", "step", "run_on", "estop", "reset", "reference"
+]
+
+
+def require_cycles(cycles: object) -> None:
+    if not (isinstance(cycles, Integral) and 0 <= int(cycles) < 2**32):
+        raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,7 @@ class RunOptions:
     approach: bool
 
     def __post_init__(self) -> None:
-        if not (isinstance(cycles := self.cycles, Integral) and 0 <= cycles < 2**32):
-            raise RefusedError(f"cycles must be a whole number, 0 or more, not {cycles!r:.40}")
+        require_cycles(self.cycles)
 
 
 class Backend(Protocol):
@@ -48,6 +54,8 @@ class Backend(Protocol):
     def move(self, moves: Sequence[Move]) -> Job: ...
 
     def run(self, program: "Program", options: RunOptions) -> Job: ...
+
+    def set_cycles(self, cycles: int) -> Job: ...
 
     def jog(self, command: JointJog | ToolJog | None) -> Job: ...
 

@@ -9,7 +9,19 @@ import numpy as np
 from arm_description.model import Array
 
 EventKind = Literal[
-    "start", "step", "note", "arrived", "end", "state", "fault", "loop", "payload", "override"
+    "start",
+    "step",
+    "step_name",
+    "note",
+    "arrived",
+    "end",
+    "state",
+    "fault",
+    "reset",
+    "loop",
+    "payload",
+    "override",
+    "grip",
 ]
 
 
@@ -19,6 +31,7 @@ class Event:
 
     Each motion has a "start", whose text is its source and then any name, and an "end", whose text
     is "done" or else the reason why not. It has "arrived" once its command is at its last point.
+    A "step_name" is a step's number and then its name. A "grip" is "open", "close" or a position.
     """
 
     time: float

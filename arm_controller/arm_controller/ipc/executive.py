@@ -55,7 +55,7 @@ class Executive:
         self._stopping: list[tuple[Job, Exception]] = []  # these end once the arm is at rest
         self._ended: list[tuple[Job, Outcome | Exception]] = []  # and these in this step
         self.stops = self.card.buttons.presses.stop  # those that it has obeyed
-        self._rate = 1.0
+        self._rate, self._rate_sent = 1.0, Ticket(Result.OK)
         self._state = State.DISABLED
 
     @property
@@ -72,6 +72,12 @@ class Executive:
     def running(self) -> bool:
         """Whether time passes for the job that owns motion."""
         return not (self.paused or self.waiting) and self.override > 0
+
+    @property
+    def held(self) -> bool:
+        """Whether the DSP has brought its clock to rest, and has no order to go on."""
+        answered = self._rate_sent.result is not None
+        return not self._rate and answered and self.card.sample["rate"] == 0.0
 
     @property
     def motions(self) -> list[Task]:
@@ -270,7 +276,7 @@ class Executive:
             rate = 1.0  # or it would go on for more than its time after the commands cease
         if rate != self._rate:
             self._rate = rate
-            self.card.send(Command.SET_RATE, value=rate)
+            self._rate_sent = self.card.send(Command.SET_RATE, value=rate)
 
     def _feed(self) -> None:
         self.runner.note_motion(bool(self.owner) or not self.feeder.finished)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from numpy.typing import ArrayLike
 
-from arm_controller.backend import Order, RunOptions
+from arm_controller.backend import Order, RunOptions, require_cycles
 from arm_controller.checks import require_between, require_timeout
 from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.errors import RefusedError, StoppedError
@@ -18,7 +18,8 @@ from arm_controller.ipc.scripts.injection import inject
 from arm_controller.ipc.scripts.jogging import Jogging
 from arm_controller.ipc.scripts.leases import Leases
 from arm_controller.ipc.scripts.orders import Orders
-from arm_controller.ipc.scripts.playback import ProgramRun, Unparsed, play_moves
+from arm_controller.ipc.scripts.playback import Unparsed, play_moves
+from arm_controller.ipc.scripts.program_run import ProgramRun
 from arm_controller.ipc.scripts.tool import Tool
 from arm_controller.job import Job
 from arm_controller.link.buttons import Panel, Presses
@@ -122,7 +123,13 @@ class Host:
     def run(self, program: Program | Unparsed, options: RunOptions) -> Job:
         """Text is parsed as part of the job: beside the cycle, and with the arm at rest."""
         run = ProgramRun(self.executive, self._tool, self.planner, program, options)
-        return self._own(Activity("program", program.name), run.script())
+        return self._own(Activity("program", program.name), run.script(), run)
+
+    def set_cycles(self, cycles: int) -> Job:
+        require_cycles(cycles)
+        with self.request() as executive:
+            self._orders.set_cycles(cycles)
+            return executive.nothing()
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         with self._request_motion(self._stops_so_far()) if command else self.request():
@@ -221,10 +228,11 @@ class Host:
                 raise StoppedError("the arm was stopped before this began")
             yield executive
 
-    def _own(self, activity: Activity, script: Script) -> Job:
+    def _own(self, activity: Activity, script: Script, run: ProgramRun | None = None) -> Job:
         with self._request_motion(self._stops_so_far()) as executive:
             self._jogging.make_way(activity.source)
             job = executive.own(activity, script).job
+            self._orders.program = run
             if executive.stepping:  # a callback that waited for the checks would block them
                 job.accept()
             return job

@@ -37,6 +37,7 @@ class Services:
             "get_status": (srv.GetStatus, self._get_status),
             "set_override": (srv.SetValue, lambda ask, _: host.set_override(ask.value)),
             "set_payload": (srv.SetValue, lambda ask, _: host.set_payload(ask.value)),
+            "set_cycles": (srv.SetValue, self._set_cycles),
             "set_output": (srv.SetOutput, lambda ask, _: host.set_output(ask.line, ask.value)),
             "set_obstacles": (srv.SetObstacles, self._set_obstacles),
             "set_loop": (srv.SetLoop, self._set_loop),
@@ -69,6 +70,10 @@ class Services:
             response.gains = messages.gain_messages(host.gains(request.gains_of))
         if request.with_obstacles:
             response.obstacles = [box_message(box) for box in host.obstacles()]
+
+    def _set_cycles(self, request: Any, response: Any) -> Job:
+        value = request.value
+        return self._host.set_cycles(int(value) if value.is_integer() else value)
 
     def _set_obstacles(self, request: Any, response: Any) -> Job:
         job = self._host.set_obstacles([from_box(box) for box in request.obstacles])

@@ -1,5 +1,6 @@
 """Read a program, and check all that can be checked without an arm."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from arm_motion.programs.translation import HOME, Translator
 
 MAX_STEPS = 100_000  # with repeats unrolled; each point of a spline, via move or replay counts
 MAX_NESTING = 8  # repeats inside each other
+_STEP_PATH = re.compile(r"^steps\[\d+\](\.repeat\.steps\[\d+\])*\.?", re.IGNORECASE)
 
 
 class Program:
@@ -58,6 +60,12 @@ class Program:
     def unrolled(self) -> list[Step]:
         """The steps in the order in which they run, with each repeat replaced by its passes."""
         return _unrolled(self._top)
+
+    def ending(self, count: int) -> "Program":
+        """The same program, of which only the last `count` unrolled steps run."""
+        rest = copy.copy(self)
+        rest._top = tuple(self.unrolled()[-count:] if count else ())
+        return rest
 
     def obstacles(self, planner: Planner) -> tuple[Box, ...]:
         """The program's obstacles, in the arm's base."""
@@ -153,7 +161,13 @@ def _as_program_error(name: str) -> Iterator[None]:
     except DescriptionError as error:
         line, _, reason = str(error).removeprefix(name).partition(": ")
         number = int(line[1:]) if re.fullmatch(r":\d+", line) else None
-        raise ProgramError(name, number, reason) from None
+        raise ProgramError(name, number, _STEP_PATH.sub(_as_numbered, reason)) from None
+
+
+def _as_numbered(path: re.Match[str]) -> str:
+    """`steps[1].repeat.steps[0].wait` is in the step that everything else calls 2.1."""
+    number = ".".join(str(int(index) + 1) for index in re.findall(r"\d+", path[0]))
+    return f"step {number}" + ", " * path[0].endswith(".")
 
 
 def _only_turns(point: Point | None) -> bool:

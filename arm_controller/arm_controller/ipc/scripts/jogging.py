@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import pairwise
 
-from arm_controller.errors import StoppedError
+from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script, Task
 from arm_controller.ipc.feeder import Start
 from arm_controller.ipc.scripts.held_jog import HeldJog
@@ -12,9 +13,11 @@ from arm_controller.job import Job, Outcome
 from arm_controller.status import Activity, Source
 from arm_motion import JointJog, Planner, ToolJog
 from arm_motion.jog import Jog, Jogger
-from arm_motion.jog.request import checked
+from arm_motion.jog.request import JogSpec, checked
 
 Command = JointJog | ToolJog | None
+
+_MAX_WAITING = 10  # steps
 
 
 class Jogging:
@@ -22,7 +25,7 @@ class Jogging:
         self._executive, self._planner = executive, planner
         self._jogger, self._held = lru_cache(1)(Jogger), HeldJog(executive)
         self._task: Task | None = None
-        self._commands: list[Command] = []
+        self._commands: list[tuple[Command, JogSpec | None]] = []
         self.released = False
         self.blocked = ""
 
@@ -37,7 +40,8 @@ class Jogging:
         self.blocked = ""
 
     def command(self, command: Command) -> Job:
-        if command is not None and checked(command, self._planner()) is None:
+        spec = None if command is None else checked(command, self._planner())
+        if spec is None:
             command = None
         self._held.admit(command is not None and command.step is None)
         if not self.active:
@@ -48,17 +52,23 @@ class Jogging:
             self._task.job.accept()
         assert self._task
         # Steps add up, so each one counts. Of held commands, only the last does.
-        stepping = command is not None and command.step is not None
-        waiting = [each for each in self._commands if stepping and each and each.step is not None]
-        self._commands[:] = [*waiting, command]
+        waiting = [
+            each for each in self._commands if spec and spec.step and each[1] and each[1].step
+        ]
+        if sum(_must_wait(a[1], b[1]) for a, b in pairwise(waiting)) >= _MAX_WAITING:
+            raise RefusedError(f"{_MAX_WAITING} steps are waiting already")
+        self._commands[:] = [*waiting, (command, spec)]
         self.released = command is None
         return self._task.job
 
     def _script(self) -> Script:
         feeder, began = self._executive.feeder, self._executive.card.time
+        running: JogSpec | None = None
         while self._commands or not feeder.finished:
             if self._commands and not feeder.splicing and feeder.stopped:
-                feeder.follow(partial(self._plan, self._commands.pop(0)))
+                if feeder.finished or not _must_wait(running, self._commands[0][1]):
+                    command, running = self._commands.pop(0)
+                    feeder.follow(partial(self._plan, command))
             elif not feeder.stopped:
                 self._commands.clear()  # by the end of a stop they are stale
             yield
@@ -75,3 +85,8 @@ class Jogging:
         if command is not None:
             self.blocked = str(jog.blocked or "")
         return jog
+
+
+def _must_wait(first: JogSpec | None, second: JogSpec | None) -> bool:
+    """A step that goes another way would cut the one before it short."""
+    return bool(first and first.step and second and second.step and not second.continues(first))

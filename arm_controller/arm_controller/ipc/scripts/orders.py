@@ -3,6 +3,7 @@
 from arm_controller.backend import Order
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import OVERTAKEN, Executive, Waiting
+from arm_controller.ipc.scripts.program_run import ProgramRun
 from arm_controller.job import Job
 from arm_controller.link.buttons import Presses
 from arm_controller.link.codes import Command, Phase
@@ -17,6 +18,7 @@ class Orders:
     def __init__(self, executive: Executive) -> None:
         self._executive, self._card = executive, executive.card
         self._disables = 0
+        self.program: ProgramRun | None = None  # the last that was given motion
 
     def give(self, order: Order, after: Presses) -> Job:
         """`after` counts the stops before it. A stop's own button is already pressed."""
@@ -28,6 +30,15 @@ class Orders:
             case _:
                 script = getattr(self, f"_{order}")()
         return self._executive.spawn(script, moves=order == "reference").job
+
+    def set_cycles(self, cycles: int) -> None:
+        if not (run := self._running):
+            raise RefusedError("no program is running")
+        run.cycles = cycles
+
+    @property
+    def _running(self) -> ProgramRun | None:
+        return self.program if self._executive.source == "program" else None
 
     def _enable(self) -> Waiting[None]:
         executive, card, disables = self._executive, self._card, self._disables
@@ -77,9 +88,28 @@ class Orders:
             executive.halt(StoppedError("the arm was stopped"))
             return self._stop()
         executive.paused = executive.owner is not None
-        return executive.until(lambda: not executive.paused or self._card.sample["rate"] == 0.0)
+        return executive.until(lambda: not executive.paused or executive.held)
 
     def _resume(self) -> Waiting[None]:
+        if run := self._running:
+            run.resume()
+        return self._go_on()
+
+    def _run_on(self) -> Waiting[None]:
+        if run := self._running:
+            run.run_on()
+        return self._go_on()
+
+    def _step(self) -> Waiting[None]:
+        executive, run = self._executive, self._running
+        if not (run and executive.paused):
+            raise RefusedError("only a paused program can be stepped")
+        if not (executive.feeder.finished or executive.held):
+            raise RefusedError("the arm is still braking; step once it is at rest")
+        run.step()
+        return self._go_on()
+
+    def _go_on(self) -> Waiting[None]:
         self._executive.paused = False
         return self._executive.until(lambda: True)
 
@@ -95,5 +125,6 @@ class Orders:
         if card.buttons.presses.estop != estops:
             raise RefusedError(OVERTAKEN)
         monitor.clear(estops)
+        monitor.note("reset", "")
         if monitor.fault:
             raise RefusedError(f"the cause is still there: {monitor.fault}")

@@ -52,6 +52,9 @@ class Tool:
         try:
             stops = executive.stops
             yield from executive.ask(Command.GRIP, value=target, second_value=effort, count=stops)
+            gripper = executive.model.gripper
+            ends = {gripper.open: "open", gripper.closed: "close"} if gripper else {}
+            executive.monitor.note("grip", ends.get(target, f"{target:.9g}"))
             while abs(self.gripper_position - target) > tolerance:
                 if mine != self._grips:
                     raise StoppedError("replaced by a new gripper command")

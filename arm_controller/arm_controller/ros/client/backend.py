@@ -21,7 +21,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from unique_identifier_msgs.msg import UUID
 
-from arm_controller.backend import Order, RunOptions
+from arm_controller.backend import Order, RunOptions, require_cycles
 from arm_controller.checks import checked_grip, digital_line, require_timeout
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.gains.values import changed_gains
@@ -46,6 +46,7 @@ _SERVICES = {
     "get_status": srv.GetStatus,
     "set_override": srv.SetValue,
     "set_payload": srv.SetValue,
+    "set_cycles": srv.SetValue,
     "set_output": srv.SetOutput,
     "set_obstacles": srv.SetObstacles,
     "set_loop": srv.SetLoop,
@@ -130,6 +131,10 @@ class Client:
         return self._send(
             self._run, goal, lambda end: messages.from_outcome(end.result.outcome, program)
         )
+
+    def set_cycles(self, cycles: int) -> Job:
+        require_cycles(cycles)
+        return self._ask("set_cycles", value=float(cycles))
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         request = jog_request(command, self.model)
