@@ -193,3 +193,38 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     with pytest.raises(ProgramError, match="No space left"):
         Draft(TEXT).save(tmp_path / "job.yaml")
     assert {p.name: Path.read_text(p) for p in tmp_path.iterdir()} == {"job.yaml": "steps:\n"}
+
+
+def test_a_point_is_renamed_wherever_it_is_used():
+    draft = Draft(TEXT).rename_point("#b", "on: top").rename_point("a", "home")
+    assert draft.program.point_names == ("home", "on: top")
+    assert changed(draft)[1] == [
+        "  home:   {xyz: [400, -1e2, 350]}   # the left one",
+        "  'on: top': {joints: [0, 0, 0, 0, -90, 0]}",
+        "  - move_line: {to: home, speed: 250}   # gently",
+        "          to: 'on: top'   # not a",
+    ]
+    homing = Draft(TEXT).add_step({"move_joint": {"to": "home"}})
+    for taken in ("#b", "home"):
+        with pytest.raises(ProgramError, match="in use"):
+            homing.rename_point("a", taken)
+
+
+def test_a_step_goes_into_a_repeat_and_out_again_with_its_comments():
+    def waits(draft):
+        return [step.number for step in draft.program.steps if step.data == {"wait": 0.5}]
+
+    inside = Draft(TEXT).relocate_step(2, before="3.1")
+    assert waits(inside) == ["2.1"]
+    assert "      # let it settle\n      - wait: 0.50\n      - gripper" in inside.text
+    assert inside.relocate_step("2.1", before=2).text == TEXT
+    assert waits(inside.relocate_step("2.1", inside=3)) == ["3.4"]
+    assert waits(inside.relocate_step("2.1")) == ["4"]
+    assert top(Draft(TEXT).relocate_step(4, inside=3))[2]["repeat"]["steps"][2] == top(inside)[2]
+    with pytest.raises(ProgramError, match="inside itself"):
+        inside.relocate_step(2, before="2.2")
+
+
+def test_an_error_numbers_its_step_as_all_else_does():
+    with pytest.raises(ProgramError, match=r":19: step 3\.2, move_line\.speed: "):
+        Draft(TEXT.replace("speed: 100", "speed: fast"))

@@ -2,7 +2,9 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +22,13 @@ from arm_motion.programs.outline import in_flow
 from arm_motion.programs.program import load_program, parse_program
 from arm_motion.programs.rewriting import Borrowed, Exact
 from arm_motion.programs.schema import FORMAT
+from arm_motion.programs.step import Address
 from arm_motion.programs.translation import Translator
-from arm_motion.recording import smooth_recording
+from arm_motion.recording import SPACING, smooth_recording
 
 RESOLUTION = 1e-6  # m or rad, to which taught values are written
 MAX_NAME = 100  # characters
+_STILL_SHARE = 0.1  # of the speed limits
 
 
 class Draft:
@@ -67,9 +71,7 @@ class Draft:
 
         The joints are written too. They keep the branch and the turns if the place is retouched.
         """
-        name = name.strip()
-        if not (0 < len(name) <= MAX_NAME and name.isprintable()):
-            raise self._refusal(f"a point's name needs 1 to {MAX_NAME} printable characters")
+        name = self._point_name(name)
         model, file = planner.model, self.program.document.value
         q = as_joints(joints, model.joint_names)
         setting = Translator(self.program.document, planner)
@@ -92,6 +94,27 @@ class Draft:
 
         return self._edit(add)
 
+    def rename_point(self, old: str, new: str) -> "Draft":
+        """Give a point another name, in every step that uses it too."""
+        new, program = self._point_name(new), self.program
+        if old not in program.point_names:
+            raise self._refusal(f"there is no point '{old}'")
+        if new == old:
+            return self
+        if new in program.point_names or self._uses(new):
+            raise self._refusal(f"the name '{new}' is in use")
+
+        def rename(text: str) -> str:
+            for address in self._uses(old):
+                with suppress(Borrowed):  # it changes with its anchor
+                    text = rewriting.update(text, address, old, new)
+            return rewriting.rename(text, ("points", Exact(old)), new)
+
+        renamed = self._edit(rename)
+        if renamed._uses(old):
+            raise self._refusal(f"'{old}' comes from a YAML alias; edit its anchor instead")
+        return renamed
+
     def delete_point(self, name: str) -> "Draft":
         """Take out a point that no step uses."""
         if name not in self.program.point_names:
@@ -109,23 +132,8 @@ class Draft:
         inside: str | int | None = None,
     ) -> "Draft":
         """Add a step: before another, last inside a repeat, or else at the end."""
-        data = self._data(step)
-        owner: tuple[str | int, ...] = ()
-        index = None
-        if before is not None:
-            address = self.program.step(before).address
-            owner, index = address[:-2], int(address[-1])
-        elif inside is not None:
-            repeat = self.program.step(inside)
-            if repeat.kind != "repeat":
-                raise ProgramError(self.program.name, repeat.line, "it is no repeat", repeat)
-            owner = (*repeat.address, "repeat")
-
-        def add(text: str) -> str:
-            text = rewriting.provide(text, owner, "steps")
-            return rewriting.insert(text, (*owner, "steps"), data, index=index)
-
-        return self._edit(add)
+        data, place = self._data(step), self._place(before, inside)
+        return self._edit(lambda text: _inserted(text, place, data))
 
     def add_recording(
         self,
@@ -134,12 +142,31 @@ class Draft:
         model: ArmModel,
         *,
         before: str | int | None = None,
+        grips: Sequence[tuple[float, str | float]] = (),
     ) -> "Draft":
-        """Add a `replay` step for a recorded jog: a row of joint positions for each time, in SI."""
-        move = smooth_recording(model, times, positions)
-        rows = [self._written_joints(np.asarray(row), model) for row in move.points]
-        speed = float(f"{100 * move.speed:.3g}")
-        return self.add_step({"replay": {"speed": speed, "joints": rows}}, before=before)
+        """Add a `replay` step for a recorded jog: a row of joint positions for each time, in SI.
+
+        Each of `grips` is a time, and "open", "close" or a position. It becomes a `gripper` step
+        between two replays, so the arm stands still for it.
+        """
+        smooth_recording(model, times, positions)  # which refuses one that is malformed
+        clock, rows = np.asarray(times, float), np.asarray(positions, float)
+        grips = sorted(grips, key=lambda grip: grip[0])
+        cuts = [max(int(clock.searchsorted(time, "right")) - 1, 0) for time, _ in grips]
+        steps: list[dict[str, Any]] = []
+        for i, (first, last) in enumerate(pairwise([0, *cuts, len(rows) - 1])):
+            part = slice(first, last + 1)
+            if not steps or np.ptp(rows[part], axis=0).max() > RESOLUTION:
+                steps.append(self._replay(clock[part], rows[part], model))
+            steps += [{"gripper": self._written_grip(to, model)} for _, to in grips[i : i + 1]]
+        *outer, index = self._place(before, None)
+
+        def add(text: str) -> str:
+            for i, step in enumerate(steps):
+                text = _inserted(text, (*outer, int(index) + i), self._data(step))
+            return text
+
+        return self._edit(add)
 
     def replace_step(self, number: str | int, step: Mapping[str, Any]) -> "Draft":
         """Put another step in the place of one."""
@@ -155,6 +182,64 @@ class Draft:
         """Move a step up (negative) or down in its own list, as far as that list goes."""
         address = self.program.step(number).address
         return self._edit(lambda text: rewriting.move(text, address, max(int(address[-1]) + by, 0)))
+
+    def relocate_step(
+        self,
+        number: str | int,
+        *,
+        before: str | int | None = None,
+        inside: str | int | None = None,
+    ) -> "Draft":
+        """Move a step to where `add_step` would put one, into a repeat or out of it."""
+        step, place = self.program.step(number), self._place(before, inside)
+        source, depth = list(step.address), len(place) - 1
+        if len(place) > len(source) and place[: len(source)] == step.address:
+            raise ProgramError(self.program.name, step.line, "it cannot go inside itself", step)
+        if step.address[:depth] == place[:depth] and int(source[depth]) >= int(place[depth]):
+            source[depth] = int(source[depth]) + 1  # the copy comes before it, or before its repeat
+        data = self._data(step.data)
+        return self._edit(
+            lambda text: rewriting.transplant(_inserted(text, place, data), tuple(source), place)
+        )
+
+    def _place(self, before: str | int | None, inside: str | int | None) -> Address:
+        """The address that a new step would have."""
+        if before is not None:
+            return self.program.step(before).address
+        if inside is None:
+            return "steps", len(self.program.document.value.steps)
+        repeat = self.program.step(inside)
+        if repeat.kind != "repeat":
+            raise ProgramError(self.program.name, repeat.line, "it is no repeat", repeat)
+        return *repeat.address, "repeat", "steps", len(repeat.body)
+
+    def _uses(self, point: str) -> list[Address]:
+        return [
+            (*step.address, step.kind, *keys)
+            for step in self.program.steps
+            for keys, where in step.targets()
+            if where == point
+        ]
+
+    def _point_name(self, name: str) -> str:
+        name = name.strip()
+        if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+            raise self._refusal(f"a point's name needs 1 to {MAX_NAME} printable characters")
+        return name
+
+    def _replay(self, times: Array, positions: Array, model: ArmModel) -> dict[str, Any]:
+        move = smooth_recording(model, times, positions)
+        rows = [self._written_joints(np.asarray(row), model) for row in move.points]
+        # An arm that stood still has no speed of its own, and this step also leads there.
+        moved = np.ptp(positions, axis=0).max() >= SPACING
+        speed = move.speed if moved else _STILL_SHARE
+        return {"replay": {"speed": float(f"{100 * speed:.3g}"), "joints": rows}}
+
+    def _written_grip(self, to: str | float, model: ArmModel) -> str | float:
+        if isinstance(to, str) or model.gripper is None:
+            return to
+        sliding = model.joint(model.gripper.joint).kind == "prismatic"
+        return _written(to, float(self.program.document.value.units.joints(sliding)))
 
     def _edit(self, change: Callable[[str], str]) -> "Draft":
         lines = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
@@ -183,6 +268,11 @@ class Draft:
 
     def _refusal(self, reason: str) -> ProgramError:
         return ProgramError(self.program.name, None, reason)
+
+
+def _inserted(text: str, place: Address, step: Any) -> str:
+    text = rewriting.provide(text, place[:-2], "steps")
+    return rewriting.insert(text, place[:-1], step, index=int(place[-1]))
 
 
 def _written(value: float, unit: float) -> float:

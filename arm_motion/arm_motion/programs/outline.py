@@ -16,6 +16,7 @@ class TextSpan:
 
     Attributes:
         head: Where its key starts; in a list, the same as `start`.
+        key_end: Where its key ends, with any quotes.
         flow: Whether it is a list or mapping in brackets.
     """
 
@@ -23,6 +24,7 @@ class TextSpan:
     start: int
     end: int
     key: str | None = None
+    key_end: int = 0
     flow: bool = False
     alias: bool = False
     children: list["TextSpan"] = field(default_factory=list)
@@ -43,6 +45,7 @@ def _span(event: Any, events: Iterator[Any]) -> TextSpan:
             if isinstance(event, yaml.MappingStartEvent):
                 child = _span(next(events), events)
                 child.head, child.key = first.start_mark.index, first.value
+                child.key_end = first.end_mark.index
             else:
                 child = _span(first, events)
             span.children.append(child)

@@ -59,6 +59,7 @@ def insert(
         margin = _margin(text, span.head) + INDENT
         text = _drop_brackets(text, span)
         return _add_lines(text, _line_after(text, span.head), margin, in_block(key, value))
+    index = None if index == len(span.children) else index
     if span.flow and index is None:
         end = span.children[-1].end
         return f"{text[:end]}, {in_flow(key, value)}{text[end:]}"
@@ -109,6 +110,30 @@ def move(text: str, address: Address, to: int) -> str:
         pieces += [text[position:start], item]
         position = end
     return "".join(pieces) + text[position:]
+
+
+def rename(text: str, address: Address, key: str) -> str:
+    """Give an entry of a mapping another key."""
+    span = _find(text, address)[-1]
+    return text[: span.head] + in_flow(None, key) + text[span.key_end :]
+
+
+def transplant(text: str, source: Address, target: Address) -> str:
+    """Take out the item at `source`, and give its own lines to its copy at `target`.
+
+    If either list is in brackets, the copy stays as it was written.
+    """
+    (*_, old_list, old), (*_, new_list, new) = _find(text, source), _find(text, target)
+    if old_list.flow or new_list.flow:
+        return remove(text, source)
+    top, start, end = _blocks(text, old_list)[old_list.children.index(old)]
+    _, new_start, new_end = _blocks(text, new_list)[new_list.children.index(new)]
+    indent, margin = len(_margin(text, start)), _margin(text, new_start)
+    lines = re.sub(rf"(?m)^ {{0,{indent}}}(?=.)", margin, text[top:end])
+    edits = [(top, end, ""), (new_start, new_end, lines)]
+    for first, last, replacement in sorted(edits, reverse=True):
+        text = text[:first] + replacement + text[last:]
+    return text
 
 
 def _replace(text: str, address: Address, value: Any) -> str:
