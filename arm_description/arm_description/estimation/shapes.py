@@ -78,6 +78,9 @@ def estimate_shapes(
         if joint.parent != axes[-1].joint.child:  # a palm, which is a link of its own
             knuckle, radius = poses[joint.child][:3, 3], 0.3 * axes[-1].radius
             solids.setdefault(joint.parent, []).extend(_tubes(end, knuckle, radius, GRAPHITE))
+        elif joint.kind == "revolute":  # a jaw's hinge may stand well off the last link
+            knuckle, radius = poses[joint.child][:3, 3], 0.3 * axes[-1].radius
+            solids[joint.parent] += _tubes(axes[-1].seat, knuckle, radius, GRAPHITE)
     return {
         link: [solid.seen_from(poses[link]) for solid in body]
         for link, body in solids.items()
