@@ -17,6 +17,14 @@ function(arm_install_program name module)
   endforeach()
 endfunction()
 
+# The pendant's page and the reports' script. Their packages install them from here.
+set(ARM_PAGES ${CMAKE_CURRENT_BINARY_DIR}/pages)
+file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS web/charts/* web/pendant/* web/report/*)
+add_custom_command(OUTPUT ${ARM_PAGES}/arm_pendant/static/index.html
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/web/build.py ${ARM_PAGES}
+  DEPENDS ${page_sources} web/bundle.js web/package-lock.json)
+add_custom_target(pages ALL DEPENDS ${ARM_PAGES}/arm_pendant/static/index.html)
+
 # Before ament is loaded here, so that each package starts from a clean slate.
 file(GLOB manifests CONFIGURE_DEPENDS arm_*/package.xml)
 foreach(manifest ${manifests})

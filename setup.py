@@ -1,8 +1,19 @@
 """Gathers the Python of every ROS package, arm_x/arm_x/, into one distribution."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import find_namespace_packages, setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithPages(build_py):
+    def run(self) -> None:
+        super().run()
+        target = [] if self.editable_mode else [self.build_lib]
+        subprocess.run([sys.executable, "web/build.py", *target], check=True)
+
 
 folders = {path.parent.name: path.parent.as_posix() for path in Path().glob("arm_*/*/__init__.py")}
 # `arm up` builds the interfaces from their definitions, so those travel inside arm_bringup.
@@ -10,10 +21,11 @@ folders["arm_bringup.arm_interfaces"] = "arm_interfaces"
 
 packages = list(folders)
 for name, folder in folders.items():
-    inner = find_namespace_packages(folder, exclude=["*__pycache__"])
+    inner = find_namespace_packages(folder, exclude=["*__pycache__", "*static"])
     packages += [f"{name}.{each}" for each in inner]
 
 setup(
+    cmdclass={"build_py": BuildWithPages},
     package_dir=folders,
     packages=packages,
     package_data={"": ["*"]},

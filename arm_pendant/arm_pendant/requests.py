@@ -11,9 +11,9 @@ from arm_description.errors import ArmError
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-# "jog" and "work" each do one thing at a time, in order, so a long plan never holds up a jog.
-# What is "urgent" is done side by side.
-Lane = Literal["urgent", "jog", "work"]
+# What is "urgent" is done side by side. Each other lane does one thing at a time, in order, and
+# waits for no other: a long plan never holds up a jog.
+Lane = Literal["urgent", "jog", "work", "solve", "runs"]
 
 
 class Asked(NamedTuple):

@@ -5,10 +5,12 @@ import errno
 import os
 import socket
 import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
 from yarl import URL
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 PORT = 8642
 _STATIC = Path(str(files("arm_pendant") / "static"))
 _MAX_MESSAGE = 2 * MAX_BYTES  # a program of the largest size, in base64
+_FRAMED = {"Content-Security-Policy": "frame-ancestors 'self'"}  # a report has a policy of its own
 
 File = str | PathLike[str]
 
@@ -67,7 +70,9 @@ class Pendant:
         app.router.add_post("/{button:e?stop}", self._stop)
         app.router.add_get("/scene", self._scene)
         app.router.add_get(r"/runs/{runs:\d{1,18}(,\d{1,18})?}", self._report)
-        app.router.add_get("/static/chart.js", self._chart)
+        app.router.add_get(r"/runs/{run:\d{1,18}}.csv", self._csv)
+        app.router.add_get(r"/meshes/{number:\d{1,9}}", self._mesh)
+        app.router.add_get(r"/ticks/{t:\d{1,12}(\.\d+)?}", self._ticks)
         app.router.add_static("/static", _STATIC, follow_symlinks=True)  # --symlink-install
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1.0)
         self._loop = asyncio.new_event_loop()
@@ -112,9 +117,6 @@ class Pendant:
     async def _page(self, _: web.Request) -> web.FileResponse:
         return web.FileResponse(_STATIC / "index.html")
 
-    async def _chart(self, _: web.Request) -> web.FileResponse:
-        return web.FileResponse(str(files("arm_analysis.report") / "chart.js"))
-
     async def _stop(self, request: web.Request) -> web.Response:
         try:
             await self._stops.press(request.match_info["button"])
@@ -123,7 +125,16 @@ class Pendant:
         return web.Response()
 
     async def _scene(self, _: web.Request) -> web.Response:
-        return web.json_response(text=(await self._hub()).scene)
+        return web.json_response((await self._hub()).station.scene.description)
+
+    async def _mesh(self, request: web.Request) -> web.Response:
+        scene = (await self._hub()).station.scene
+        return web.Response(body=await _found(scene.mesh, int(request.match_info["number"])))
+
+    async def _ticks(self, request: web.Request) -> web.Response:
+        """Not on the socket, where so much would hold up the signs of life."""
+        curves, joint = (await self._hub()).station.curves, request.query.get("joint", "")
+        return web.Response(body=await _found(curves.since, joint, float(request.match_info["t"])))
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         hub = await self._hub()
@@ -135,15 +146,32 @@ class Pendant:
         return connection
 
     async def _report(self, request: web.Request) -> web.Response:
-        history = (await self._hub()).history
-        try:
-            text = await asyncio.to_thread(history.report, request.match_info["runs"].split(","))
-            response = web.Response(text=text, content_type="text/html")
-        except ArmError as error:
-            response = web.Response(text=str(error), status=404)
-        # A report carries a policy of its own.
-        response.headers["Content-Security-Policy"] = "frame-ancestors 'self'"
+        history = (await self._hub()).station.history
+        text = await _found(history.report, request.match_info["runs"].split(","))
+        return web.Response(text=text, content_type="text/html", headers=_FRAMED)
+
+    async def _csv(self, request: web.Request) -> web.StreamResponse:
+        pieces = (await self._hub()).station.history.csv(request.match_info["run"])
+        response = web.StreamResponse(headers={"Content-Type": "text/csv; charset=utf-8"})
+
+        async def send(piece: bytes) -> None:
+            await response.prepare(request)
+            await response.write(piece)
+
+        def send_all() -> None:
+            with closing(pieces), suppress(ConnectionError):
+                for piece in pieces:
+                    asyncio.run_coroutine_threadsafe(send(piece), self._loop).result()
+
+        await _found(send_all)
         return response
+
+
+async def _found(work: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return await asyncio.to_thread(work, *arguments)
+    except ArmError as error:
+        raise web.HTTPNotFound(text=str(error), headers=_FRAMED) from None
 
 
 def _listen(address: str, port: int | None) -> socket.socket:

@@ -15,7 +15,7 @@ class Stops:
     """A motion never starts if its page had not heard of a time after `last`."""
 
     def __init__(self, arm: "Arm") -> None:
-        self.last = 0.0
+        self.last = self.last_press = 0.0
         self._buttons = {
             name: (ThreadPoolExecutor(_AT_ONCE, f"pendant-{name}"), getattr(arm, name))
             for name in ("stop", "estop")
@@ -30,6 +30,7 @@ class Stops:
     def press(self, name: str) -> "asyncio.Future[None]":
         """It acts now. The future is done once the arm is at rest."""
         self.void()
+        self.last_press = self.last
         return asyncio.get_running_loop().run_in_executor(*self._buttons[name])
 
     def close(self) -> None:

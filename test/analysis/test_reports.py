@@ -12,14 +12,16 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from arm_analysis import RunDatabase, Summary, render_report, study
+from arm_analysis import Recorder, RunDatabase, Summary, render_report, study
 from arm_analysis.report.studies import render_study
 from arm_analysis.runs import chunks
 from arm_analysis.runs.csv_file import CsvWriter
 from arm_controller import Telemetry
+from arm_motion.programs import parse_program
 from support.arms import arm as model_of
 from support.browser import visit
-from support.processes import ROOT
+from support.controller import simulated, until
+from support.processes import ROOT, wait_until
 
 NAMES = ["</script><img src=x onerror=alert(1)>", "'); DROP TABLE runs; --", "=cmd|' /C calc'!A0"]
 
@@ -75,13 +77,67 @@ def test_two_runs_are_drawn_offline_and_their_names_stay_text(browser, tmp_path)
         expect(page.locator("body")).to_have_attribute("data-drawn", "yes")
         expect(page.locator("h1")).to_have_text(" against ".join(NAMES[:2]))
         expect(page.locator("img")).to_have_count(0)
-        chart = page.locator("figure canvas").first
+        chart = page.locator("figure [role=img]").first
+        whole = chart.get_attribute("aria-label")
         chart.hover()
-        whole = chart.evaluate("canvas => canvas.toDataURL()")
+        scrolled = page.evaluate("scrollY")
+        page.mouse.wheel(0, 60)
+        expect(chart).to_have_attribute("aria-label", whole)
+        wait_until(lambda: page.evaluate("scrollY") > scrolled)
+        chart.hover()
+        page.keyboard.down("Control")
         page.mouse.wheel(0, -400)
-        page.wait_for_function(
-            "old => document.querySelector('figure canvas').toDataURL() != old", arg=whole
-        )
+        expect(chart).not_to_have_attribute("aria-label", whole)
+        for _ in range(5):
+            page.mouse.wheel(0, 400)
+        expect(chart).to_have_attribute("aria-label", whole)  # and no further
+
+
+STEPS = """
+units: {length: mm, angle: deg}
+points: {"<b>a": {joints: [30, 0, 0, 0, -90, 0]}}
+steps:
+  - move_joint: {to: "<b>a", duration: 1}
+  - wait: 0.5
+  - move_joint: {to: {joints: [30, 0, 0, 0, -90, 300]}, acceleration: 80}
+  - repeat: {times: 150, steps: [wait: 0.02, wait: 0.04]}
+"""
+
+
+def test_a_report_tells_each_step_and_all_that_changed_the_figures(browser, tmp_path):
+    with simulated() as arm:
+        arm.set_payload(2.0)
+        arm.set_override(0.5)
+        with Recorder(arm, tmp_path / "runs.db"):
+            job = arm.run(parse_program(STEPS), wait=False)
+            until(arm, lambda: arm.status.activity.step == "2")
+            arm.pause()
+            arm.set_override(1.0)
+            arm.set_loop("pid")
+            arm.sleep(2.0)
+            arm.resume()
+            job.wait()
+    with RunDatabase(tmp_path / "runs.db") as database:
+        html = render_report(database, database.runs())
+    with shown(browser, tmp_path, html) as page:
+        expect(page.locator("body")).to_have_attribute("data-drawn", "yes")
+        facts = dict(row.split("\t") for row in page.locator("#summary tr").all_inner_texts())
+        rows = [
+            row.split("\t") for row in page.locator("[data-rows=steps] tr").all_inner_texts()[1:]
+        ]
+    assert (facts["payload"], facts["override"]) == ("2 kg", "50 to 100 %")
+    assert facts["loop"] == "fuzzy, then pid" and facts["pauses"].startswith("1, of 2.0")
+    numbers, names, passes, durations, errors, limits, _ = zip(*rows, strict=True)
+    assert numbers == ("1", "2", "3", "4.1", "4.2") and passes == ("1", "1", "1", "150", "150")
+    assert names[:2] == ("Joint move to <b>a", "Wait 0.5 s")
+    seconds, millimetres = (
+        [float(cell.split()[0]) for cell in each] for each in (durations, errors)
+    )
+    assert seconds[:2] + seconds[3:] == pytest.approx([2.0, 0.5, 0.02, 0.04], abs=0.04, rel=0)
+    assert max(millimetres) == float(facts["path error"].split()[0]) > millimetres[-1]
+    assert re.fullmatch(r"joint_6, at (99|100) % of its speed", limits[2]) and not limits[-1]
+    timeline = json.loads(re.search(r'id="figures"[^>]*>(.*?)</script>', html)[1])[0]
+    assert len(timeline["marks"]) == 303 and len(timeline["pauses"]) == 1
 
 
 def test_a_joint_named_like_a_formula_stays_text_in_a_spreadsheet():

@@ -139,7 +139,7 @@ def test_the_pendant_marks_a_real_arm_and_offers_no_demo(tmp_path, browser):
         for part in "#hardware", "#stop":
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         expect(page.locator("#demo")).to_be_hidden()
-        (answer,) = ask(pendant.url, ("demo", {}))
+        (answer,) = ask(pendant.url, ("demo", {"revision": ""}))
         assert "real arm" in answer["error"]
 
 

@@ -68,7 +68,15 @@ def workspace(tmp_path_factory):
     require_tool("cmake")
     workspace = tmp_path_factory.mktemp("workspace")
     skipped = shutil.ignore_patterns(
-        ".git", ".venv", ".*cache", "__pycache__", "build", "install", "log"
+        ".git",
+        ".venv",
+        ".*cache",
+        "__pycache__",
+        "build",
+        "install",
+        "log",
+        "node_modules",
+        "static",
     )
     shutil.copytree(ROOT, workspace / "src/arm_stack", ignore=skipped)
     (workspace / "src/my_cell").mkdir()
@@ -101,6 +109,17 @@ def test_every_package_is_in_the_ament_index_and_imports_from_the_install_space(
 )
 def test_what_ros_tools_read_is_in_share(workspace, path):
     assert (workspace / "install/arm_stack/share" / path).read_text() == (ROOT / path).read_text()
+
+
+def test_the_pages_are_bundled_into_the_install_space_and_not_the_sources(workspace):
+    script = """if True:
+        from importlib.resources import files
+        print(files("arm_pendant") / "static/index.html")
+        print(files("arm_analysis.report") / "static/report.js")
+    """
+    paths = run(workspace, sourced(workspace, sys.executable, "-c", script)).split()
+    assert [Path(path).is_file() for path in paths] == [True, True]
+    assert not [*(workspace / "src").rglob("node_modules"), *(workspace / "src").rglob("static")]
 
 
 def test_a_package_that_depends_on_arm_stack_links_and_runs(workspace):

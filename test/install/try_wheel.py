@@ -19,7 +19,9 @@ class User:
     def __init__(self, home):
         self.home, self.bin = home, home / "venv/bin"
         self.env = {name: value for name, value in os.environ.items() if name not in OURS}
-        skipped = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
+        skipped = shutil.ignore_patterns(
+            ".*", "__pycache__", "*.egg-info", "build", "dist", "node_modules", "static"
+        )
         source = shutil.copytree(ROOT, home / "source", ignore=skipped)
         self.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, source)
         shutil.rmtree(source)
@@ -52,14 +54,19 @@ def assert_serves_the_pendant(process):
     url = re.search(r"The pendant is at (\S+)", process.output)[1]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     assert b"joint_6" in direct.open(url + "scene").read()
-    assert b"Chart" in direct.open(url + "static/chart.js").read()
+    script = direct.open(url + "static/pendant.js").read().decode()
+    assert "Emergency stop" in script and "Permission is hereby granted" in script
+    (view,) = re.findall(r'"\./(world-\w+\.js)"', script)
+    assert b"WebGLRenderer" in direct.open(url + f"static/{view}").read()
     assert process.finish(signal.SIGINT) == 0
 
 
 def test_with_no_extra_it_needs_no_ros_and_no_compiler(user):
     bare = {"PATH": str(user.bin)}
     assert "ros-" not in user.run(user.bin / "pip", "list")
-    assert "is done" in user.run("arm", "run", "pick_and_place", **bare)
+    assert "is done" in user.run("arm", "run", "pick_and_place", "--record", "it", **bare)
+    user.run("arm", "report", "it", "--output", "it.html", **bare)
+    assert "uplot" in (user.home / "it.html").read_text()
     with user.start("sim", "--no-browser", "--port", 0, **bare) as process:
         assert_serves_the_pendant(process)
     with user.start("up", **bare) as process:

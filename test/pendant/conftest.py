@@ -1,19 +1,21 @@
 import pytest
 
 from arm_pendant import Pendant
-from support.controller import simulated, tidy
+from support.controller import tidy
 from support.pendant import pendant_page
+from support.rigs import RIGS
 
 
 @pytest.fixture(scope="module")
-def live():
-    with simulated(realtime=True) as arm:
-        yield arm
+def rig(request):
+    """A live controller in this process, unless a module names its back ends."""
+    with RIGS[getattr(request, "param", "live")]("industrial6") as rig:
+        yield rig
 
 
 @pytest.fixture
-def arm(live):
-    return tidy(live)
+def arm(rig):
+    return tidy(rig.arm)
 
 
 @pytest.fixture
@@ -22,8 +24,8 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def url(arm, folder, tmp_path):
-    with Pendant(arm, port=0, programs=folder, database=tmp_path / "runs.db") as pendant:
+def url(rig, arm, folder, tmp_path):
+    with Pendant(rig.other, port=0, programs=folder, database=tmp_path / "runs.db") as pendant:
         yield pendant.url
 
 

@@ -9,8 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from arm_description import ArmError
+from arm_motion.programs import Draft
 from arm_pendant import Pendant
 from arm_pendant.access import Access
+from arm_pendant.programs.document import Document
 from support.browser import visit
 from support.pendant import ask
 
@@ -19,6 +21,10 @@ OPEN_A_SOCKET = """url => new Promise((resolve) => {
   socket.onopen = () => resolve("open");
   socket.onerror = () => resolve("refused");
 })"""
+
+
+def revision_of_a_new_program(arm):
+    return {"revision": Document("", Draft.new(arm.model).text, None, None).revision}
 
 
 class Blank(http.server.BaseHTTPRequestHandler):
@@ -62,32 +68,42 @@ def test_any_other_address_takes_a_token(browser, arm, folder):
             assert "token" not in page.url
 
 
-def test_files_stay_inside_the_programs_folder(url, folder, tmp_path):
+def test_files_stay_inside_the_programs_folder(url, arm, folder, tmp_path):
+    blank = revision_of_a_new_program(arm)
     secret = tmp_path / "secret.yaml"
     secret.write_text("format: 1\nsteps: [{wait: 1}]\n")
     folder.mkdir()
     (folder / "link.yaml").symlink_to(secret)
     names = ["../secret", str(secret), "..\\secret", "link", ".hidden", "a\0b", "", "x" * 300]
-    requests = [("open", {"name": name, "example": False}) for name in names]
-    requests += [("save", {"name": name, "overwrite": True}) for name in names]
+    requests = [("open", {"name": name, **blank}) for name in names]
+    requests += [("save", {"name": name, "overwrite": True, **blank}) for name in names]
     *answers, listing = ask(url, *requests, ("files", {}))
     assert all("error" in answer and "failed" not in answer["error"] for answer in answers)
+    assert not any("revision" in each["error"] or "changed" in each["error"] for each in answers)
     assert listing["result"]["names"] == [] and secret.read_text().endswith("[{wait: 1}]\n")
     assert {path.name for path in tmp_path.iterdir()} <= {"secret.yaml", "programs", "runs.db"}
 
 
 def test_bad_requests_are_refused_and_nothing_moves(url, arm):
     large = base64.b64encode(b"#" * 4_000_001).decode()
-    jog = {"press": "a", "frame": "joints", "axis": 0, "sense": 1, "speed": 1}
+    jog = {"press": "a", "axes": "joints", "axis": 0, "sense": 1, "speed": 1}
     *refusals, stale = ask(
         url,
-        ("upload", {"name": "big.yaml", "data": large}),
-        ("go", {"to": [0, 0]}),
-        ("go", {"to": [float("nan")] * 6}),
+        ("upload", {"name": "big.yaml", "data": large, **revision_of_a_new_program(arm)}),
+        ("go_to_joints", {"joints": [0, 0], "by": "joint"}),
+        ("go_to_joints", {"joints": [float("nan")] * 6, "by": "line"}),
+        ("go_to_joints", {"joints": [400, 0, 0, 0, -90, 0], "by": "joint"}),
+        ("run", {"revision": "another", "loop": False}),
+        ("step", {"step": "1", "cycle": 1}),
+        ("resume", {}),
         ("override", {"share": 2}),
         ("jog", {**jog, "axis": 9}),
         ("__init__", {}),
-        ("go", {"to": [10, 0, 0, 0, -90, 0]}, 1.0),  # long ago on the server's clock
+        (
+            "go_to_joints",
+            {"joints": [10, 0, 0, 0, -90, 0], "by": "joint"},
+            1.0,
+        ),  # long ago on the server's clock
         ("jog", jog, 1.0),
     )
     assert all("error" in answer and "failed" not in answer["error"] for answer in refusals)

@@ -1,15 +1,14 @@
 """Meshes, as the page is given them."""
 
-import base64
-
 import numpy as np
 import pytest
 import trimesh
 
 from arm_description import load_arm
 from arm_motion import Planner
-from arm_pendant.display import Display
-from arm_pendant.scene import describe_scene
+from arm_pendant.showing.display import Display
+from arm_pendant.showing.scene import Scene, labels
+from support.arms import arm
 
 URDF = """<robot name="meshed">
   <link name="base"/>
@@ -32,9 +31,38 @@ def test_a_mesh_in_millimetres_is_drawn_at_its_size_and_place(tmp_path, name, sc
     path.write_bytes(path.read_bytes().replace(b"<asset>", IN_MILLIMETRES))
     (tmp_path / "arm.urdf").write_text(URDF.format(name=name, scale=scale))
     model = load_arm(tmp_path / "arm.urdf")
-    shapes = describe_scene(Display(Planner(model)))["shapes"]
-    (shape,) = [each for each in shapes if model.links[each["link"]] == "arm"]
-    points = np.frombuffer(base64.b64decode(shape["vertices"]), "<f4").reshape(-1, 6)[:, :3]
+    scene = Scene(Display(Planner(model)))
+    (shape,) = [each for each in scene.description["shapes"] if model.links[each["link"]] == "arm"]
+    packed = scene.mesh(shape["number"])
+    vertices, faces = np.frombuffer(packed, "<u4", 2)
+    assert faces == 12 and len(packed) == 20 + 12 * (vertices + faces)
+    points = np.frombuffer(packed, "<f4", 3 * vertices, 20).reshape(-1, 3) + shape["pose"][12:15]
     assert [*points.min(0), *points.max(0)] == pytest.approx(
         [0, -0.02, -0.01, 0.2, 0.02, 0.01], abs=1e-6
     )
+
+
+def test_the_jaw_of_an_arm_without_its_meshes_is_joined_to_its_hand():
+    model = arm("so101")
+    jaw = model.joint(model.gripper.joint)
+    ends = [
+        np.reshape(shape["pose"], (4, 4)).T @ (0, 0, side * shape["size"][2] / 2, 1)
+        for shape in Scene(Display(Planner(model))).description["shapes"]
+        for side in (-1, 1)
+        if model.links[shape["link"]] == jaw.parent
+    ]
+    assert np.linalg.norm(ends - jaw.origin[:, 3], axis=1).min() < 1e-4
+
+
+@pytest.mark.parametrize(
+    ("names", "short"),
+    [
+        ("panda_joint1 panda_joint2", "joint1 joint2"),
+        ("left_joint_1 left_joint_2", "joint_1 joint_2"),
+        ("shoulder_pan_joint elbow_joint wrist_1_joint", "shoulder_pan elbow wrist_1"),
+        ("joint a_joint", "joint a_joint"),
+        ("only_one", "only_one"),
+    ],
+)
+def test_a_label_keeps_what_tells_a_joint_from_the_others(names, short):
+    assert labels(names.split()) == short.split()

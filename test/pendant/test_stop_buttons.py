@@ -1,5 +1,6 @@
 """The two stops, under real fingers, in any window, and when they cannot get through."""
 
+import shutil
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -7,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.controller import slow_move
-from support.pendant import Cable, pendant_page, press, until
-from support.processes import wait_until
+from support.pendant import Cable, pendant_page, press, tab, until
+from support.processes import ROOT, wait_until
 
 SIZES = [(1920, 1080), (1366, 650), (901, 600), (820, 1180), (844, 390), (701, 500), (390, 844)]
 SIZES += [(320, 480)]
@@ -53,13 +54,16 @@ def is_on_top(page, part):
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
-def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(browser, url, arm, size):
+def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(
+    browser, url, arm, size, tmp_path
+):
+    shutil.copy(ROOT / "test/data/runs-format-1.db", tmp_path / "runs.db")
     with pendant_page(browser, url, has_touch=True, is_mobile=size[0] < 900) as page:
         page.set_viewport_size({"width": size[0], "height": size[1]})
         glass = Glass(page)
         for other, slide in [
             (None, 0),
-            ("#overlay", 0),
+            ("#stage canvas", 0),
             ("#joint-keys button", 0),
             ("#joint-keys span", -40),  # which scrolls the panel
         ]:
@@ -72,11 +76,16 @@ def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(browse
             glass.lift()
             expect(page.locator("#stops")).to_have_attribute("aria-busy", "false")
             expect(page.locator("#fault")).to_be_visible()
-            page.evaluate("document.getElementById('report').show()")
+            if not other:
+                tab(page, "Runs")
+                page.tap("#show-runs")
+                expect(page.locator("#report")).to_be_visible()
             assert all(is_on_top(page, part) for part in ("#estop", "#stop", "#fault p"))
-            page.evaluate("document.getElementById('report').close()")
             page.tap("#recover")
             expect(page.locator("#state")).to_have_text("ready")
+            if not other:
+                page.tap("#close-report")
+                tab(page, "Jog")
 
 
 def test_the_keyboard_presses_them_too(page, arm):

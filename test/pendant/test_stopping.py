@@ -1,5 +1,6 @@
 """Whatever becomes of the page, the arm stops. Deadlines are counted on the DSP's clock."""
 
+import re
 from contextlib import closing
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.controller import Tape
-from support.pendant import Cable, pendant_page, press, tab, until
+from support.pendant import Cable, freeze, load, pendant_page, press, tab, until
 from support.processes import wait_until
 
 SLOW_PROGRAM = b"""
@@ -24,9 +25,7 @@ def jog(page):
 
 
 def play(page):
-    page.set_input_files("#upload", {"name": "a.yaml", "mimeType": "", "buffer": SLOW_PROGRAM})
-    tab(page, "Program")
-    expect(page.locator("#steps [data-step]")).to_have_count(1)
+    load(page, SLOW_PROGRAM)
     page.click("#run")
 
 
@@ -69,6 +68,18 @@ def test_so_it_does_when_the_connection_is_lost(browser, url, arm, start):
         assert_brakes_after(arm, lambda: setattr(cable, "cut", True))
 
 
+def test_a_page_too_busy_to_draw_does_not_pause_a_simulation(page, arm):
+    load(page, SLOW_PROGRAM)
+    page.click("#run")
+    wait_until(lambda: arm.status.command_velocity[0] > 0.1)
+    thaw, frozen = freeze(page), arm.status.time
+    wait_until(lambda: arm.status.time > frozen + 8 and arm.status.command_velocity[0] > 0.1)
+    thaw()
+    expect(page.locator("#joint-readings output").first).to_have_text(
+        re.compile(r"^(\d{3}|[4-9]\d)")
+    )
+
+
 def test_of_two_browsers_one_has_control_and_both_can_stop(browser, page, url, arm):
     with pendant_page(browser, url) as other:
         expect(other.locator("#home")).to_be_disabled()
@@ -78,8 +89,19 @@ def test_of_two_browsers_one_has_control_and_both_can_stop(browser, page, url, a
         expect(other.locator("#notice")).to_contain_text("stop it first")
         other.click("#stop")
         until(page, lambda: arm.status.state == "ready")
-        other.click("#take-control")
+        other.dblclick("#take-control", delay=100)  # Disable comes up under the second click
         expect(other.locator("#home")).to_be_enabled()
         expect(page.locator("#run")).to_be_disabled()
+        expect(page.locator("#watching")).to_contain_text("Another browser has control")
+
+        # What a watcher looks at is its own affair.
+        for each in (other, page):
+            tab(each, "Curves")
+        page.select_option("#curve-joint", "joint_5")
+        other.select_option("#fault-kind", "block")
+        other.click("#inject")
+        expect(page.locator("#injected")).to_contain_text("joint_1 is blocked")
+        expect(other.locator("#curve-joint")).to_have_value("joint_1")
+        assert arm.status.state == "ready"
         page.click("#estop")
         expect(other.locator("#state")).to_have_text("emergency stop")

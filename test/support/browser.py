@@ -26,11 +26,13 @@ def chromium():
 
 
 @contextmanager
-def visit(browser, url, width=1366, height=768, **options):
-    """A page that must raise no error in its scripts."""
+def visit(browser, url, width=1366, height=768, without=None, **options):
+    """A page that must raise no error in its scripts. It cannot fetch what matches `without`."""
     with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
         page, errors = context.new_page(), []
         page.on("pageerror", errors.append)
+        if without:
+            page.route(without, lambda route: route.abort())
         page.goto(url, timeout=1000 * START_TIMEOUT)
         yield page
         assert not errors

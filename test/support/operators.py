@@ -9,7 +9,7 @@ from arm_controller import RefusedError
 from arm_description.errors import ArmError
 from arm_motion import JointJog
 from arm_motion.programs import parse_program
-from support.pendant import press, tab
+from support.pendant import button, press, tab, upload
 
 
 class ByScript:
@@ -66,9 +66,11 @@ class ByHand:
         self._page.click("#recover")
 
     def loop(self, text):
-        file = {"name": "loop.yaml", "mimeType": "", "buffer": text.encode()}
-        self._page.set_input_files("#upload", file)
         tab(self._page, "Program")
+        unsaved = "unsaved" in self._page.inner_text("#condition")
+        upload(self._page, text, "loop.yaml")
+        if unsaved:
+            button(self._page, "Discard").click()
         expect(self._page.locator("#program-name")).to_contain_text("loop")
         self._page.check("#loop")
         self._page.click("#run")

@@ -15,13 +15,41 @@ from playwright.sync_api import expect
 from support.browser import visit
 from support.processes import START_TIMEOUT, wait_until
 
+VIEW = "**/world-*.js"  # a page `without` it is cheap to load again and again
+
 
 @contextmanager
 def pendant_page(browser, url, **options):
     """Small, as WebGL runs on the cores that the controller needs."""
     with visit(browser, url, 910, 600, **options) as page:
         expect(page.locator("#state")).to_have_text("ready", timeout=1000 * START_TIMEOUT)
+        if "without" not in options:
+            expect(page.locator("#stage")).to_have_attribute("aria-busy", "false")
         yield page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def field(page, name):
+    return page.get_by_role("textbox", name=name, exact=True)
+
+
+def steps(page):
+    return page.locator("#steps [data-step]")
+
+
+def upload(page, text, name="job.yaml"):
+    content = text if isinstance(text, bytes) else text.encode()
+    page.set_input_files("#upload", {"name": name, "mimeType": "", "buffer": content})
+
+
+def load(page, text, name="job.yaml"):
+    """Upload a program where nothing is unsaved, and look at its steps."""
+    upload(page, text, name)
+    tab(page, "Program")
+    expect(page.locator("#program-name")).to_have_text(name)
 
 
 def until(page, condition):
@@ -32,9 +60,17 @@ def tab(page, name):
     page.get_by_role("tab", name=name).click()
 
 
+def freeze(page):
+    """Halt its script, until the function returned is called."""
+    debugger = page.context.new_cdp_session(page)
+    debugger.send("Debugger.enable")
+    debugger.send("Debugger.pause")
+    return lambda: debugger.send("Debugger.disable")
+
+
 def press(page, label):
     """Put a finger on a jog button, and leave it there."""
-    page.get_by_role("button", name=label, exact=True).hover()
+    button(page, label).hover()
     page.mouse.down()
 
 
@@ -56,7 +92,7 @@ def jog_teach_and_play(page, arm):
         jog_until(page, arm, label, far_enough)
         taught.append(arm.status.command)
         page.click("#teach-here")
-        expect(page.locator("#steps [data-step]")).to_have_count(len(taught))
+        expect(page.locator("#notice")).to_have_text(f"Taught p{len(taught)}.")
     first, second, third = arm.kinematics.fk(np.array(taught))
     assert np.allclose((first - home)[1:3], 0, atol=2e-4)
     assert np.allclose((second - first)[:2], 0, atol=2e-4)

@@ -18,8 +18,8 @@ Element = Any
 
 def page(title: str, parts: Iterable[Element], figures: Sequence[dict[str, Any]] = ()) -> str:
     """The n-th of `figures` is drawn in the n-th `figure()` among the parts."""
-    folder = files(__package__)
-    script = "".join((folder / name).read_text("utf-8") for name in ("chart.js", "report.js"))
+    folder = files(__package__) / "static"
+    script = (folder / "report.js").read_text("utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     head = tag.HEAD(
@@ -39,14 +39,14 @@ def page(title: str, parts: Iterable[Element], figures: Sequence[dict[str, Any]]
     return before + opening + json.dumps(figures).replace("<", "\\u003c") + after
 
 
-def table(rows: Sequence[Sequence[str]], marks: Sequence[str] = ()) -> Element:
+def table(rows: Sequence[Sequence[str]], marks: Sequence[str] = (), **attributes: str) -> Element:
     """The first row is the heading. `marks` are the CSS classes of the others."""
     element = tag.TABLE(tag.TR(*(tag.TH(plain(cell)) for cell in rows[0])))
     for i, row in enumerate(rows[1:]):
         element.append(
             tag.TR(*(tag.TD(plain(cell)) for cell in row), tag.CLASS(marks[i] if marks else ""))
         )
-    return tag.DIV(element, tag.CLASS("table"))
+    return tag.DIV(element, tag.CLASS("table"), **attributes)
 
 
 def heading(text: str, **attributes: str) -> Element:

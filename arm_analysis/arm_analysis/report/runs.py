@@ -3,17 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from arm_analysis.report import page
+from arm_analysis.report.steps import StepFigures
 from arm_analysis.runs.database import Run, RunDatabase
 from arm_analysis.summary import Summary, cycle_time
 from arm_description.model import Array
 
 MAX_BUCKETS = 30_000
-_MAX_EVENTS = 200
+_MAX_ROWS = 2000  # of a table
 _SMOOTHING = 10  # ticks on either side, for the acceleration
 
 _CHARTS = {
@@ -50,7 +52,8 @@ class _Curves:
 
     def __init__(self, database: RunDatabase, run: Run) -> None:
         self.run, self.model, self.events = run, database.model(run), database.events(run)
-        self.summary = Summary(self.model)
+        self.summary, self.loops = Summary(self.model), database.loops(run)
+        self.steps = StepFigures(self.model, self.events, run.duration)
         self.bucket = max(math.ceil(run.ticks / MAX_BUCKETS), 1)
         self._envelopes: dict[str, _Envelope] = defaultdict(lambda: _Envelope(self.bucket))
         paths: list[Array] = []
@@ -71,6 +74,7 @@ class _Curves:
             }
             signals |= {"acceleration": acceleration, "time": ticks.time[:, None]}
             signals["tool"] = np.linalg.norm(wanted - actual, axis=1, keepdims=True)
+            self.steps(ticks, signals["tool"][:, 0])
             for name, rows in signals.items():
                 self._envelopes[name].add(rows)
         self.path = np.vstack([np.empty((0, 6)), *paths])
@@ -100,32 +104,70 @@ class _Curves:
 def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
     """One HTML file. The second run, if there is one, is drawn dashed."""
     curves = [_Curves(database, run) for run in runs]
-    parts = [page.table(_overview(curves))]
+
+    def heading(text: str, of: _Curves) -> page.Element:
+        return page.heading(text + f" in {of.run.label}" * (len(curves) > 1))
+
+    parts = [page.table(_overview(curves), id="summary")]
     for each in curves:
-        parts.append(
-            page.heading("Motors, at the joints" + f" in {each.run.label}" * (len(curves) > 1))
-        )
+        if each.steps.marks:
+            parts += [heading("Steps", each), *_long_table(each.steps.table(), "steps")]
+    for each in curves:
         shares = each.summary.rms_torque / each.summary.rated_torque
         marks = ["bad" if share > 1 else "" for share in shares]
-        parts += [page.table(each.summary.table(), marks), *page.estimates(each.model.estimates)]
-    dashed = f"{runs[1].label} is dashed" if len(runs) > 1 else "Commands are dashed"
-    hint = (
-        f"{dashed}. Scroll to zoom, drag to pan, double-click to see all; click a joint to hide it."
-    )
-    if (bucket := max(each.bucket for each in curves)) > 1:
-        hint += f" Each point spans the least and the most of {bucket} ticks."
+        parts += [heading("Motors, at the joints", each), page.table(each.summary.table(), marks)]
+        parts += page.estimates(each.model.estimates)
     charts, paths = _charts(curves), _paths(curves)
-    parts += [page.heading("Curves", id="curves"), page.paragraph(hint), page.figures(len(charts))]
+    parts += [page.heading("Curves", id="curves"), page.paragraph(_hint(curves))]
+    parts += [page.figures(len(charts))]
     parts += [page.heading("Tool path"), page.figures(len(paths), side_by_side=True)]
     for each in curves:
-        events = [event for event in each.events if event.kind != "arrived"]
-        shown = events if len(events) <= _MAX_EVENTS else [e for e in events if e.kind != "step"]
-        rows = [[event.kind, f"{event.time:.3f} s", event.text] for event in shown[-_MAX_EVENTS:]]
-        parts.append(page.heading("Events" + f" in {each.run.label}" * (len(curves) > 1)))
-        parts.append(page.table([["event", "time", ""], *rows]))
+        if rows := _events(each):
+            parts += [
+                heading("Events", each),
+                *_long_table([["time", "event", ""], *rows], "events"),
+            ]
     title = " against ".join(run.label for run in runs)
     clocks = {"kind": "clocks", "times": [each.times() for each in curves]}
-    return page.page(title, parts, [clocks, *charts, *paths])
+    timeline = {"marks": curves[0].steps.marks, "pauses": curves[0].steps.pauses}
+    return page.page(title, parts, [clocks | timeline, *charts, *paths])
+
+
+def _long_table(rows: list[list[str]], role: str) -> list[page.Element]:
+    """Of too many rows, the first and the last."""
+    half, surplus = _MAX_ROWS // 2, len(rows) - 1 - _MAX_ROWS
+    long = {"data-rows": role}
+    if surplus <= 0:
+        return [page.table(rows, **long)]
+    shown = page.table([*rows[: half + 1], ["..."], *rows[-half:]], **long)
+    return [shown, page.paragraph(f"{surplus:,} rows in the middle are left out.")]
+
+
+def _events(curves: _Curves) -> list[list[str]]:
+    """Those that the table of steps does not tell."""
+    rows = []
+    for event in curves.events:
+        kind, text = str(event.kind), event.text
+        if kind == "state":
+            kind, text = "pause" if text == "paused" else "end of pause", ""
+        elif kind in ("payload", "override"):
+            text = f"{text} kg" if kind == "payload" else f"{100 * float(text):.0f} %"
+        if kind not in ("step", "step_name", "arrived", "grip"):
+            rows.append([f"{event.time:.3f} s", kind, text])
+    return rows
+
+
+def _hint(curves: Sequence[_Curves]) -> str:
+    first, *others = (each.run.label for each in curves)
+    dashed = f"{others[0]} is dashed" if others else "Commands are dashed"
+    bucket = max(each.bucket for each in curves)
+    return (
+        f"{dashed}. Numbered lines mark the steps{f' of {first}' * bool(others)}, and pauses are "
+        "shaded. Drag across a chart to zoom, with Shift to pan; double-click to see all. "
+        "Click a joint to hide it."
+        + f" Each point spans the least and the most of {bucket} ticks."
+        * (bucket > 1)
+    )
 
 
 def _overview(curves: Sequence[_Curves]) -> list[list[str]]:
@@ -137,14 +179,27 @@ def _overview(curves: Sequence[_Curves]) -> list[list[str]]:
 def _facts(curves: _Curves) -> dict[str, str]:
     run, summary = curves.run, curves.summary
     peak, rms = 1000 * summary.peak_path_error, 1000 * summary.rms_path_error
+    changes = [float(event.text) for event in curves.events if event.kind == "payload"]
+    masses = [mass for mass, _ in groupby([run.payload, *changes])]
+    overrides = [event for event in curves.events if event.kind == "override"]
+    at_first = [] if overrides and overrides[0].time == 0 else [100.0]
+    shares = sorted({*at_first, *(100 * float(event.text) for event in overrides)})
+    pauses = curves.steps.pauses
+    paused = sum(end - begin for begin, end in pauses)
     return {
         "": run.label,
         "arm": run.arm,
         "motion": run.title,
         "started": run.started[:19].replace("T", " "),
-        "loop": run.loop,
+        "loop": ", then ".join(curves.loops),
+        "payload": ", then ".join(f"{float(mass):g} kg" for mass in masses[:4])
+        + ", ..." * bool(masses[4:]),
+        "override": f"{shares[0]:.0f} %"
+        if len(shares) == 1
+        else f"{shares[0]:.0f} to {shares[-1]:.0f} %",
         "outcome": run.outcome or "unfinished",
         "cycle time": f"{cycle_time(curves.events, run.duration):.3f} s",
+        "pauses": f"{len(pauses)}, of {paused:.3f} s in all" if pauses else "none",
         "path error": f"{peak:.3f} mm peak, {rms:.3f} RMS",
         "lost ticks": str(run.lost),
     }

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -153,6 +154,12 @@ class RunDatabase:
     def events(self, run: Run) -> list[Event]:
         query = "SELECT time, kind, text FROM events WHERE run = ? ORDER BY rowid"
         return [Event(*row) for row in self._rows(query, run.id)]
+
+    def loops(self, run: Run) -> list[str]:
+        """The position loops that it ran on, in turn."""
+        query = "SELECT text FROM events WHERE run = ? AND kind = 'loop' ORDER BY rowid"
+        switches = (text for (text,) in self._rows(query, run.id))
+        return [loop for loop, _ in groupby([run.loop, *switches])]
 
     def ticks(self, run: Run) -> Iterator[Telemetry]:
         """In batches, so that memory does not grow with the run. `Telemetry.join` makes one."""

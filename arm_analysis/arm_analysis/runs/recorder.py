@@ -31,6 +31,7 @@ class _Take:
     batches: list[Telemetry] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     lost: int = 0
+    paused: bool = False
     acted: bool = False  # one that is refused before it does anything is no run
     # The writer's:
     id: int | None = None
@@ -65,6 +66,7 @@ class Recorder:
         # A motion that is stopped ends once at rest, and by then the next may have started.
         self._unended: deque[_Take | None] = deque()
         self._note_settings()
+        self._override = f"{arm.status.override:g}"
         self._database: RunDatabase | None = None
         self._trouble = ""
         self._work: queue.Queue[Callable[[], None] | None] = queue.Queue()
@@ -111,10 +113,14 @@ class Recorder:
     def _note(self, event: Event) -> None:
         if event.kind in ("loop", "payload"):
             self._note_settings()
+        elif event.kind == "override":
+            self._override = event.text
         if event.kind == "start":
             if self._take:
                 self._flush(self._take)
             take = _Take(event.text, event.time, self._loop, self._gains, self._payload)
+            if self._override != "1":
+                take.events.append(Event(0.0, "override", self._override))
             self._take = None if event.text == "jog" else take
             self._unended.append(self._take)
         elif event.kind == "end" and self._unended:
@@ -123,9 +129,17 @@ class Recorder:
                 self._work.put(lambda: self._finish(ended, event.text))
             if ended is self._take:
                 self._take = None
-        elif self._take and event.kind != "state":
-            self._take.events.append(replace(event, time=event.time - self._take.began))
-            self._take.acted |= event.kind in ("step", "arrived")
+        elif self._take:
+            self._keep_event(self._take, event)
+
+    def _keep_event(self, take: _Take, event: Event) -> None:
+        """Of the states, only those that begin or end a pause."""
+        if event.kind == "state":
+            was_paused, take.paused = take.paused, event.text == "paused"
+            if was_paused == take.paused:
+                return
+        take.events.append(replace(event, time=event.time - take.began))
+        take.acted |= event.kind in ("step", "arrived")
 
     def _note_settings(self) -> None:
         status = self._arm.status

@@ -25,6 +25,7 @@ class StepResponse:
     travel: Array
     period: float
     band: float
+    settled: bool = True  # False if the trial ended before it had stayed in the band
 
     @property
     def settling_time(self) -> float:
@@ -77,7 +78,9 @@ class Bench:
             travel.append((self._position.item(joint) - start) / size)
             if not abs(travel[-1] - 1) <= band:
                 settled_since = len(travel)
-        return StepResponse(np.array(travel), self.period, band)
+        return StepResponse(
+            np.array(travel), self.period, band, len(travel) - settled_since > needed
+        )
 
     def follow(self, offsets: Array, velocities: Array) -> tuple[Array, Array]:
         """The errors and torques along a path that has a row for each tick, and starts at zero."""

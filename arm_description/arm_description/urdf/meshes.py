@@ -35,6 +35,23 @@ def read_mesh(mesh: Element) -> list["trimesh.Trimesh"]:
     return [part.apply_scale(numbers(mesh, "scale", "1 1 1")) for part in _read(mesh_path(mesh))[0]]
 
 
+def read_for_drawing(mesh: Element) -> list[tuple[Any, Any, Any]]:
+    """Each part's vertices, faces, and RGB colour or None, at the size that `read_mesh` gives.
+
+    Binary STL, in which CAD exports its finest meshes, takes far less memory this way.
+    """
+    from trimesh.exchange.stl import HeaderError, load_stl_binary
+
+    path = mesh_path(mesh)
+    if path.suffix.lower() == ".stl":
+        with suppress(OSError, HeaderError, KeyError), path.open("rb") as file:
+            found = load_stl_binary(file)
+            scale = numbers(mesh, "scale", "1 1 1").astype("f4")
+            return [(found["vertices"] * scale, found["faces"], None)]
+    parts = [(part, getattr(part.visual, "material", None)) for part in read_mesh(mesh)]
+    return [(p.vertices, p.faces, paint and paint.main_color[:3] / 255) for p, paint in parts]
+
+
 def survey(path: Path) -> Survey:
     """It is kept in the cache, as every node loads the arm and few need its triangles."""
     kept = _in_cache(path, ".json")

@@ -1,0 +1,185 @@
+"""The one program that is open. It is kept here, so that every page shows the same."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from arm_controller import Job
+from arm_description.errors import ArmError
+from arm_kinematics import Box
+from arm_motion.programs import Draft, Program, ProgramError, Step
+from arm_motion.programs.translation import Translator
+from arm_motion.programs.wording import title_of
+from arm_pendant.programs.document import Document
+from arm_pendant.programs.recovery import Recovery
+from arm_pendant.showing.display import Display, WorkFrames, matrix
+from arm_pendant.showing.obstacles import Obstacles
+
+
+class OpenProgram:
+    """Only the lane "work" may change it."""
+
+    def __init__(self, display: Display, obstacles: Obstacles, recovery: Recovery) -> None:
+        self._display, self._obstacles, self._recovery = display, obstacles, recovery
+        self._bare_frames = display.frames
+        self._boxes: tuple[Box, ...] = ()
+        self._listing: dict[str, Any] = {}
+        self._listed: tuple[Document, str, str] | None = None
+        self.job: Job | None = None  # of its last run
+        recalled = recovery.recall()
+        self.document = recalled or self.blank()
+        self._recovered = recalled if recalled and recalled.condition == "unsaved" else None
+        self._post()
+
+    @property
+    def playing(self) -> bool:
+        return self.job is not None and not self.job.done
+
+    def blank(self) -> Document:
+        text = Draft.new(self._display.model).text
+        return Document("untitled", text, None, text)
+
+    def seen(self, revision: str) -> Document:
+        """The document, if it is still as a page saw it."""
+        if revision != self.document.revision:
+            raise ArmError("the program has changed meanwhile; look again")
+        return self.document
+
+    def draft(self, revision: str) -> Draft:
+        document = self.seen(revision)
+        if document.draft is None:
+            raise ArmError(f"mend the program's text first: {document.error}")
+        return document.draft
+
+    def require_rest(self) -> None:
+        if self.playing:
+            raise ArmError("the program is running; stop it first")
+
+    def edit(self, revision: str, change: Callable[[Draft], Draft]) -> None:
+        self.require_rest()
+        self.document.change(change(self.draft(revision)))
+        self.changed()
+
+    def require_room(self, revision: str, discard: bool) -> None:
+        """For another document."""
+        self.require_rest()
+        if self.seen(revision).condition == "unsaved" and not discard:
+            raise ArmError(f"{self.document.name} is not saved; save it or discard it first")
+
+    def replace(self, document: Document, revision: str, discard: bool) -> None:
+        self.require_room(revision, discard)
+        self.document = document
+        self.changed()
+
+    def changed(self) -> None:
+        """Call it after each change to the document."""
+        try:
+            self._recovery.keep(self.document)
+        except ArmError as error:
+            self._display.say(f"this edit will not outlast the pendant: {error}", "bad")
+        self._post()
+        self.send_obstacles()
+
+    def look_at_the_file(self) -> None:
+        """Another program may have changed or deleted it."""
+        if self.document.condition != self._display.boards["program"]["condition"]:
+            self.changed()
+
+    def send_obstacles(self) -> None:
+        self._obstacles.replace_own(self._boxes)
+
+    def _post(self) -> None:
+        document = self.document
+        if self._listed != (listed := (document, document.name, document.revision)):
+            if self._listed is None or self._listed[0] is not document:
+                self._surround(self._bare_frames, (), None)
+            self._listed, self._listing = listed, self._list(document)
+            if not self.playing:
+                self._display.show_path([])
+        condition = document.condition
+        if condition != "unsaved":
+            self._recovered = None
+        self._display.post(
+            "program",
+            self._listing
+            | {
+                "name": document.name,
+                "text": document.text,
+                "revision": document.revision,
+                "condition": condition,
+                "hasFile": document.path is not None,
+                "recovered": self._recovered is document,
+                "undo": document.can_undo,
+                "redo": document.can_redo,
+            },
+        )
+
+    def _list(self, document: Document) -> dict[str, Any]:
+        """While a text is malformed, the tool, the frame and the obstacles stay as they were."""
+        if document.draft is None:
+            empty: dict[str, Any] = {"wellFormed": False, "units": None, "points": [], "steps": []}
+            return empty | {"problem": remark(document.error)}
+        program, planner = document.draft.program, self._display.planner
+        poses, problem = {}, None
+        try:
+            translator = Translator(program.document, planner)
+            poses = program.point_poses(planner)
+            frames = WorkFrames(translator.tool, translator.frame)
+            self._surround(frames, translator.obstacles(), program)
+        except ProgramError as error:
+            problem = remark(error)
+        units = program.document.value.units
+        return {
+            "wellFormed": True,
+            "problem": problem,
+            "units": {"length": units.length, "angle": units.angle, "metres": units.metres},
+            "points": [
+                {"name": name, "pose": matrix(poses[name]) if poses else None}
+                for name in program.point_names
+            ],
+            "steps": [_row(step) for step in program.steps],
+        }
+
+    def _surround(self, frames: WorkFrames, boxes: tuple[Box, ...], of: Program | None) -> None:
+        display, model = self._display, self._display.model
+        if not all(map(np.array_equal, frames, display.frames)):
+            display.frames = frames
+        self._boxes = boxes
+        tool, frame = (of.document.value.tool, of.document.value.frame) if of else (None, None)
+        display.post(
+            "frames",
+            {
+                "tool": matrix(frames.tool),
+                "frame": matrix(frames.frame),
+                "toolName": _name(tool, model.tip, "the program's tool"),
+                "frameName": _name(frame, model.root, "the program's frame"),
+                "ownFrame": not np.allclose(frames.frame, np.eye(4)),
+            },
+        )
+
+
+def remark(error: ProgramError | None) -> dict[str, Any] | None:
+    """A refusal, as the list of steps and the text's margin show it."""
+    if error is None:
+        return None
+    along = "" if error.fraction is None else f"{100 * error.fraction:.0f} % along, "
+    step = error.step and error.step.number
+    return {"step": step, "line": error.line, "text": along + error.reason, "bad": True}
+
+
+def _name(place: object, otherwise: str, offset: str) -> str:
+    return otherwise if place is None else place if isinstance(place, str) else offset
+
+
+def _row(step: Step) -> dict[str, Any]:
+    """Without its long lists. A step that is one word or number has that under its kind."""
+    value = step.data[step.kind]
+    fields = value if isinstance(value, dict) else {step.kind: value}
+    return {
+        "number": step.number,
+        "line": step.line,
+        "kind": step.kind,
+        "title": title_of(step),
+        "fields": {key: each for key, each in fields.items() if not isinstance(each, list)},
+    }

@@ -1,0 +1,60 @@
+"""The programs folder. No name that a page sends leads out of it."""
+
+import os
+from pathlib import Path
+
+from arm_description.errors import ArmError
+from arm_description.files.documents import MAX_BYTES, read_bytes
+from arm_description.files.saving import replacing
+
+MAX_NAME = 100  # bytes
+TOO_LARGE = f"a program may have {MAX_BYTES // 10**6} MB at most"
+_SUFFIXES = (".yaml", ".yml")
+
+
+class ProgramStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+
+    def names(self) -> list[str]:
+        return sorted(
+            path.name
+            for path in self.folder.glob("[!.]*")
+            if path.suffix.lower() in _SUFFIXES and self._holds(path)
+        )
+
+    def path(self, name: str) -> Path:
+        name = name.strip()
+        plain = name.isprintable() and not set(name) & set("/\\:") and not name.startswith(".")
+        if not (plain and 0 < len(name.encode()) <= MAX_NAME):
+            raise ArmError(
+                f"a program's name needs 1 to {MAX_NAME} characters, "
+                "with no slash or colon, and no dot at its start"
+            )
+        path = self.folder / (name if name.lower().endswith(_SUFFIXES) else f"{name}.yaml")
+        if not self._holds(path):
+            raise ArmError(f"{path.name} is a link that leads out of the programs folder")
+        return path
+
+    def write(self, text: str, path: Path) -> None:
+        """Whole or not at all."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.write(text)
+        except OSError as error:
+            raise ArmError(f"{path} cannot be written: {error.strerror}") from None
+
+    def _holds(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)).parent == self.folder
+
+
+def read_text(path: Path) -> str:
+    return decoded(read_bytes(path, MAX_BYTES), path.name)
+
+
+def decoded(content: bytes, name: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ArmError(f"{name} is not UTF-8 text; save the file as UTF-8") from None

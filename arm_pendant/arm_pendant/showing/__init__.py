@@ -1,0 +1,1 @@
+"""What the pages are shown. Nothing here moves the arm."""

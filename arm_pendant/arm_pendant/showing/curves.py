@@ -1,0 +1,83 @@
+"""The servo's recent signals, and its loops side by side."""
+
+import math
+from collections import deque
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from arm_analysis.tuning.bench import Bench
+from arm_controller import Arm, Telemetry
+from arm_description.errors import ArmError
+from arm_description.model import Array
+from arm_pendant.requests import request
+from arm_pendant.showing.display import Display, rounded
+from arm_pendant.showing.readings import JITTER
+
+_KEPT = 60.0  # s
+_AFTERMATH = 1.0  # s that are kept after the arm last stirred
+_SIGNALS = ("position", "command", "velocity", "command_velocity", "error")
+
+
+class Curves:
+    """As on a triggered scope, an arm at rest adds nothing, so the last motion stays in view."""
+
+    def __init__(self, arm: Arm, display: Display) -> None:
+        self._arm, self._display = arm, display
+        self._batches: deque[Telemetry] = deque()
+        self._rest: Array | float = math.inf
+        self._until = 0.0
+
+    def keep(self, ticks: Telemetry) -> None:
+        if not len(ticks):
+            return
+        if self._batches and ticks.time[0] < self._batches[-1].time[-1]:
+            self._batches.clear()  # the controller has started anew
+            self._rest = math.inf
+        if ticks.command_velocity.any() or abs(ticks.position - self._rest).max() > JITTER:
+            self._rest, self._until = ticks.position[-1], ticks.time[-1] + _AFTERMATH
+        if ticks.time[0] <= self._until:
+            self._batches.append(ticks)
+            while self._batches[0].time[-1] < ticks.time[-1] - _KEPT:
+                self._batches.popleft()
+            self._display.post("newest_tick", float(ticks.time[-1]))
+
+    def since(self, joint: str, time: float) -> bytes:
+        """Rows of little-endian float64: the time, each of `_SIGNALS`, and the torque."""
+        index = self._index(joint)
+        if not (batches := [each for each in tuple(self._batches) if each.time[-1] > time]):
+            return b""
+        ticks, unit = Telemetry.join(batches), self._display.units[index]
+        rows = [getattr(ticks, name)[:, index] / unit for name in _SIGNALS]
+        table = np.array([ticks.time, *rows, ticks.torque[:, index]], "<f8")
+        return table[:, ticks.time > time].tobytes()
+
+    @request()
+    def set_loop(self, loop: str) -> None:
+        self._arm.set_loop(loop)
+
+    @request("solve", anyone=True)
+    def compare(
+        self, joint: str, size: Annotated[float, Field(gt=0, le=30)]
+    ) -> list[dict[str, Any]]:
+        """A step of each loop, on a simulated copy of the arm as it stands."""
+        model, status, index = self._arm.model, self._arm.status, self._index(joint)
+        bench, answers = Bench(model, status.command, status.payload), []
+        for loop in ("fuzzy", "pid"):
+            bench.load(loop, self._arm.gains_of(loop))
+            response = bench.step(index, size * self._display.units[index], dwell=0.15)
+            answers.append(
+                {
+                    "time": rounded(np.arange(len(response.travel)) * response.period, 4),
+                    "travel": rounded(size * response.travel, 5),
+                    "settling": response.settling_time if response.settled else None,
+                    "overshoot": response.overshoot,
+                }
+            )
+        return answers
+
+    def _index(self, joint: str) -> int:
+        if joint not in self._arm.model.joint_names:
+            raise ArmError(f"there is no joint {joint!r:.60}")
+        return self._arm.model.joint_names.index(joint)

@@ -1,0 +1,122 @@
+"""What a page needs once: the arm's joints and its links' shapes. Meshes are fetched apart."""
+
+import math
+import re
+import struct
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from lxml import etree
+
+from arm_description.errors import ArmError
+from arm_description.files.documents import MAX_BYTES
+from arm_description.urdf.elements import Element, numbers, origin_of
+from arm_pendant.showing.display import Display, matrix
+
+MAX_MESH_BYTES = 50_000_000
+_GREY = (0.72, 0.74, 0.78)
+
+
+class Scene:
+    def __init__(self, display: Display) -> None:
+        self._elements: list[Element] = []
+        self._meshes: dict[int, bytes] = {}
+        self._reading = threading.Lock()  # one at a time, as reading takes much memory
+        model = display.model
+        ranges = zip(model.lower / display.units, model.upper / display.units, strict=True)
+        joints = [
+            {
+                "name": name,
+                "label": label,
+                "unit": "mm" if sliding else "°",
+                "range": [low, high] if math.isfinite(high - low) else None,
+                "link": model.links.index(model.joint(name).child),
+            }
+            for name, label, sliding, (low, high) in zip(
+                model.joint_names, labels(model.joint_names), model.prismatic, ranges, strict=True
+            )
+        ]
+        self.description = {
+            "name": model.name,
+            "joints": joints,
+            "links": model.links,
+            "tipLink": model.links.index(model.tip),
+            "floor": matrix(display.planner.frame_pose(model.root)),
+            "hasFloor": model.floor,
+            "reach": display.planner.kinematics.reach,
+            "gripper": model.gripper is not None,
+            "positionOnly": bool(display.planner.kinematics.position_only),
+            "maxUpload": MAX_BYTES,
+            "shapes": self._shapes(etree.fromstring(model.urdf.encode()), model.links),
+        }
+
+    def mesh(self, number: int) -> bytes:
+        """For each part: its counts of vertices and faces, its colour or NaN, and then those."""
+        if number >= len(self._elements):
+            raise ArmError(f"there is no mesh {number}")
+        with self._reading:
+            if number not in self._meshes:
+                self._meshes[number] = _packed(self._elements[number])
+            return self._meshes[number]
+
+    def _shapes(self, robot: Element, links: Sequence[str]) -> list[dict[str, Any]]:
+        """Each link's visual shapes, or else those for collisions."""
+        palette = {each.get("name"): _colour(each) for each in robot.xpath(".//material[color]")}
+        shapes = []
+        for link in robot.findall("link"):
+            for element in link.findall("visual") or link.findall("collision"):
+                material, colour = element.find("material"), None
+                if material is not None:
+                    own = material.find("color") is not None
+                    colour = _colour(material) if own else palette.get(material.get("name"))
+                shapes.append(
+                    self._geometry(element.find("geometry/*"))
+                    | {
+                        "link": links.index(link.get("name")),
+                        "pose": matrix(origin_of(element)),
+                        "colour": colour or _GREY,
+                    }
+                )
+        return shapes
+
+    def _geometry(self, shape: Element) -> dict[str, Any]:
+        if shape.tag == "mesh":
+            self._elements.append(shape)
+            return {"kind": "mesh", "number": len(self._elements) - 1}
+        if shape.tag == "box":
+            return {"kind": "box", "size": numbers(shape, "size").tolist()}
+        width = 2 * float(shape.get("radius"))
+        return {"kind": shape.tag, "size": [width, width, float(shape.get("length", width))]}
+
+
+def labels(names: Sequence[str]) -> list[str]:
+    """The names without the words that they all begin or end with, as far as a word is left."""
+    words = [re.split(r"(?<=[_/-])", name) for name in names]
+    while len(words) > 1 and len({each[0] for each in words}) == 1:
+        if not all(len(each) > 1 and each[1][:1].isalpha() for each in words):
+            break
+        words = [each[1:] for each in words]
+    if len(words) > 1 and len({each[-1] for each in words}) == 1 and min(map(len, words)) > 1:
+        words = [[*each[:-2], each[-2][:-1]] for each in words]
+    short = ["".join(each) for each in words]
+    return short if all(short) and len(set(short)) == len(names) else list(names)
+
+
+def _colour(material: Element) -> list[float]:
+    return numbers(material.find("color"), "rgba")[:3].tolist()
+
+
+def _packed(shape: Element) -> bytes:
+    from arm_description.urdf.meshes import mesh_path, read_for_drawing  # slow to import
+
+    path = mesh_path(shape)
+    if path.is_file() and path.stat().st_size > MAX_MESH_BYTES:
+        raise ArmError(f"{path} is over {MAX_MESH_BYTES // 10**6} MB")
+    pieces: list[Any] = []
+    for vertices, faces, colour in read_for_drawing(shape):
+        paint = [math.nan] * 3 if colour is None else colour
+        pieces.append(struct.pack("<2I3f", len(vertices), len(faces), *paint))
+        pieces += np.ascontiguousarray(vertices, "<f4"), np.ascontiguousarray(faces, "<u4")
+    return b"".join(pieces)

@@ -1,0 +1,159 @@
+// All that the server knows, by topic. The page is drawn from these, and never writes to them.
+// Numbers to read are in millimetres and degrees, and geometry is in metres.
+
+import { computed, type Signal, signal } from "@preact/signals";
+
+/** A 4x4 pose in the arm's base, column by column. */
+export type Matrix = number[];
+export type Vector = [number, number, number];
+
+export interface Joint {
+  name: string;
+  /** Its name, without what all the names share. */
+  label: string;
+  unit: "mm" | "°";
+  range: [number, number] | null;
+  link: number;
+}
+
+export type Shape = { link: number; pose: Matrix; colour: Vector } & (
+  | { kind: "box" | "cylinder" | "sphere"; size: Vector }
+  | { kind: "mesh"; number: number }
+);
+
+export interface Scene {
+  name: string;
+  joints: Joint[];
+  links: string[];
+  tipLink: number;
+  floor: Matrix;
+  hasFloor: boolean;
+  reach: number;
+  gripper: boolean;
+  positionOnly: boolean;
+  maxUpload: number;
+  shapes: Shape[];
+}
+
+export interface Posture {
+  joints: number[];
+  links: Matrix[];
+  tool: Matrix;
+  /** Of the program's tool, in its frame. */
+  pose: number[];
+  singularity: { kind: string; distance: number; near: boolean };
+}
+
+export interface Controller {
+  state: string;
+  fault: { message: string; remedy: string } | null;
+  referenced: boolean;
+  override: number;
+  loop: string;
+  hardware: string;
+  payload: number;
+  blocked: string;
+  contact: string;
+}
+
+export type PlaybackButton = "run" | "run_from" | "step" | "pause" | "resume";
+
+export interface Playback {
+  phase:
+    | "off"
+    | "idle"
+    | "busy"
+    | "starting"
+    | "running"
+    | "stepping"
+    | "waiting"
+    | "pausing"
+    | "paused";
+  buttons: PlaybackButton[];
+  source: string | null;
+  /** Whether it is the open program that runs. */
+  own: boolean;
+  step: string | null;
+  cycle: number | null;
+  loop: boolean;
+}
+
+export interface Remark {
+  step: string | null;
+  line: number | null;
+  text: string;
+  bad: boolean;
+}
+
+export interface Step {
+  number: string;
+  line: number;
+  kind: string;
+  title: string;
+  fields: Record<string, string | number | boolean | object | undefined>;
+}
+
+export interface Units {
+  length: string;
+  angle: string;
+  metres: number;
+}
+
+export interface Program {
+  name: string;
+  text: string;
+  revision: string;
+  condition: "saved" | "unsaved" | "untouched";
+  hasFile: boolean;
+  recovered: boolean;
+  undo: boolean;
+  redo: boolean;
+  wellFormed: boolean;
+  problem: Remark | null;
+  units: Units | null;
+  points: { name: string; pose: Matrix | null }[];
+  steps: Step[];
+}
+
+export interface Frames {
+  tool: Matrix;
+  frame: Matrix;
+  toolName: string;
+  frameName: string;
+  /** Whether the frame is another than the base. */
+  ownFrame: boolean;
+}
+
+export interface Notice {
+  text: string;
+  tone: "good" | "plain" | "bad";
+}
+
+/** One that has no value until the page is `loaded`. */
+const coming = <Value>() => signal<Value>() as Signal<Value>;
+
+export const scene = coming<Scene>();
+export const arm = coming<Posture & { command: number[] }>();
+export const controller = coming<Controller>();
+export const playback = coming<Playback>();
+export const program = coming<Program>();
+export const frames = coming<Frames>();
+export const verdict = signal<{ revision: string; text: string; remarks: Remark[] } | null>(null);
+export const path = signal<Vector[]>([]);
+export const obstacles = signal<{ name: string; size: Vector; pose: Matrix }[]>([]);
+export const injected = signal<{ kind: string; joint: string }[]>([]);
+export const recording = signal(false);
+export const newestTick = signal(0);
+export const control = signal<boolean | null>(null);
+export const trouble = signal<string | null>(null);
+/** The page posts its own here too. */
+export const notice = signal<Notice | null>(null);
+
+export const topics: Record<string, Signal<unknown>> = {
+  ...{ arm, controller, playback, program, frames, verdict, path, obstacles },
+  ...{ injected, recording, newest_tick: newestTick, control, trouble, notice },
+};
+
+export const loaded = computed(() =>
+  [scene, arm, controller, playback, program, frames].every((board) => board.value !== undefined),
+);
