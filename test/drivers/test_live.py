@@ -32,7 +32,7 @@ from support.drivers import (
     settings_file,
     stepper_board,
 )
-from support.pendant import ask
+from support.pendant import VIEW, ask, freeze, load
 from support.processes import ROOT, Process, wait_until
 from support.ros import Client, new_namespace, start_node
 
@@ -128,17 +128,27 @@ def test_the_example_driver(tmp_path):
         wait_until(lambda: motors(board) == "off")
 
 
-def test_the_pendant_marks_a_real_arm_and_offers_no_demo(tmp_path, browser):
+def test_the_pendant_marks_a_real_arm_offers_no_demo_and_must_not_hang(tmp_path, browser):
     with (
         stepper_board(tmp_path) as (_, settings),
         running("stepper", settings) as (arm, _),
         Pendant(arm, port=0, programs=tmp_path) as pendant,
-        visit(browser, pendant.url, 910, 600) as page,
+        visit(browser, pendant.url, 910, 600, without=VIEW) as page,
     ):
         expect(page.locator("#hardware")).to_have_text("Real arm: stepper")
         for part in "#hardware", "#stop":
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         expect(page.locator("#demo")).to_be_hidden()
+        arm.reference()
+        arm.enable()
+        load(page, "steps: [wait: 600]")
+        page.click("#run")
+        expect(page.locator("#progress")).to_contain_text("step 1")
+        thaw = freeze(page)
+        wait_until(lambda: arm.status.state == "paused")
+        thaw()
+        page.click("#stop")
+        expect(page.locator("#progress")).to_be_empty()
         (answer,) = ask(pendant.url, ("demo", {"revision": ""}))
         assert "real arm" in answer["error"]
 
