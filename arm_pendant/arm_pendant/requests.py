@@ -20,11 +20,11 @@ class Asked(NamedTuple):
     """When a request was made."""
 
     seen: float  # the last time on our clock that its page had heard of
-    arrived: float
+    begun: float  # when it arrived, or once it has waited its turn, when that came
 
     @property
     def delay(self) -> float:
-        return self.arrived - self.seen
+        return self.begun - self.seen
 
     @property
     def age(self) -> float:
@@ -41,7 +41,7 @@ class Request(NamedTuple):
     anyone: bool  # or only the page that has control
 
     def __call__(self, arguments: dict[str, Any], when: Asked) -> Any:
-        asked.set(when)
+        asked.set(when._replace(begun=time.monotonic()))
         try:
             return self.checked(**arguments)
         except ValidationError as error:

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arm_pendant import Pendant
+from arm_pendant.programs.document import Document
 from support.pendant import VIEW, Cable, button, field, pendant_page, tab, until, upload
 
 
@@ -134,6 +135,16 @@ def test_the_life_of_a_document(desk, folder):
     desk.says("unsaved")
     desk.restart()
     assert desk.text == typed
+
+
+def test_a_burst_of_typing_is_one_step_to_undo():
+    texts = ["steps: []\n" + "#" * count for count in range(1, 121)]
+    document = Document("job", "steps: []\n", None, None)
+    document.change("steps: [{wait: 1}]\n")
+    for text in texts:
+        document.change(text, burst="one")
+    document.undo()
+    assert document.text == "steps: [{wait: 1}]\n" and document.can_undo
 
 
 def test_typing_that_has_not_got_through_outlasts_a_reload(browser, url):

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 from arm_controller import Arm
 from arm_pendant import Pendant
 from support.arms import REAL_FOLDER
-from support.pendant import button, field, load, pendant_page, steps, tab, until
+from support.pendant import VIEW, button, field, load, pendant_page, steps, tab, until
+from support.urdfs import CASES, write
 
 SIZES = [(1920, 1080), (1366, 650), (820, 1180), (390, 844)]
 ARMS = {
@@ -126,3 +127,24 @@ def test_a_pose_is_dragged_and_a_page_at_rest_draws_nothing(page, arm):
     until(page, lambda: page.screenshot(clip=above_the_buttons) != traced)
     arm.move_joint(arm.model.home, 0.05, wait=False)
     until(page, draws_in_half_a_second)
+
+
+def test_a_small_arm_shows_its_doubts_and_takes_a_direction(browser, tmp_path):
+    text = (CASES / "five_axis_down.urdf").read_text().replace('"-3" upper="3"', '"-90" upper="90"')
+    with (
+        Arm.simulated(write(tmp_path, "arm.urdf", text), realtime=True) as arm,
+        Pendant(arm, port=0, programs=tmp_path) as pendant,
+        pendant_page(browser, pendant.url, without=VIEW) as page,
+    ):
+        expect(page.locator("#doubts")).to_contain_text("j5 look like degrees")
+        tab(page, "Kinematics")
+        for name, text in zip(
+            ("X", "Y", "Z", "Roll", "Pitch", "Yaw"), (200.04, 50, 50, 180, 0, 180), strict=True
+        ):
+            field(page, name).fill(str(text))
+        expect(field(page, "j5")).to_have_value(re.compile(r"^104\.03"))
+        page.check("#pointing")
+        field(page, "Yaw").fill("90")
+        field(page, "Y").fill("0")
+        expect(field(page, "j1")).to_have_value("0")
+        expect(field(page, "j5")).to_have_value("0")

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from arm_motion import JointJog
 from support.controller import Tape
-from support.pendant import Cable, freeze, load, pendant_page, press, tab, until
+from support.pendant import Cable, ask, freeze, load, pendant_page, press, tab, until
 from support.processes import wait_until
 
 SLOW_PROGRAM = b"""
@@ -61,11 +62,32 @@ def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
     assert arm.status.state == "ready" and (arm.status.command == rest).all()
 
 
+@pytest.mark.parametrize("rig", ["live", "ros"], indirect=True)
 @pytest.mark.parametrize("start", [jog, play])
 def test_so_it_does_when_the_connection_is_lost(browser, url, arm, start):
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
         start(page)
         assert_brakes_after(arm, lambda: setattr(cable, "cut", True))
+
+
+def test_slow_steps_end_when_the_override_is_lowered_or_the_page_falls_silent(url, arm):
+    step = "jog", {"press": "a", "axes": "joints", "axis": 0, "sense": 1, "speed": 0.02, "step": 90}
+    moving, lowered = [], []
+
+    def meanwhile():
+        moving.append(wait_until(lambda: arm.status.command_velocity[0] > 0))
+
+    ask(url, step, meanwhile, ("override", {"share": 0.5}), lambda: lowered.append(at_rest(arm)))
+    assert moving and lowered
+
+    arm.jog(JointJog({"joint_1": 0.01}, step=1.0))
+    arm.keep_alive(0.2)
+    assert at_rest(arm) and arm.status.command[0] < 0.2
+    arm.keep_alive(None)
+
+
+def at_rest(arm):
+    return wait_until(lambda: arm.status.state == "ready")
 
 
 def test_a_page_too_busy_to_draw_does_not_pause_a_simulation(page, arm):

@@ -125,12 +125,21 @@ def fault_and_recover(page, arm):
 
 
 def ask(url, *requests):
-    """The answers to each `(name, arguments[, seen])`, sent in turn over one socket."""
+    """The answers to each `(name, arguments[, seen])`, sent in turn over one socket.
+
+    A function among them is called, while the socket goes on answering pings.
+    """
 
     async def converse():
         answers = []
         async with aiohttp.ClientSession() as session, session.ws_connect(url + "socket") as wire:
             for number, request in enumerate([("take_control", {}), *requests]):
+                if callable(request):
+                    calling = asyncio.ensure_future(asyncio.to_thread(request))
+                    while not calling.done():
+                        await wire.receive()
+                    calling.result()
+                    continue
                 await wire.send_str(json.dumps([number, *request]))
                 while "number" not in (answer := await wire.receive_json()):
                     pass

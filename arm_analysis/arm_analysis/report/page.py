@@ -13,6 +13,8 @@ from lxml import html
 from lxml.html import builder as tag
 from numpy.typing import ArrayLike
 
+from arm_description.model import ArmModel
+
 Element = Any
 
 
@@ -57,15 +59,17 @@ def paragraph(text: str) -> Element:
     return tag.P(plain(text))
 
 
-def estimates(sentences: Sequence[str]) -> list[Element]:
-    """A warning, if the arm's masses or motors are not its real ones."""
+def caveats(model: ArmModel) -> list[Element]:
+    """Warnings, if the arm's files look wrong, or its masses or motors are not its real ones."""
+    doubts, sentences = [paragraph(f"Warning: {each}") for each in model.doubts], model.estimates
     if not sentences:
-        return []
+        return doubts
     warning = "These figures rest on estimates. State them in an arm file before you size a motor."
     return [
+        *doubts,
         tag.DETAILS(
             tag.SUMMARY(warning), tag.UL(*(tag.LI(plain(each)) for each in sentences)), open=""
-        )
+        ),
     ]
 
 

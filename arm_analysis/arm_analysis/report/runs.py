@@ -116,7 +116,7 @@ def render_report(database: RunDatabase, runs: Sequence[Run]) -> str:
         shares = each.summary.rms_torque / each.summary.rated_torque
         marks = ["bad" if share > 1 else "" for share in shares]
         parts += [heading("Motors, at the joints", each), page.table(each.summary.table(), marks)]
-        parts += page.estimates(each.model.estimates)
+        parts += page.caveats(each.model)
     charts, paths = _charts(curves), _paths(curves)
     parts += [page.heading("Curves", id="curves"), page.paragraph(_hint(curves))]
     parts += [page.figures(len(charts))]

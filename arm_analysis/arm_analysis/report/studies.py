@@ -16,7 +16,7 @@ def render_study(
     model: ArmModel, sections: Sequence[Section], holding: Holding, sweep: Sweep | None
 ) -> str:
     """One HTML file."""
-    parts, figures = page.estimates(model.estimates), []
+    parts, figures = page.caveats(model), []
     if sweep:
         marks = [
             "best" if each is sweep.best else "bad" * bool(each.failure) for each in sweep.trials

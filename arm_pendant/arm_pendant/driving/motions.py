@@ -13,7 +13,7 @@ from arm_pendant.showing.display import Display
 from arm_pendant.stops import Stops
 
 SILENCE = 0.2  # s without a sign of life, after which the controller holds the arm
-_STALE = 3.0  # s since a page last heard from us, after which it is not obeyed
+_STALE = 3.0  # s from a press until its turn, after which it is not obeyed
 
 
 class Motions:
@@ -37,7 +37,9 @@ class Motions:
         if asked.get().seen < self._stops.last:
             raise StoppedError("it was stopped before it began")
         if asked.get().delay > _STALE:
-            raise StoppedError("that was pressed while the connection was lost; press it again")
+            raise StoppedError(
+                "that was held up, by the connection or by other work; press it again"
+            )
 
     def begin(self, start: Callable[[], Job | None]) -> Job | None:
         """They count from before `start`, which only a stop can end if it takes long."""

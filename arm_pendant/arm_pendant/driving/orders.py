@@ -45,7 +45,10 @@ class Orders:
 
     @request("jog")
     def override(self, share: Annotated[float, Field(ge=0, le=1)]) -> None:
+        slower = share < self._arm.status.override
         self._arm.set_override(share)
+        if slower and self._motions.busy:  # steps keep the speed at which they were pressed
+            self._arm.jog(None)
 
     @request("urgent")
     def inject(self, kind: str, joint: str) -> None:

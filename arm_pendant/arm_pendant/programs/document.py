@@ -55,9 +55,9 @@ class Document:
     def change(self, new: str | Draft, burst: str | None = None) -> None:
         before, text = self.text, new if isinstance(new, str) else new.text
         if text != before:
-            self._read(new)
             if burst is None or burst != self.burst:
                 self._past.append(before)
+            self._read(new)
             self._future.clear()
             self.burst = burst
 

@@ -26,9 +26,19 @@ class Editor:
     def __init__(self, arm: Arm, display: Display, program: OpenProgram) -> None:
         self._arm, self._display, self._program = arm, display, program
 
+    @request("jog")
+    def where(self) -> list[float]:
+        """The joints to teach, taken at the press: the edit may have to wait, and jogs do not."""
+        return list(map(float, self._arm.status.command))
+
     @request()
     def teach(
-        self, revision: str, name: str = "", after: str | None = None, replace: bool = False
+        self,
+        revision: str,
+        joints: list[float],
+        name: str = "",
+        after: str | None = None,
+        replace: bool = False,
     ) -> str | None:
         """A new point also gets a step that moves to it."""
         program = self._program.draft(revision).program
@@ -40,7 +50,7 @@ class Editor:
         place, number = _after(program, after)
 
         def teach(draft: Draft) -> Draft:
-            draft = draft.teach(name, self._arm.status.command, self._display.planner)
+            draft = draft.teach(name, joints, self._display.planner)
             step = {"move_joint": {"to": name, "speed": _TAUGHT_SHARE}}
             return draft if replace else draft.add_step(step, **place)
 

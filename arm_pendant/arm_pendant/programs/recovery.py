@@ -67,7 +67,7 @@ class Recovery:
                 text=document.text if unsaved else None,
                 original=document.original if unsaved else None,
             )
-        if record == self._kept:
+        if record == self._kept and not self._bare.exists():
             return
         if record:
             self._store.write(record.model_dump_json(), self._file)

@@ -46,15 +46,18 @@ class Posing:
         return self._answer([typed, *others], typed)
 
     @request("solve", anyone=True)
-    def inverse(self, pose: Pose, near: list[float], keep: bool = False) -> dict[str, Any]:
+    def inverse(
+        self, pose: Pose, near: list[float], keep: bool = False, pointing: bool = False
+    ) -> dict[str, Any]:
         """The best branch from `near` is chosen; with `keep`, its own, even if that is excluded."""
         seed, kinematics = joints_from(near, self._display), self._kinematics()
         in_frame = pose_from_rpy(np.divide(pose[:3], 1000), np.radians(pose[3:]))
         goal = self._display.frames.frame @ in_frame
-        found = kinematics.branches(goal, seed, collisions=self._obstacles.planner.collisions)
+        world = self._obstacles.planner.collisions
+        found = kinematics.branches(goal, seed, collisions=world, direction_only=pointing)
         if not found:
             try:
-                kinematics.ik(goal, seed)
+                kinematics.ik(goal, seed, direction_only=pointing)
             except IKError as error:
                 return {"branches": [], "chosen": None, "problem": str(error)}
         if not keep:

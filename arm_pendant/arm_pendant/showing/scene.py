@@ -48,6 +48,7 @@ class Scene:
             "reach": display.planner.kinematics.reach,
             "gripper": model.gripper is not None,
             "positionOnly": bool(display.planner.kinematics.position_only),
+            "doubts": model.doubts,
             "maxUpload": MAX_BYTES,
             "shapes": self._shapes(etree.fromstring(model.urdf.encode()), model.links),
         }

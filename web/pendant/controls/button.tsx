@@ -34,9 +34,6 @@ export function Button({ label, pressed, repeats, onPress, ...rest }: Props) {
   async function press({ detail }: MouseEvent) {
     // The second click of a double one may even land on a button that the first has brought up.
     if (!repeats && (detail > 1 || busy.value)) return;
-    // A touch leaves the focus where it was, but what is typed there counts first.
-    if (document.activeElement?.matches("input.number"))
-      (document.activeElement as HTMLElement).blur();
     busy.value = !repeats;
     await attempt(onPress);
     busy.value = false;

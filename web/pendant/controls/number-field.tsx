@@ -92,3 +92,13 @@ export function NumberField({
     </label>
   );
 }
+
+// A touch leaves the focus where it was, but what is typed there counts before any press does.
+addEventListener(
+  "click",
+  ({ target }) => {
+    const typedIn = document.querySelector<HTMLElement>("input.number:focus");
+    if (!typedIn?.parentElement?.contains(target as Node)) typedIn?.blur();
+  },
+  true,
+);

@@ -7,6 +7,7 @@ import {
   chosenOf,
   copyFromArm,
   pick,
+  pointing,
   type Row,
   rules,
   shown,
@@ -36,6 +37,19 @@ export function Kinematics() {
         </small>
       </h2>
       <Fields row="pose" />
+      {!scene.value.positionOnly && scene.value.joints.length < 6 && (
+        <label>
+          <input
+            id="pointing"
+            type="checkbox"
+            checked={pointing.value}
+            onChange={({ currentTarget }) => {
+              pointing.value = currentTarget.checked;
+            }}
+          />
+          Heed only where the tool points
+        </label>
+      )}
       <h2>
         Branches
         {solving.value ? (

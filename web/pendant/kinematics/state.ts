@@ -32,6 +32,8 @@ interface Solution {
 }
 
 export const typed = signal<Typed | null>(null);
+/** Whether only the tool's direction counts, and not how it is turned about that. */
+export const pointing = signal(false);
 const last = signal<(Solution & { of: object }) | null>(null);
 
 export const rules = (row: Row): Rule[] =>
@@ -49,7 +51,7 @@ const wanted = computed(() => {
   const among = [frames.value, obstacles.value]; // with others, it is another question
   if (row === "joints") return { name: "forward", args: { joints: numbers }, among };
   const pose = [...numbers, 0, 0, 0].slice(0, 6);
-  return { name: "inverse", args: { pose, near, keep: picked }, among };
+  return { name: "inverse", args: { pose, near, keep: picked, pointing: pointing.value }, among };
 });
 
 /** Of just what the fields say now, or else null. */

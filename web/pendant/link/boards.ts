@@ -31,6 +31,7 @@ export interface Scene {
   reach: number;
   gripper: boolean;
   positionOnly: boolean;
+  doubts: string[];
   maxUpload: number;
   shapes: Shape[];
 }

@@ -66,7 +66,8 @@ function deliver() {
   let sent: Typing | null = null;
   const newest = () => {
     [queued, sent] = [false, typing.value];
-    return { text: sent?.text.toWellFormed(), revision: sent?.revision, burst: sent?.burst };
+    const text = sent?.text.replace(/\p{Surrogate}/gu, "\uFFFD");
+    return { text, revision: sent?.revision, burst: sent?.burst };
   };
   const confirm = () => {
     const now = typing.value;

@@ -59,7 +59,7 @@ export function mountEditor(host: HTMLElement) {
         command("Mod-z", undo),
         command("Mod-y", redo),
         command("Mod-Shift-z", redo),
-        command("Mod-s", saveProgram),
+        command("Mod-s", () => typing.value?.refusal || saveProgram()),
         indentWithTab,
         ...defaultKeymap,
       ]),

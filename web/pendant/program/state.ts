@@ -3,6 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { choose } from "../controls/question";
 import { program, verdict } from "../link/boards";
+import { ask } from "../link/socket";
 import { send, settled, typing } from "./document";
 
 export const part = signal<"Steps" | "Points" | "Text">(typing.value ? "Text" : "Steps");
@@ -51,12 +52,13 @@ export function insert(request: string, args: object) {
 
 /** False if that is called off. */
 export async function teach(typed: string) {
+  const joints = await ask<number[]>("where");
   await settled();
   const [name, { points, steps }] = [typed.trim(), program.value];
   const used = steps.some(({ fields }) => [fields.to, fields.via, fields.centre].includes(name));
   const replace = used || points.some((point) => point.name === name);
   const text = `The name ${name} is in use. Every step that goes there would come here instead.`;
   if (replace && !(await choose("Move that point?", text, "Move it here"))) return false;
-  await insert("teach", { name, replace });
+  await insert("teach", { name, joints, replace });
   return true;
 }

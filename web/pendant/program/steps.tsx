@@ -27,7 +27,7 @@ export function Steps() {
   useLayoutEffect(() => reveal(failed?.step), [failed]);
   useLayoutEffect(() => reveal(current), [current]);
 
-  const said = Map.groupBy(remarks.value, ({ step }) => step);
+  const said = (number: string) => remarks.value.filter(({ step }) => step === number);
   return (
     <div id="steps" class="list grow" ref={list}>
       {steps.slice(0, MOST_ROWS).map((step) => {
@@ -47,7 +47,7 @@ export function Steps() {
               <span class="grow">{title}</span>
               <small>{manner(step, forms[kind]?.fields)}</small>
             </button>
-            {said.get(number)?.map(({ text, bad }) => (
+            {said(number).map(({ text, bad }) => (
               <small key={text} class={bad ? "remark warning" : "remark"}>
                 {text}
               </small>

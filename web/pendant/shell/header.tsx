@@ -91,6 +91,7 @@ function Hold() {
       id="hold"
       class={order === "resume" ? "primary" : ""}
       disabled={!control.value || !buttons.includes(order)}
+      repeats={order === "pause"} // so that it can take back a Resume at once
       onPress={() => ask(order)}
     >
       {order === "resume" ? "Resume" : "Pause"}

@@ -1,6 +1,6 @@
 // Banners over the view. Each but the notice stands for just as long as its cause does.
 
-import { computed, effect } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Button } from "../controls/button";
 import { sentence } from "../controls/words";
@@ -13,6 +13,7 @@ import {
   notice,
   playback,
   recording,
+  scene,
   trouble,
 } from "../link/boards";
 import { ask, lost } from "../link/socket";
@@ -74,6 +75,7 @@ function Conditions() {
   return (
     <>
       {hardware !== "fake" && <p id="hardware">Real arm: {hardware}</p>}
+      <Doubts />
       {control.value === false && (
         <p id="watching" role="status">
           Another browser has control. This one watches, and can stop the arm.
@@ -81,8 +83,7 @@ function Conditions() {
       )}
       {override === 0 && (
         <p id="standstill" class="caution" role="status">
-          The override is 0 %, so{" "}
-          {waiting ? "the arm waits. It goes on when you raise it" : "nothing will move"}.
+          The override is 0 %, so {waiting ? "the arm waits" : "nothing will move"}.
         </p>
       )}
       {contact && (
@@ -109,6 +110,25 @@ function Conditions() {
         </p>
       )}
     </>
+  );
+}
+
+const doubtsRead = signal(false);
+
+/** What looks wrong in the arm's files. */
+function Doubts() {
+  const { doubts } = scene.value;
+  if (doubtsRead.value || !doubts.length) return null;
+  const dismiss = () => {
+    doubtsRead.value = true;
+  };
+  return (
+    <div id="doubts" class="caution" role="status">
+      <p>{doubts.map(sentence).join(" ")}</p>
+      <Button class="small" label="Dismiss the warnings" onPress={dismiss}>
+        ✕
+      </Button>
+    </div>
   );
 }
 

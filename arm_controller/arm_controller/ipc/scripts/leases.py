@@ -41,15 +41,13 @@ class Leases:
 
     def _lapse(self, client: str, late: float) -> None:
         executive = self._executive
-        # A jog is left out, as it ends by itself.
         tasks = [task for task in executive.motions if task.job.client == client]
-        tasks = [task for task in tasks if task is not executive.owner or executive.source != "jog"]
         if late <= self._patience:
             executive.waiting |= executive.owner in tasks
         elif tasks or late > _FORGOTTEN:
             del self._leases[client]
             for task in tasks:
-                if task is executive.owner:
+                if task is executive.owner and executive.source != "jog":
                     executive.paused = True
                     executive.monitor.note("note", "paused, as its client fell silent")
                 else:

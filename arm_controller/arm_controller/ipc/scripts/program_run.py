@@ -103,6 +103,8 @@ class ProgramRun:
                 again = yield from self._plan(end)
             this = again
             yield
+            if 0 < self.cycles <= cycle:  # since the next was planned
+                break
         duration = executive.card.time - began
         yield from settle(executive)
         return Outcome(duration, notes)
