@@ -125,9 +125,9 @@ def test_info_lists_the_estimates_in_place_of_the_warning(command, caplog):
 def test_urdf_writes_only_the_urdf_and_warns_apart():
     result = run_arm("urdf", TABLES["planar2"], "--prefix", "a_")
     assert result.stdout == arm(TABLES["planar2"], prefix="a_").urdf
-    assert result.stderr.count("some figures are estimates") == 1
+    assert result.stderr.count("these are estimates") == 1
 
 
 def test_the_commands_in_the_manual_run(command):
     lines = re.findall(r"^arm (.*)", (ROOT / "docs/your-own-arm.md").read_text(), re.M)
-    assert [command(line).status for line in lines] == [0, 0, 0, 0]
+    assert [command(line).status for line in lines] == [0] * 5

@@ -60,7 +60,7 @@ def test_a_program_that_the_pendant_saved_is_found_by_its_name(arm, tmp_path, mo
     ("unit", "row", "words"),
     [
         ("rad", "alpha: 90", "slip.yaml:3: alpha: 90 looks like degrees"),
-        ("deg", "offset: -1.5708", "looks like radians"),
+        ("deg", "alpha: -1.5708", "looks like radians"),
         ("deg", "theta: 90", "as `offset`"),
     ],
 )

@@ -4,7 +4,7 @@ from arm_controller import Arm
 from support.controller import tidy
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def namespace():
     """That of a running controller node."""
     from support.ros import new_namespace, start_node  # ROS is set up after this file is read
@@ -15,7 +15,7 @@ def namespace():
     assert node.returncode == 0 and "Traceback" not in node.output
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def connected(namespace):
     with Arm.connect(namespace, timeout=30) as arm:
         yield arm
@@ -26,7 +26,7 @@ def arm(connected):
     return tidy(connected)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def client(namespace):
     from support.ros import Client
 

@@ -36,6 +36,7 @@ def test_the_handle_rides_on_the_tool_in_numbered_updates(viewer, client, arm):
     arm.move_joint(arm.model.home + 0.2)
     client.spin_until(lambda: np.allclose(viewer.pose, arm.pose, atol=1e-3))
     assert len(viewer.marker.controls) == 7
+    client.spin_until(lambda: len(viewer.updates) > 1)
     assert set(np.diff([update.seq_num for update in viewer.updates])) == {1}
 
 

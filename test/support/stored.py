@@ -10,7 +10,7 @@ from arm_controller.gains import load_gains
 from arm_controller.hardware.cia402 import Cia402Hardware
 from arm_controller.ros.ros2_control import Ros2ControlHardware
 from arm_description import load_arm
-from arm_description.documents import read_document
+from arm_description.files.documents import read_document
 from arm_motion import Planner
 from arm_motion.programs import Motion, load_program, plan_program
 from support.arms import arm

@@ -19,7 +19,7 @@ class Loads:
         # Loads often peak at the end of a range, so some samples are put there.
         q = lower + (upper - lower) * random.uniform(-0.1, 1.1, shape).clip(0, 1)
         self._q, self._senses = q, random.choice([-1.0, 1.0], shape)
-        self._speed, self._span = model.max_velocity, model.upper - model.lower
+        self._speed, self._span = model.max_velocity, (model.upper - model.lower).clip(max=1e9)
         self._both = both = Dynamics(model, payload=0.0), Dynamics(model, payload=1.0)
         self._gravity = np.array([list(map(each.gravity, q)) for each in both])
         self._bias = self._bias_at(self._speed)
