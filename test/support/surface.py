@@ -108,6 +108,13 @@ def ros_surface(settled):
                     surface |= {f"{kind} {name}": each for name, each in names.items()}
         return {name: each for name, each in surface.items() if _is_ours(each)} | parameters
 
+    def parameters_of(node):
+        """A node that has not yet found the client drops its answer, so ask again."""
+        for _ in range(2):
+            with suppress(AssertionError):
+                return client.call(ListParameters, f"{node}/list_parameters").result.names
+        return client.call(ListParameters, f"{node}/list_parameters").result.names
+
     namespace = new_namespace()
     command = [*ARM, "up", "--namespace", namespace, "--no-browser", "--port", 0]
     with Process(command) as process, Client(namespace) as client:
@@ -115,7 +122,7 @@ def ros_surface(settled):
         parameters = {
             f"parameter {node} {name}": None
             for node in ("arm_controller", "arm_kinematics", "arm_pendant")
-            for name in client.call(ListParameters, f"{node}/list_parameters").result.names
+            for name in parameters_of(node)
             if name != "start_type_description_service"
         }
         with suppress(AssertionError):  # the caller says what is missing
