@@ -213,10 +213,11 @@ def test_a_failed_homing_is_reported_and_does_not_fail_the_next(tmp_path):
         assert arm.status.referenced and hardware.devices[4].homings == 2
 
 
-def test_a_stop_while_homing_is_a_quick_stop_and_homing_can_follow_at_once(tmp_path):
+@pytest.mark.parametrize("ramp", [0.1, 0.4])  # the long one ends too slowly for the DSP to see
+def test_a_stop_while_homing_is_a_quick_stop_and_homing_can_follow_at_once(tmp_path, ramp):
     with rig(tmp_path, period=0.02, drive={"homing": 17}) as (arm, hardware):
         drive, sequencer = hardware.devices[0], dsp_of(arm).sequencer
-        drive.holds_after_ramp = True
+        drive.holds_after_ramp, drive.ramp = True, ramp
         sequencer.enable(to_home=True)
         while not drive.step:
             arm.sleep(0.02)
@@ -225,8 +226,8 @@ def test_a_stop_while_homing_is_a_quick_stop_and_homing_can_follow_at_once(tmp_p
             dsp_of(arm).tick()
         assert drive.homings == 0 and drive.hardest_braking < 5  # it sought at 10 counts a tick
         sequencer.enable(to_home=True)
-        arm.sleep(1.5)
-        assert arm.status.referenced and not arm.status.fault
+        wait_until(lambda: arm.status.referenced, pause=lambda: arm.sleep(0.1))
+        assert not arm.status.fault
 
 
 def test_homing_on_the_spot_needs_no_sign_of_progress(tmp_path):

@@ -186,6 +186,8 @@ class Drive(Node):
     def sample(self):
         # Outside the homing mode, these bits say "following" and "target reached".
         bits = self.result if self.values[0x6061, 0] == 6 else ATTAINED | REACHED
+        if self.state == QUICK_STOP:
+            bits = REACHED * (self.ramp_left <= 0)
         self.values[0x6041, 0] = self.state | bits
         self.dither = -self.dither
         self.values[0x6064, 0] = (round(self.position) + self.dither + 2**31) % 2**32 - 2**31

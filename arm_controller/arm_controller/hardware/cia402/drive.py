@@ -31,6 +31,8 @@ _TOWARDS_ON[_ENABLED] = 0x0F
 _TOWARDS_OFF = {_ENABLED: 0x07, _QUICK_STOP: _STOP_QUICKLY}
 _UNKNOWN_ALARM = 0x1000  # CANopen's "generic error"
 _RESET_TIME = 0.1  # s of fault-reset edges
+_HALTED = 1 << 10  # "target reached", which in a quick stop means that the ramp is over
+_RAMP_TAIL = 0.5  # s to wait for that bit once the arm seems at rest, as a drive may never set it
 
 
 class ServoDrive(Station):
@@ -56,7 +58,7 @@ class ServoDrive(Station):
         self._torque_unit = self._sign * gear * (own.rated_torque or rated.rated_torque) / 1000
         self.referenced = own.homing is None
         self._held = 0
-        self._reset_time = 0.0
+        self._reset_time = self._ramp_tail = 0.0
         self._stage = "off"
         self._controlword = 0
         self._homing: Homing | None = None
@@ -157,13 +159,15 @@ class ServoDrive(Station):
         elif self._stage == "on" and state != _ENABLED:
             self._stage = "dropped out"
         self._reset_time -= self._settings.period
+        self._ramp_tail = _RAMP_TAIL if quick_stop else self._ramp_tail - self._settings.period
         if state == "FAULT" and self._reset_time > 0:
             self._controlword = ~self._controlword & _FAULT_RESET
         elif state == _QUICK_STOP and self._reset_time > 0:
             self._controlword = 0  # a drive that holds after its ramp goes off on a reset
         elif self._stage == "stopping":
-            # And after a quick stop of ours, once the DSP has seen the arm come to rest.
-            self._controlword = _STOP_QUICKLY if quick_stop else 0
+            # And after a quick stop of ours, once the DSP and the drive both say that it rests.
+            creeping = self._ramp_tail > 0 and not self.report[0] & _HALTED
+            self._controlword = _STOP_QUICKLY if quick_stop or creeping else 0
         else:
             steps = _TOWARDS_ON if self._stage in ("climbing", "on") else _TOWARDS_OFF
             self._controlword = steps.get(state, 0)
