@@ -35,6 +35,10 @@ class Glass:
             self._fingers[-1]["y"] += pixels / 4
             self._send("touchMove")
 
+    def rest(self):
+        """For long enough that lifting is no flick, which would leave a panel scrolling."""
+        self._page.wait_for_timeout(150)
+
     def lift(self):
         self._fingers = []
         self._send("touchEnd")
@@ -73,6 +77,8 @@ def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(
             glass.touch("#estop")
             until(page, lambda: arm.status.state == "emergency stop")  # with the finger still down
             glass.slide(20)
+            if other:
+                glass.rest()
             glass.lift()
             expect(page.locator("#stops")).to_have_attribute("aria-busy", "false")
             expect(page.locator("#fault")).to_be_visible()

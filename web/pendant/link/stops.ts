@@ -54,6 +54,8 @@ export function wire(element: HTMLElement, button: StopButton) {
   for (const event of ["pointerdown", "touchstart"]) {
     element.addEventListener(event, touch, { passive: true });
   }
+  // A finger that slips off would start a fling, and the browser spends the next tap on ending that.
+  element.addEventListener("touchmove", (event) => event.cancelable && event.preventDefault());
   element.onclick = ({ detail }) => detail || press(button); // from a key or a screen reader
   element.oncontextmenu = (event) => event.preventDefault();
 }
