@@ -48,4 +48,5 @@ def test_a_script_on_another_host_moves_the_arm(hosts):
         Process([*hosts[1], *ARM, "exec", sys.executable, "-c", SCRIPT], env=env) as script,
     ):
         assert script.finish(timeout=START_TIMEOUT) == 0
-        assert "joint_1 is at 0.100" in script.output and "discovery range SUBNET" in up.output
+        assert "joint_1 is at 0.100" in script.output
+        up.wait_for_output("discovery range SUBNET")  # which waits for the other nodes too
