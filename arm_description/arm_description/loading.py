@@ -8,6 +8,10 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
+from arm_description.cell.file import arm_file, open_cell
+from arm_description.cell.model import WORLD, Cell
+from arm_description.cell.mounting import add_tools
+from arm_description.cell.reading import read_cell
 from arm_description.errors import DescriptionError, suggest
 from arm_description.estimation import bodies, doubts, limits
 from arm_description.estimation.drives import size_axes, with_axes
@@ -48,12 +52,42 @@ def load_arm(
     `base` is the link that poses are given in: the root, or any link fixed to it. `tip` is the
     link that they are poses of. `prefix` renames every link and joint, and `args` go to xacro.
     The model has its `estimates` and its `doubts`. One line for the former is logged as a warning,
-    and each of the latter.
+    and each of the latter. Of a cell, it is the arm on its mount and with its tools.
     """
-    source = open_arm(arm, {name: str(value) for name, value in (args or {}).items()})
+    return load_cell(arm, base=base, tip=tip, prefix=prefix, args=args).arm
+
+
+def load_cell(
+    path: str | Path,
+    *,
+    base: str | None = None,
+    tip: str | None = None,
+    prefix: str = "",
+    args: Mapping[str, str] | None = None,
+) -> Cell:
+    """Load a cell's file or a bundled cell; or any arm, as a cell with nothing else in it.
+
+    The options are those of `load_arm`.
+    """
+    values = {name: str(value) for name, value in (args or {}).items()}
+    if (cell := open_cell(path)) is None:
+        return Cell(_load(path, open_arm(path, values), base, tip, prefix), arm_file=arm_file(path))
+    arm = cell.arm
+    try:
+        if open_cell(arm):
+            raise DescriptionError(f"{cell.file.arm} is a cell, and this needs an arm")
+        source = replace(open_arm(arm, values), cell=cell)
+    except DescriptionError as error:
+        raise cell.error(str(error), "arm") from None
+    return read_cell(cell, _load(arm, source, base, tip, prefix))
+
+
+def _load(
+    arm: str | Path, source: Source, base: str | None, tip: str | None, prefix: str
+) -> ArmModel:
     urdf, file, estimates = source.urdf, source.file, Estimates()
-    if file.mount:
-        urdf.attach(urdf.unused("world"), urdf.tree.root, file.mount.pose(file.units))
+    if (mount := source.mount) is not None:
+        urdf.attach(urdf.unused(WORLD), urdf.tree.root, mount)
     base = _named_link(source, "base", base, prefix) or urdf.tree.root
     if moving := urdf.tree.chain(base):
         raise DescriptionError(
@@ -66,7 +100,7 @@ def load_arm(
         tip = tip or tcp
     chosen = _named_link(source, "tip", tip, prefix)
     model = _build(source, base, chosen or find_tip(urdf), estimates)
-    if not chosen:
+    if not chosen and not (source.cell and source.cell.file.tools):
         doubts.doubt_tip(urdf, model.tip, model.estimated_shapes, estimates)
     model = replace(
         model,
@@ -108,11 +142,13 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
     joints = [urdf.tree.joints[name] for name in names]
     given = [stated[name] for name in names]
     doubts.doubt_units(urdf, joints, tip, estimates)
+    if source.cell:
+        add_tools(source.cell, urdf, tip)
     frames, axis = source.dh_frames, file.tool_axis
     payload, payload_offset = None, np.zeros(3)
     if file.payload:
         payload, payload_offset = (
-            file.payload.mass,
+            _beside_tools(source, file.payload.mass),
             np.multiply(file.payload.xyz, file.units.metres),
         )
     links_only = ArmModel(
@@ -138,15 +174,27 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
         dh_frames=None if frames is None or len(frames) < len(names) else frames[: len(names)],
         lost_meshes=frozenset(lost_meshes) - {*estimated_shapes},
         may_touch=_may_touch(source, estimates),
-        floor=file.floor,
+        floor=source.floor,
         tool_axis=_AXES[axis] if axis else tool_axis(urdf.tree, tip),
         tolerance=(file.tolerance or PoseTolerance()).in_place_of(Tolerance(), file.units),
     )
     links_only = replace(links_only, home=_home(source, links_only, given, estimates))
-    # Sizing also checks that stated drives can hold the arm up, which the bundled ones do.
-    if payload is None or not (source.bundled and all(each.drive.complete for each in given)):
+    # Sizing also checks that stated drives can hold the arm up, which the bundled ones do,
+    # unless they are tilted.
+    sound = source.bundled and (source.mount is None or abs(source.mount[2, 2]) > 0.999)
+    if payload is None or not (sound and all(each.drive.complete for each in given)):
         return size_axes(links_only, given, payload, estimates)
     return with_axes(links_only, given, payload)
+
+
+def _beside_tools(source: Source, payload: float) -> float:
+    """What is left of an arm's payload for the parts."""
+    for name, tool in source.cell.file.tools.items() if source.cell else ():
+        if source.cell and tool.mass > payload + 1e-9:
+            cause = f"{name} weighs {tool.mass:g} kg, and {source.name} can carry {payload:g}"
+            raise source.cell.error(cause, "tools", name, "mass")
+        payload = max(payload - tool.mass, 0.0)
+    return payload
 
 
 def _fill_bodies(
@@ -198,16 +246,16 @@ def _may_touch(source: Source, estimates: Estimates) -> Pairs:
 
 def _home(source: Source, model: ArmModel, given: list[Stated], estimates: Estimates) -> Array:
     """As stated; and where it is not, the best posture in which nothing collides."""
-    tree, file = source.urdf.tree, source.file
+    tree, mounted = source.urdf.tree, source.mount is not None
     joints = [tree.joints[name] for name in model.joint_names]
     stated = [
         None if each.home is None else min(max(each.home, joint.lower), joint.upper)
         for joint, each in zip(joints, given, strict=True)
     ]
-    lying = model.floor and doubts.doubt_stance(tree, model.tip, bool(file.mount), estimates)
+    lying = model.floor and doubts.doubt_stance(tree, model.tip, mounted, estimates)
     if None not in stated:
         return np.array(stated)
-    stance = doubts.rise_of(tree, model.tip) if file.mount or not file.floor else np.eye(4)
+    stance = doubts.rise_of(tree, model.tip) if mounted or not model.floor else np.eye(4)
     home = ideal = choose_home(tree, joints, model.tip, stated, stance)
     from arm_description.estimation.overlaps import Overlaps  # Pinocchio is slow to import
 

@@ -11,6 +11,7 @@ from arm_description.model import Array
 
 __all__ = [
     "PoseError",
+    "pose_from_points",
     "pose_from_quaternion",
     "pose_from_rpy",
     "quaternion_from_pose",
@@ -53,6 +54,17 @@ def quaternion_from_pose(pose: ArrayLike) -> tuple[Array, Array]:
     """The position and the unit quaternion, as x, y, z, w with w not negative."""
     pose = np.asarray(pose, dtype=float)
     return pose[:3, 3].copy(), mat2quat(pose[:3, :3])[[1, 2, 3, 0]]
+
+
+def pose_from_points(origin: ArrayLike, x: ArrayLike, y: ArrayLike) -> Array:
+    """The frame at `origin` whose x axis runs through `x`, with `y` in its plane on the y side."""
+    origin = _numbers(origin, 3, "origin")
+    along, aside = (_numbers(point, 3, "point") - origin for point in (x, y))
+    normal = np.cross(along, aside)
+    if np.linalg.norm(normal) <= 0.01 * np.linalg.norm(along) * np.linalg.norm(aside):
+        raise PoseError("the three points are in one line, or two are the same: no frame fits them")
+    axes = np.column_stack([along, np.cross(normal, along), normal])
+    return _pose(origin, axes / np.linalg.norm(axes, axis=0))
 
 
 def turned_to(pose: Array, axis: ArrayLike, direction: ArrayLike) -> Array:

@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.cell.bodies import Body
+from arm_description.cell.contact import geometry_of
+from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel, Array
-from arm_description.urdf.geometry import ALWAYS, FLOOR, SAMPLES, Geometry, coal
+from arm_description.urdf.geometry import ALWAYS, SAMPLES, Geometry, coal
 from arm_kinematics.broad_phase import BOUND, PAIR, next_near_row
 from arm_kinematics.chain import build_chain, spread
 from arm_kinematics.compiled import bind
@@ -55,6 +58,8 @@ class Collisions:
     Never checked: links whose shape is an estimate, two things that cannot move apart (so the base
     may stand on the floor or on a box), and the pairs in `ignored`. Threads may share an instance.
 
+    `bodies` are those of a cell. One that is held counts as a part of the last link.
+
     With `estimated`, only the estimated shapes are checked, and not against each other.
     """
 
@@ -64,9 +69,10 @@ class Collisions:
         boxes: Iterable[Box] = (),
         floor: bool = True,
         estimated: bool = False,
+        bodies: Iterable[Body] = (),
     ) -> None:
         self.model, self.floor, self._estimated = model, floor and model.floor, estimated
-        self._bodies, self._arm = read_shapes(model, self.floor, estimated)
+        self._bodies, self._arm, self._anchors = read_shapes(model, self.floor, estimated)
         self._next_near_row = bind(
             next_near_row, self._bodies, np.empty(1, BOUND), np.empty(1, PAIR), 2, 0, 3, 1
         )
@@ -79,18 +85,22 @@ class Collisions:
             if a.owner != b.owner and self._are_adjacent(a, b)
         )
         """The pairs of names that are joined directly, may touch, or do wherever the arm is."""
-        self._arrange(())
+        self._arrange((), ())
         self.ignored |= self._always_touching()
-        self._arrange(boxes)
+        self._arrange(boxes, bodies)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.model, self.boxes, self.floor, self._estimated)
+        return type(self), (self.model, self.boxes, self.floor, self._estimated, self.bodies)
 
     def with_boxes(self, boxes: Iterable[Box]) -> "Collisions":
         """A copy with these boxes in place of the present ones. Much quicker than a new one."""
+        return self.among(boxes, self.bodies)
+
+    def among(self, boxes: Iterable[Box], bodies: Iterable[Body]) -> "Collisions":
+        """As `with_boxes`, with these bodies of a cell in place of the present ones too."""
         other = object.__new__(type(self))
         vars(other).update(vars(self))
-        other._arrange(boxes)
+        other._arrange(boxes, bodies)
         return other
 
     def contact(self, q: ArrayLike) -> Contact | None:
@@ -119,18 +129,24 @@ class Collisions:
                     least[names] = distance
         return [Contact(*names, least[names]) for names in sorted(least, key=least.__getitem__)]
 
-    def _arrange(self, boxes: Iterable[Box]) -> None:
-        self.boxes = tuple(boxes)
+    def _arrange(self, boxes: Iterable[Box], bodies: Iterable[Body]) -> None:
+        self.boxes, self.bodies = tuple(boxes), tuple(bodies)
         obstacles = [make_shape(box.name, coal.Box(*box.size), 0, box.pose) for box in self.boxes]
-        self._shapes = self._arm + obstacles
+        arm = list(self._arm)
+        for body in self.bodies:
+            carrier, origin = self._anchors[body.held]
+            shape = make_shape(body.name, geometry_of(body.shape), carrier, origin @ body.pose)
+            if not (body.held and self._estimated):
+                (arm if body.held else obstacles).append(shape)
+        self._shapes = arm + obstacles
         self._bounds = np.array([shape.bound[0] for shape in self._shapes], BOUND)
         # The body further out comes first, since that is the one that is said to hit the other.
         self._indices = [
             (i, k)
-            for i, a in enumerate(self._arm)
+            for i, a in enumerate(arm)
             for k, b in enumerate(self._shapes)
             if a.body > b.body
-            and (k >= len(self._arm) or frozenset((a.owner, b.owner)) not in self.ignored)
+            and (k >= len(arm) or frozenset((a.owner, b.owner)) not in self.ignored)
         ]
         self._pairs = np.array(self._indices, PAIR)
 

@@ -6,15 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel, Array
-from arm_description.urdf.geometry import (
-    FLOOR,
-    Geometry,
-    Transform,
-    coal,
-    floor_geometry,
-    geometries,
-)
+from arm_description.urdf.geometry import Geometry, Transform, coal, floor_geometry, geometries
 from arm_kinematics.broad_phase import BODY, BOUND
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.tree import coupling, frame_along, link_poses
@@ -75,7 +69,9 @@ def make_shape(owner: str, geometry: Geometry, body: int, pose: Array) -> Shape:
     return Shape(owner, geometry, bound, centre)
 
 
-def read_shapes(model: ArmModel, floor: bool, estimated: bool) -> tuple[Records, list[Shape]]:
+def read_shapes(
+    model: ArmModel, floor: bool, estimated: bool
+) -> tuple[Records, list[Shape], list[tuple[int, Array]]]:
     """The bodies, and their real shapes or else their estimated ones. The gripper is open."""
     positions = dict.fromkeys(model.joint_names, 0.0)
     if model.gripper:
@@ -99,4 +95,8 @@ def read_shapes(model: ArmModel, floor: bool, estimated: bool) -> tuple[Records,
         shapes.append(make_shape(link, geometry, body_of[link], in_body))
     if floor:
         shapes.append(make_shape(FLOOR, floor_geometry(), 0, at_zero[model.root]))
-    return np.concatenate(bodies), shapes
+    anchors = [
+        (body_of[link], np.linalg.inv(frames[body_of[link]]) @ at_zero[link])
+        for link in (model.root, model.tip)
+    ]
+    return np.concatenate(bodies), shapes, anchors

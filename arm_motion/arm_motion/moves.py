@@ -13,9 +13,12 @@ from numpy.typing import ArrayLike
 JointProfile = Literal["jerk_limited", "parabolic", "cubic", "quintic"]
 ViaProfile = Literal["cubic", "parabolic", "bspline"]
 Relative = Literal["frame", "tool"]
-FrameSpec = str | ArrayLike | None  # a link's name, or a (4, 4) offset
+FrameSpec = (
+    str | ArrayLike | None
+)  # the name of a link or of a cell's tool or frame, or a (4, 4) offset
 
 DEFAULT_TOOL_SPEED = 0.25  # m/s
+DEFAULT_CLEARANCE = 0.005  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,22 @@ class Target:
     direction: ArrayLike | None = None
 
 
+@dataclass(frozen=True)
+class Switch:
+    """Switch an output as the tool passes the end of a move, with no loss of speed.
+
+    Attributes:
+        signal: An output's name in the cell, or its number.
+        distance: Along the path from that end; negative is before it.
+        time: Seconds from there, at whatever speed the arm then has; negative is before it.
+    """
+
+    signal: str | int
+    value: bool
+    distance: float = 0.0
+    time: float = 0.0
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Move:
     """What every move has.
@@ -46,6 +65,7 @@ class Move:
         tool: The frame that moves, fixed to the tip. The tip itself if None.
         frame: The frame that targets are given in, fixed to the base. The base itself if None.
         relative: Targets are displacements from the start, along the axes of the frame or tool.
+        switches: Outputs to switch on the way.
     """
 
     kind: ClassVar[str]
@@ -61,6 +81,7 @@ class Move:
     tool: FrameSpec = None
     frame: FrameSpec = None
     relative: Relative | None = None
+    switches: Sequence[Switch] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +108,23 @@ class ViaMove(Move):
     points: Sequence[Target | ArrayLike]
     speed: float = 1.0
     profile: ViaProfile = "cubic"
+
+
+@dataclass(frozen=True, eq=False)
+class FreeMove(Move):
+    """A short way round whatever is in between. `speed` is a share of the joints' speed limits.
+
+    Attributes:
+        clearance: The distance to keep from everything, except where the start or the end is nearer.
+        upright: The most that the tool may tilt from how it stands at the start, as an angle.
+    """
+
+    kind = "free"
+
+    to: Target | ArrayLike
+    speed: float = 1.0
+    clearance: float = DEFAULT_CLEARANCE
+    upright: float | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

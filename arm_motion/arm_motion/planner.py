@@ -8,6 +8,8 @@ from importlib import import_module
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.cell.model import Cell, as_cell
+from arm_description.cell.state import CellState
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.inputs import as_joints
@@ -29,22 +31,33 @@ from arm_motion.validation import blame, checked_moves, placement
 class Planner:
     """Plans moves for one arm among obstacles. It keeps no state between plans."""
 
-    def __init__(self, model: ArmModel, obstacles: Iterable[Box] = ()) -> None:
-        self.model = model
-        self.kinematics = Kinematics(model)
-        self.collisions = Collisions(model, tuple(obstacles))
+    def __init__(self, model: ArmModel | Cell, obstacles: Iterable[Box] = ()) -> None:
+        #: The cell as it stands for these plans.
+        self.state = state = CellState.at_start(as_cell(model))
+        self.model = arm = state.cell.arm
+        self.kinematics = Kinematics(arm)
+        self.collisions = Collisions(arm, tuple(obstacles), bodies=state.bodies)
         #: How far from a target the tool may end, where the arm cannot meet it exactly.
-        self.tolerance = model.tolerance
+        self.tolerance = arm.tolerance
         self._estimated: Collisions | None = None
-        if model.estimated_shapes:
-            self._estimated = Collisions(model, self.collisions.boxes, estimated=True)
-        self._placements = Placements(self.kinematics)
+        if arm.estimated_shapes:
+            boxes = self.collisions.boxes
+            self._estimated = Collisions(arm, boxes, estimated=True, bodies=state.bodies)
+        self._placements = Placements(self.kinematics, state.cell)
 
     def with_obstacles(self, obstacles: Iterable[Box]) -> "Planner":
         """A planner for the same arm with these obstacles in place of the old. It is cheap."""
+        return self._among(tuple(obstacles), self.state)
+
+    def in_cell(self, state: CellState) -> "Planner":
+        """A planner for the same arm and obstacles, with the cell in another state. It is cheap."""
+        return self if state is self.state else self._among(self.collisions.boxes, state)
+
+    def _among(self, boxes: tuple[Box, ...], state: CellState) -> "Planner":
         other = copy.copy(self)
-        other.collisions = self.collisions.with_boxes(tuple(obstacles))
-        other._estimated = self._estimated and self._estimated.with_boxes(other.collisions.boxes)
+        other.state, other._placements = state, self._placements.in_cell(state.cell)
+        other.collisions = self.collisions.among(boxes, state.bodies)
+        other._estimated = self._estimated and self._estimated.among(boxes, state.bodies)
         return other
 
     def plan(self, start: ArrayLike, moves: Iterable[Move]) -> Plan:

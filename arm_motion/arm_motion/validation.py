@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from arm_description.model import Array
+from arm_description.model import DIGITAL_LINES, Array
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joints, as_pose, as_vector
 from arm_motion.cancellation import checkpoint
@@ -20,6 +20,7 @@ from arm_motion.moves import (
     JointProfile,
     Move,
     Relative,
+    Switch,
     Target,
     ViaProfile,
 )
@@ -28,6 +29,8 @@ from arm_motion.timing.parameterization import MAX_DURATION
 MAX_POINTS = 100_000  # in one move
 MAX_TURNS = 1000  # of one circle
 MAX_DISTANCE = 1000.0  # m, of any position from its frame
+MAX_CLEARANCE = 1.0  # m
+MAX_LEAD = 10.0  # s between a switch and its point
 
 
 @contextmanager
@@ -73,6 +76,9 @@ def checked(move: Move, joint_names: Sequence[str]) -> Move:
         "centre": _position,
         "axis": _axis,
         "angle": _angle,
+        "clearance": _clearance,
+        "upright": _optional(_positive),
+        "switches": _switches,
     }
     try:
         names = [field.name for field in fields(move)]
@@ -134,6 +140,27 @@ def _blend(value: Any, name: str) -> float:
     if _number(value, name) < 0:
         raise _invalid(f"{name} must not be negative")
     return float(value)
+
+
+def _clearance(value: Any, name: str) -> float:
+    if _blend(value, name) > MAX_CLEARANCE:
+        raise _invalid(f"{name} must be at most {MAX_CLEARANCE:g} m")
+    return float(value)
+
+
+def _switches(values: Any, name: str) -> tuple[Switch, ...]:
+    if not (isinstance(values, Sequence) and all(isinstance(each, Switch) for each in values)):
+        raise _invalid(f"{name} must be a list of Switch, not {values!r:.60}")
+    for each in values:
+        if not (isinstance(each.signal, str) or each.signal in range(DIGITAL_LINES)):
+            raise _invalid(
+                f"an output is a name, or 0 to {DIGITAL_LINES - 1}: not {each.signal!r:.40}"
+            )
+        if not math.isfinite(_number(each.distance, "a switch's distance")):
+            raise _invalid("a switch's distance must be finite")
+        if abs(_number(each.time, "a switch's time")) > MAX_LEAD:
+            raise _invalid(f"a switch's time must be within {MAX_LEAD:g} s")
+    return tuple(values)
 
 
 def _angle(value: Any, name: str) -> float:

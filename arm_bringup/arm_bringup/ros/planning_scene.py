@@ -17,11 +17,11 @@ from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import ColorRGBA, String
 
+from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel
 from arm_description.model_json import model_from_json
 from arm_description.poses import pose_from_rpy
 from arm_description.ros import LATCHED, BaseNode, pose_message, run
-from arm_description.urdf.geometry import FLOOR
 from arm_interfaces.msg import Obstacles
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.ros.boxes import from_box

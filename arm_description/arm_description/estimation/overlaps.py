@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
+from arm_description.cell.model import FLOOR
 from arm_description.estimation.estimates import Estimates
 from arm_description.model import ArmModel, Array
 from arm_description.tree import Tree, axes_between, random_joints
 from arm_description.urdf.geometry import (
     ALWAYS,
-    FLOOR,
     SAMPLES,
     Transform,
     coal,

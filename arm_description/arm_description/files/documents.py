@@ -26,6 +26,7 @@ _PASTED = {
 }
 
 Schema = TypeVar("Schema", bound=BaseModel)
+Address = tuple[str | int, ...]  # keys and indices, from the top of the file
 
 Word = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
 """Annotates a `Literal` whose words may be typed in any letter case."""

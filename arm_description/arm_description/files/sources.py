@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 
-from arm_description import BUNDLED
+from arm_description import BUNDLED, BUNDLED_CELLS
+from arm_description.cell.file import CellSource
 from arm_description.errors import DescriptionError, suggest
 from arm_description.files.arm_file import ArmFile, paths_to_pi
 from arm_description.files.documents import (
@@ -35,11 +37,26 @@ class Source:
     dh_frames: Array | None = None
     bundled: bool = False
     srdf: Path | None = None
+    cell: CellSource | None = None  # the one that it stands in
 
-    @property
+    @cached_property
     def file(self) -> ArmFile:
         """The arm file, or else one that adds nothing."""
         return self.document.value if self.document else ArmFile(urdf="")
+
+    @cached_property
+    def mount(self) -> Array | None:
+        """The URDF's root in the world, if that is said. A cell's mount carries an arm file's."""
+        own = self.file.mount and self.file.mount.pose(self.file.units)
+        if not (self.cell and self.cell.file.mount):
+            return own
+        mount = self.cell.pose(self.cell.file.mount, "mount")
+        return mount if own is None else mount @ own
+
+    @property
+    def floor(self) -> bool:
+        stated = self.cell and self.cell.file.floor
+        return self.file.floor if stated is None else stated
 
 
 def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
@@ -55,7 +72,7 @@ def open_arm(arm: str | Path, args: Mapping[str, str]) -> Source:
         urdf, packages = _open_urdf(path, args), Packages(path)
         return Source(urdf.robot.get("name"), urdf, None, packages, srdf=find_srdf(urdf, packages))
     cause = f"'{arm}' is no .urdf, .xacro or .yaml file, and no bundled arm"
-    raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED)}")
+    raise DescriptionError(f"{cause}; {suggest(str(arm), BUNDLED + BUNDLED_CELLS)}")
 
 
 def _likelier_unit(angle: float, unit: str) -> str | None:

@@ -17,7 +17,6 @@ coal: Any = getattr(pin, "coal", None) or pin.hppfcl
 Transform = getattr(coal, "Transform3s", None) or coal.Transform3f
 Geometry = Any
 
-FLOOR = "floor"
 SAMPLES = 100  # random poses
 ALWAYS = 95  # links that touch in this many of them are built to overlap
 _PRIMITIVES = {"box": ["size"], "cylinder": ["radius", "length"], "sphere": ["radius"]}

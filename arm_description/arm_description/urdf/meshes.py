@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from arm_description.errors import DescriptionError
 from arm_description.files.folders import cache_folder
 from arm_description.files.saving import replacing
+from arm_description.model import Array
 from arm_description.urdf.elements import Element, numbers
 
 if TYPE_CHECKING:
@@ -54,7 +56,7 @@ def read_for_drawing(mesh: Element) -> list[tuple[Any, Any, Any]]:
 
 def survey(path: Path) -> Survey:
     """It is kept in the cache, as every node loads the arm and few need its triangles."""
-    kept = _in_cache(path, ".json")
+    kept = in_cache(path, ".json")
     with suppress(OSError, ValueError):
         return Survey(*json.loads(kept.read_bytes()))
     parts, has_unit = _read(path, merge=False)
@@ -69,7 +71,7 @@ def survey(path: Path) -> Survey:
 
 def in_metres(path: Path) -> Path:
     """A copy in the cache, for MoveIt. It passes over a COLLADA file's unit, which RViz honours."""
-    copy = _in_cache(path, ".stl")
+    copy = in_cache(path, ".stl")
     with suppress(OSError):
         if not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -80,14 +82,34 @@ def in_metres(path: Path) -> Path:
     return path
 
 
-def _in_cache(path: Path, suffix: str) -> Path:
+def read_triangles(path: Path) -> tuple[Array, float | None]:
+    """(N, 3, 3) corners in the file's own numbers, and the metres in its unit if it has one."""
+    parts = _parts(path, merge=False)
+    unit = None
+    if parts[0].units:
+        from trimesh.units import unit_conversion
+
+        unit = unit_conversion(parts[0].units, "meters")
+    return np.concatenate([part.triangles for part in parts]), unit
+
+
+def in_cache(path: Path, suffix: str, *settings: object) -> Path:
+    """A name for what is made from a file, which changes when the file does."""
     stat = path.stat()
-    digest = hashlib.sha256(ascii((path, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()
+    marks = path, stat.st_size, stat.st_mtime_ns, *settings
+    digest = hashlib.sha256(ascii(marks).encode()).hexdigest()
     return cache_folder() / "meshes" / (digest[:24] + suffix)
 
 
 def _read(path: Path, merge: bool = True) -> tuple[list["trimesh.Trimesh"], bool]:
     """The parts in metres, and whether they were in another unit."""
+    parts = _parts(path, merge)
+    before = parts[0].scale
+    parts = [part.convert_units("meters") if part.units else part for part in parts]
+    return parts, not np.isclose(parts[0].scale, before, atol=0)
+
+
+def _parts(path: Path, merge: bool) -> list[Any]:
     parts: list[Any] = []
     # Assimp, which ROS uses, knows more formats and forgives more. It is slow to get faces from.
     for load in (partial(_by_trimesh, merge=merge), _by_assimp):
@@ -95,9 +117,7 @@ def _read(path: Path, merge: bool = True) -> tuple[list["trimesh.Trimesh"], bool
             parts = parts or [part for part in load(path) if len(getattr(part, "faces", ()))]
     if not parts or not all(np.isfinite(part.vertices).all() for part in parts):
         raise DescriptionError(f"{path}: {_why_unreadable(path)}")
-    before = parts[0].scale
-    parts = [part.convert_units("meters") if part.units else part for part in parts]
-    return parts, not np.isclose(parts[0].scale, before, atol=0)
+    return parts
 
 
 def _by_trimesh(path: Path, merge: bool) -> list[Any]:
@@ -123,4 +143,6 @@ def _why_unreadable(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         if file.read(23) == b"version https://git-lfs":
             return "it is only a pointer to a mesh; run `git lfs pull`"
+    if path.suffix.lower() in (".step", ".stp") and not find_spec("cascadio"):
+        return "STEP files need the step extra: pip install cascadio"
     return "no triangles can be read from it"

@@ -1,12 +1,14 @@
 """Tools and work frames, and what a target means when it is given in them."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
+from arm_description.cell.model import WORLD, Cell
 from arm_description.model import ArmModel, Array, Joint, Tolerance
 from arm_description.poses import turned_to
 from arm_description.tree import Tree, tool_axis
@@ -23,11 +25,17 @@ CAUSES: dict[str, Cause] = {"reach": "reach", "range": "range", "collision": "co
 class Placements:
     """Turns the `tool` and `frame` of a move into transforms."""
 
-    def __init__(self, kinematics: Kinematics) -> None:
-        self._kinematics = kinematics
+    def __init__(self, kinematics: Kinematics, cell: Cell) -> None:
+        self._kinematics, self._cell = kinematics, cell
         self._model = model = kinematics.model
         self._poses = kinematics.frames(model.home)
         self._with_tool: Callable[..., Kinematics] = lru_cache(maxsize=32)(self._extend)
+
+    def in_cell(self, cell: Cell) -> "Placements":
+        """The same arm's, with another cell's names."""
+        other = copy.copy(self)
+        other._cell = cell
+        return other
 
     def warm_up(self) -> None:
         """A tool can change the solver: it magnifies an arm's flaws, and moves its tip off axes."""
@@ -46,13 +54,19 @@ class Placements:
 
     def tool_offset(self, tool: Any) -> Array:
         """A tool's pose in the tip."""
-        return self._offset(tool, self._model.tip, "tool")
+        if isinstance(tool, str) and tool in self._cell.tools:
+            return self._cell.tools[tool].point
+        return self._offset(tool, self._model.tip, "tool", self._cell.tools)
 
     def frame(self, frame: Any) -> Array:
         """A work frame's pose in the base."""
-        return self._offset(frame, self._model.base, "frame")
+        if isinstance(frame, str) and (frame in self._cell.frames or frame == WORLD):
+            return self._poses[self._model.root] @ self._cell.frames.get(frame, np.eye(4))
+        return self._offset(frame, self._model.base, "frame", self._cell.frames)
 
-    def _offset(self, place: str | Array | None, parent: str, what: str) -> Array:
+    def _offset(
+        self, place: str | Array | None, parent: str, what: str, named: Collection[str]
+    ) -> Array:
         if not isinstance(place, str):
             return np.eye(4) if place is None else place
         fixed = self._model.fixed_to(parent)
@@ -60,7 +74,7 @@ class Placements:
             if link in fixed:
                 return np.linalg.inv(self._poses[parent]) @ self._poses[link]
         reason = f"{what} {place!r} is not a link fixed to {parent}; those are {', '.join(fixed)}"
-        raise MoveError("invalid", reason)
+        raise MoveError("invalid", reason + f". The cell has {', '.join(named)}" * bool(named))
 
     def _extend(self, offset: bytes, link: str) -> Kinematics:
         """A link points along whichever of its axes leads out; an offset, along the tip's."""

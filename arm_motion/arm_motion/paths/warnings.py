@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arm_description.cell.model import FLOOR
 from arm_description.model import Array
-from arm_description.urdf.geometry import FLOOR
 from arm_kinematics import Collisions
 from arm_motion.paths.checks import close_intervals
 from arm_motion.paths.segment import Segment

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.files import rewriting
+from arm_description.files.outline import in_flow
+from arm_description.files.rewriting import Borrowed, Exact
 from arm_description.files.saving import replacing
 from arm_description.model import ArmModel, Array
 from arm_description.poses import rpy_from_pose
 from arm_kinematics.inputs import as_joints
 from arm_motion.planner import Planner
-from arm_motion.programs import rewriting
 from arm_motion.programs.errors import ProgramError
-from arm_motion.programs.outline import in_flow
 from arm_motion.programs.program import load_program, parse_program
-from arm_motion.programs.rewriting import Borrowed, Exact
 from arm_motion.programs.schema import FORMAT
 from arm_motion.programs.step import Address
 from arm_motion.programs.translation import Translator

@@ -6,10 +6,10 @@ Values are in the file's units here. What they mean for an arm is in `translatio
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic import Field, PlainValidator, model_validator
 
 from arm_description.files.documents import Section, Word
+from arm_description.files.editors import Level, Name, schema_of
 from arm_description.files.units import Placement, PoseTolerance, Units, Vector
 from arm_description.model import DIGITAL_LINES
 from arm_motion.moves import JointProfile, Relative, ViaProfile
@@ -39,9 +39,6 @@ def _words_or_number(*words: str, positive: bool = False) -> PlainValidator:
     return PlainValidator(validate, json_schema_input_type=number | choices)
 
 
-# An editor's YAML gives `1` and `on` a type by their looks. Here they are names like any other.
-Name = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
-Level = Annotated[bool, WithJsonSchema({"enum": ["on", "off", True, False, 1, 0]})]
 Line = Annotated[int, Field(ge=0, lt=DIGITAL_LINES)]
 Positive = Annotated[float, Field(gt=0)]
 PerCent = Annotated[float, Field(gt=0, le=100)]
@@ -224,22 +221,6 @@ class ProgramFile(Section, title="Arm Stack program"):
     steps: list[Instruction] = Field(default_factory=list)
 
 
-class _ForEditors(GenerateJsonSchema):
-    """Leaves out what only clutters an editor's hints: titles of keys, and null alternatives."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def default_schema(self, schema: Any) -> JsonSchemaValue:
-        if schema.get("default") is None:
-            return self.generate_inner(schema["schema"])
-        return super().default_schema(schema)
-
-
 def json_schema() -> dict[str, Any]:
     """The JSON Schema of a program, for editors. `program.schema.json` is a copy."""
-    schema = ProgramFile.model_json_schema(schema_generator=_ForEditors)
-    return {"$schema": _ForEditors.schema_dialect, **schema}
+    return schema_of(ProgramFile)

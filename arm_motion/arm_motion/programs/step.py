@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from arm_description.files.documents import Address
 from arm_motion.programs.schema import Instruction, Point
-
-Address = tuple[str | int, ...]  # keys and indices, from the top of the file
 
 
 @dataclass(frozen=True)

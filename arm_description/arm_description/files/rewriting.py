@@ -7,9 +7,8 @@ when the step under it moves. Each function takes valid text whose lines all end
 import re
 from typing import Any
 
-from arm_description.files.documents import fold_key
-from arm_motion.programs.outline import INDENT, TextSpan, comments, in_block, in_flow, outline
-from arm_motion.programs.step import Address
+from arm_description.files.documents import Address, fold_key
+from arm_description.files.outline import INDENT, TextSpan, comments, in_block, in_flow, outline
 
 DASH = re.compile(r" *-\s")
 

@@ -1,0 +1,1 @@
+"""What stands round an arm: the cell's file, and its model."""
