@@ -12,7 +12,7 @@ from string import Template
 
 import yaml
 
-from arm_description import BUNDLED, ArmModel, load_arm
+from arm_description import BUNDLED, BUNDLED_CELLS, ArmModel, load_arm
 from arm_description.errors import ArmError
 from arm_moveit_config import parameters
 from arm_moveit_config.camera import camera
@@ -37,7 +37,7 @@ def write_package(
     args: Mapping[str, str] | None = None,
     force: bool = False,
 ) -> str:
-    """Write the package for an arm, named as for `load_arm`, and return the package's name.
+    """Write the package for an arm or a cell, named as for `load_arm`, and return the package's name.
 
     A folder that has files is refused. With `force`, only what describes the arm is replaced.
     """
@@ -46,9 +46,9 @@ def write_package(
         if not force and folder.exists() and any(folder.iterdir()):
             raise ArmError(f"{folder} is not empty; --force replaces the configuration in it")
         model = load_arm(arm, tip=tip, prefix=prefix, args=args)
-        bundled = isinstance(arm, str) and arm.lower() in BUNDLED
+        bundled = isinstance(arm, str) and arm.lower() in (*BUNDLED, *BUNDLED_CELLS)
         which = {
-            "arm": model.name if bundled else str(Path(arm).expanduser().resolve()),
+            "arm": str(arm).lower() if bundled else str(Path(arm).expanduser().resolve()),
             "tip": model.tip,
             "prefix": prefix,
             "args": shlex.join(f"{name}={value}" for name, value in (args or {}).items()),

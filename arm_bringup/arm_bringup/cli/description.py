@@ -4,15 +4,19 @@ import logging
 import math
 import re
 import textwrap
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import typer
 
-from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs, load
+from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs, load, load_cell
 from arm_bringup.cli.tables import columns, fixed
 
 if TYPE_CHECKING:
-    from arm_description import ArmModel
+    from arm_description import ArmModel, Cell
+    from arm_description.cell.bodies import Body
+    from arm_description.cell.model import Part
+    from arm_description.model import Array
 
 commands = typer.Typer()
 PANEL = "Look at an arm"
@@ -26,13 +30,14 @@ def info(
     prefix: Prefix = "",
     arg: XacroArgs = None,
 ) -> None:
-    """Show an arm's joints, drives and IK solver, and what had to be estimated."""
+    """Show an arm's joints, drives and IK solver, its cell, and what had to be estimated."""
     logging.disable(logging.WARNING)  # what it warns of follows below
     try:
-        model = load(arm, base, tip, prefix, arg)
+        cell = load_cell(arm, base, tip, prefix, arg)
     finally:
         logging.disable(logging.NOTSET)
-    parts = [_summary(model), _joints(model), _drives(model)]
+    model = cell.arm
+    parts = [_summary(model), _joints(model), _drives(model), *filter(None, [_contents(cell)])]
     parts.append(_listed("Estimated", model.estimates) or "Nothing was estimated.")
     print(*parts, *filter(None, [_listed("Warnings", model.doubts)]), sep="\n\n")
 
@@ -87,6 +92,33 @@ def _summary(model: "ArmModel") -> str:
         ("Solver", str(kinematics.solver)),
     ]
     return columns(rows, "<<")
+
+
+def _contents(cell: "Cell") -> str:
+    """Each thing in the cell, with where it is: in the world, or for a tool in the tip."""
+
+    def at(point: "Array") -> str:
+        return f"({', '.join(map(_short, 1000 * point))}) mm"
+
+    def placed(thing: "Body | Part") -> str:
+        size = " x ".join(_short(1000 * edge) for edge in thing.shape.size)
+        return f"{thing.shape.kind} of {size} mm, centred at {at(thing.pose[:3, 3])}"
+
+    rows = []
+    for name, tool in cell.tools.items():
+        grips = f", grips with {tool.grips}" * bool(tool.grips)
+        rows.append(("Tool", name, f"{at(tool.point[:3, 3])} in the tip, {tool.mass:g} kg{grips}"))
+    rows += [("Frame", name, at(pose[:3, 3])) for name, pose in cell.frames.items()]
+    rows += [("Obstacle", name, placed(body)) for name, body in cell.obstacles.items()]
+    counts = Counter(part.kind for part in cell.parts.values())
+    for kind, first in {part.kind: part for part in reversed([*cell.parts.values()])}.items():
+        more = f", and {counts[kind] - 1} more" * (counts[kind] > 1)
+        rows.append(("Part", kind, f"{first.mass:g} kg, {placed(first)}{more}"))
+    for name, belt in cell.conveyors.items():
+        way = f"{at(belt.start)} to {at(belt.end)} at {_short(1000 * belt.speed)} mm/s"
+        rows.append(("Conveyor", name, way + (f", feeds {belt.feeds.kind}" if belt.feeds else "")))
+    rows += [("Signal", n, f"{each.direction} {each.line}") for n, each in cell.signals.items()]
+    return columns(rows, "<<<") if rows else ""
 
 
 def _joints(model: "ArmModel") -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arm_bringup.cli.description import PANEL, unit_of
-from arm_bringup.cli.options import DEFAULT_ARM, Base, Prefix, Tip, XacroArgs, load
+from arm_bringup.cli.options import DEFAULT_ARM, Base, Prefix, Tip, XacroArgs, load, load_cell
 from arm_bringup.cli.tables import columns, fixed
 from arm_description.errors import suggest
 
@@ -76,7 +76,8 @@ def ik(
         typer.Option(metavar="Q1,Q2,...", help="Rank by nearness to these joints, not to home."),
     ] = None,
     avoid_collisions: Annotated[
-        bool, typer.Option("--avoid-collisions", help="Exclude hitting itself or the floor.")
+        bool,
+        typer.Option("--avoid-collisions", help="Exclude hitting itself, the floor or the cell."),
     ] = False,
     direction: Annotated[
         str | None,
@@ -96,15 +97,17 @@ def ik(
     """Give every solution for a pose, best first: arm ik industrial6 400 -100 350 180 0 0."""
     arm, typed = _arm_and_numbers(context, words)
     pose = _pose(typed)
-    model = load(arm, base, tip, prefix, arg)
+    cell = load_cell(arm, base, tip, prefix, arg)
+    model = cell.arm
     start = _joint_positions(model, _numbers([seed])) if seed else model.home
 
-    import arm_kinematics
+    from arm_description.cell.state import CellState
+    from arm_kinematics import Collisions, Kinematics
 
-    kinematics = arm_kinematics.Kinematics(model)
+    kinematics, bodies = Kinematics(model), CellState.at_start(cell).bodies
     rules: dict[str, Any] = {
         "position_only": len(typed) == 3 or kinematics.position_only,
-        "collisions": arm_kinematics.Collisions(model) if avoid_collisions else None,
+        "collisions": Collisions(model, bodies=bodies) if avoid_collisions else None,
         "tolerance": tolerance and _tolerance(_numbers([tolerance])),
         "direction_only": bool(direction),
     }

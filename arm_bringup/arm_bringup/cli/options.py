@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from arm_description import ArmModel
+    from arm_description import ArmModel, Cell
     from arm_motion.programs import Program
 
 DEFAULT_ARM = "industrial6"
@@ -25,7 +25,8 @@ Arm = Annotated[
     str,
     typer.Argument(
         metavar="ARM",
-        help="industrial6, desktop6, simple3, or the path of a .urdf, .xacro or arm .yaml file.",
+        help="industrial6, desktop6, simple3; a bundled cell, such as palletising; "
+        "or the path of a .urdf, a .xacro, or an arm's or a cell's .yaml file.",
     ),
 ]
 Base = Annotated[
@@ -66,9 +67,18 @@ def load(
     arm: str, base: str | None, tip: str | None, prefix: str, args: list[str] | None
 ) -> "ArmModel":
     """The model that these arguments name."""
-    from arm_description import load_arm
+    return load_cell(arm, base, tip, prefix, args).arm
 
-    return load_arm(arm, base=base, tip=tip, prefix=prefix, args=xacro_values(args))
+
+def load_cell(
+    arm: str, base: str | None, tip: str | None, prefix: str, args: list[str] | None
+) -> "Cell":
+    """The cell that these arguments name. For a bare arm, it is empty."""
+    import arm_description
+
+    return arm_description.load_cell(
+        arm, base=base, tip=tip, prefix=prefix, args=xacro_values(args)
+    )
 
 
 def _absolute_namespace(text: str) -> str:

@@ -23,7 +23,7 @@ __all__ = ["arm_arguments", "arm_parameters", "display", "essential_node", "give
 def arm_arguments() -> list[Action]:
     """The launch arguments that `load`, `arm_parameters` and `display` read."""
     arguments = [
-        ("arm", "industrial6", "A bundled arm, or the path of a .urdf, .xacro or arm .yaml file"),
+        ("arm", "industrial6", "An arm or a cell: a bundled one, or a .urdf, .xacro or .yaml file"),
         ("base", "", "The link that poses are given in; the root if empty"),
         ("tip", "", "The link whose pose is meant; found from the URDF if empty"),
         ("prefix", "", "Put before the name of every link and joint"),

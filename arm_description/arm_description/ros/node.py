@@ -16,7 +16,7 @@ from rclpy.subscription import Subscription
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from arm_description import load_arm
+from arm_description import load_cell
 from arm_description.errors import ArmError
 from arm_description.ros.convert import seconds
 
@@ -144,7 +144,10 @@ class BaseNode(Node):
 
 
 class ArmNode(BaseNode):
-    """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and their model."""
+    """A node with the parameters `arm`, `base`, `tip`, `prefix`, `args.NAME` and what they name.
+
+    `cell` is the file's. The live one is the controller's.
+    """
 
     def __init__(self, name: str, *, warn_of_estimates: bool = False) -> None:
         super().__init__(name)
@@ -152,13 +155,14 @@ class ArmNode(BaseNode):
             logging.getLogger("arm_description").setLevel(logging.ERROR)
         # rclpy has no public way to list what was passed but is not yet declared.
         xacro_args = [key for key in self._parameter_overrides if key.startswith("args.")]
-        self.model = load_arm(
-            self.setting("arm", "industrial6", "A bundled arm, or a .urdf, .xacro or .yaml file"),
+        self.cell = load_cell(
+            self.setting("arm", "industrial6", "An arm or a cell: a bundled one, or a file"),
             base=self.setting("base", "", "The link that poses are given in") or None,
             tip=self.setting("tip", "", "The link whose pose is meant") or None,
             prefix=self.setting("prefix", "", "Put before the name of every link and joint"),
             args={key.removeprefix("args."): self._xacro_arg(key) for key in xacro_args},
         )
+        self.model = self.cell.arm
 
     def _xacro_arg(self, name: str) -> str:
         """ROS has already read `true` or `0.5` as a value, and xacro wants the text."""
