@@ -14,7 +14,8 @@ from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.inputs import as_joints
 from arm_kinematics.typed import load_entries
-from arm_motion.moves import CartesianMove, FrameSpec, Move
+from arm_motion.free.route import free_segments
+from arm_motion.moves import CartesianMove, FrameSpec, FreeMove, Move
 from arm_motion.paths.blends import blend
 from arm_motion.paths.cartesian import remarks, tool_segments
 from arm_motion.paths.checks import check_collision, check_range
@@ -122,6 +123,8 @@ class Planner:
     def _lay_out(self, move: Move, start: Array) -> list[Segment]:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
         context = MoveContext(move, start, tool, frame, self.collisions, self.tolerance)
+        if isinstance(move, FreeMove):
+            return free_segments(context)
         segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(context)
         for segment in segments:
             check_range(self.model, segment.path, segment.path.length)
