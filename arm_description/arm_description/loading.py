@@ -25,7 +25,7 @@ from arm_description.files.sources import Source, open_arm
 from arm_description.files.srdf import Pairs, disabled_pairs
 from arm_description.files.units import PoseTolerance
 from arm_description.model import ArmModel, Array, Tolerance
-from arm_description.tree import tool_axis
+from arm_description.tree import Tree, tool_axis
 from arm_description.urdf.elements import numbers, to_text, update
 from arm_description.urdf.prefix import with_prefix
 from arm_description.urdf.reader import Urdf
@@ -207,7 +207,9 @@ def _fill_bodies(
     foot = urdf.tree.chain(end)[0].parent
     links = urdf.link_elements
     centres = {name: numbers(links[name].find("inertial/origin"), "xyz", "0 0 0") for name in links}
-    solids = estimate_shapes(urdf.tree, foot, end, thickness, centres if source.packages else {})
+    solids = estimate_shapes(
+        _upright(source), foot, end, thickness, centres if source.packages else {}
+    )
     if source.packages:
         lost = bodies.resolve_meshes(urdf, source.packages, estimates)
         bereft, bare = {link for link, _ in lost}, set[str]()
@@ -227,6 +229,19 @@ def _fill_bodies(
     for link in boxed:
         estimates.note("Shapes of {}: boxes round what is drawn. They never refuse a move.", link)
     return drawn + boxed, [link for link, tag in lost if tag == "collision"]
+
+
+def _upright(source: Source) -> Tree:
+    """As the arm's own file stands it. A cell's mount must not change its shapes and masses."""
+    tree = source.urdf.tree
+    if not (source.cell and source.cell.file.mount):
+        return tree
+    undo = np.linalg.inv(source.cell.pose(source.cell.file.mount, "mount"))
+    joints = tree.joints.values()
+    return Tree(
+        tree.root,
+        [replace(j, origin=undo @ j.origin) if j.parent == tree.root else j for j in joints],
+    )
 
 
 def _may_touch(source: Source, estimates: Estimates) -> Pairs:

@@ -41,11 +41,14 @@ class CellSource:
         return self._locate(name, "arm")
 
     @property
-    def build(self) -> object:
-        """What goes into the arm's model. It is equal for two files that give the same model."""
-        tools = {n: (t.mass, t.shapes) for n, t in self.file.tools.items() if t.mass or t.shapes}
-        mount = self.file.mount
-        return mount, self.file.floor, tools, (self.file.units if mount or tools else None)
+    def build(self) -> dict[tuple[str, ...], object]:
+        """What goes into the arm's model, by its place in the file."""
+        file = self.file
+        tools = {
+            ("tools", n): (t.mass, t.shapes) for n, t in file.tools.items() if t.mass or t.shapes
+        }
+        units = file.units if file.mount or tools else None
+        return {("mount",): file.mount, ("floor",): file.floor, **tools, ("units",): units}
 
     def metres(self, lengths: object, *address: str | int) -> Array:
         values = np.multiply(np.asarray(lengths, float), self.file.units.metres)
@@ -79,8 +82,14 @@ class CellSource:
         except DescriptionError as error:
             raise self.error(str(error), *address) from None
         if not (SMALLEST if stated else _SMALLEST_MESH) <= max(shape.size) <= LARGEST:
-            cause = f"{uri} would be {1000 * max(shape.size):.3g} mm across"
-            raise self.error(f"{cause}; state the unit of its numbers, like `unit: m`", *address)
+            size = max(shape.size)
+            across = (
+                f"{size:.4g} m, past the limit of {LARGEST:g} m"
+                if size > 1
+                else f"only {1000 * size:.3g} mm"
+            )
+            cause = f"{uri} would measure {across}; state the unit of its numbers"
+            raise self.error(f"{cause}, like `unit: {'mm' if size > 1 else 'm'}`", *address)
         return shape, centre
 
     def _locate(self, uri: str, *address: str | int) -> Path:

@@ -23,7 +23,7 @@ from arm_description.cell.model import (
     Tool,
 )
 from arm_description.cell.mounting import tool_shapes
-from arm_description.errors import DescriptionError, suggest
+from arm_description.errors import suggest
 from arm_description.model import ArmModel, Array
 from arm_description.poses import PoseError, pose_from_points, pose_from_rpy
 from arm_description.tree import Tree
@@ -61,11 +61,11 @@ def revise_cell(cell: Cell, text: str | bytes, name: str) -> Cell:
     source = CellSource(text, name)
     if arm_file(source.arm) != (cell.arm_file or cell.arm.name):
         raise source.error(f"this is for another arm than {cell.arm.name}, which is running", "arm")
-    old = CellSource(cell.text or "arm: bare", cell.file)
-    if source.build != old.build:
+    old, new = CellSource(cell.text or "arm: bare", cell.file).build, source.build
+    if changed := [address for address in new | old if new.get(address) != old.get(address)]:
         cause = "the mount, the floor and the tools' shapes and masses are part of the running arm"
-        raise DescriptionError(
-            f"{name}: {cause}; to change them, start the controller on this file"
+        raise source.error(
+            f"{cause}; to change them, start the controller on this file", *changed[0]
         )
     return read_cell(source, cell.arm)
 
@@ -77,7 +77,7 @@ class _Reader:
             link.removeprefix(arm.prefix): pose
             for link, pose in Tree(arm.root, arm.joints).poses().items()
         }
-        self._fixed = {WORLD: np.eye(4)} | self._links(arm.root)
+        self._fixed = self._links(arm.root) | {WORLD: np.eye(4)}
         self._names = {FLOOR, *self._poses}
         self.frames: dict[str, Array] = {}
         for name in self._file.frames:
@@ -115,6 +115,7 @@ class _Reader:
             if given.grid is None:
                 yield replace(first, name=self._claim(kind, *at))
                 continue
+            self._source.metres(np.multiply(given.pitch, given.grid), *at, "pitch")  # its span
             pitch = frame[:3, :3] * self._source.metres(given.pitch, *at, "pitch")
             for number, (k, j, i) in enumerate(itertools.product(*map(range, given.grid[::-1])), 1):
                 pose = first.pose.copy()

@@ -1,6 +1,8 @@
 """The cell's file, key by key. The JSON Schema is made from these models."""
 
+import json
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
@@ -192,3 +194,9 @@ class CellFile(Section, title="Arm Stack cell"):
 def json_schema() -> dict[str, Any]:
     """The JSON Schema of a cell, for editors. `cell.schema.json` is a copy."""
     return schema_of(CellFile)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("cell.schema.json").write_text(
+        json.dumps(json_schema(), indent=1) + "\n"
+    )

@@ -1,7 +1,7 @@
 """A `Cell` as JSON, for a client on a machine that does not have the cell's file."""
 
 import json
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -28,12 +28,13 @@ def _plain(value: Any) -> Any:
         return ["array", value.tolist()]
     if type(value) is tuple:
         return ["tuple", list(map(_plain, value))]
-    if isinstance(value, tuple | dict) or is_dataclass(value):
-        entries: Any = (
-            value._asdict() if hasattr(value, "_asdict") else getattr(value, "__dict__", value)
-        )
-        return [type(value).__name__, {key: _plain(each) for key, each in entries.items()}]
-    return value
+    if is_dataclass(value):
+        entries = {field.name: getattr(value, field.name) for field in fields(value)}
+    elif isinstance(value, tuple | dict):
+        entries = getattr(value, "_asdict", lambda: value)()
+    else:
+        return value
+    return [type(value).__name__, {key: _plain(each) for key, each in entries.items()}]
 
 
 def _whole(value: Any) -> Any:
