@@ -11,6 +11,7 @@
 
   <exec_depend>arm_description</exec_depend>
   <exec_depend>arm_kinematics</exec_depend>
+  <exec_depend>python3-lxml</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
 

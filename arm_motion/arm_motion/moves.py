@@ -115,7 +115,7 @@ class FreeMove(Move):
     """A short way round whatever is in between. `speed` is a share of the joints' speed limits.
 
     Attributes:
-        clearance: The distance to keep from everything, except where the start or the end is nearer.
+        clearance: The distance to keep from everything, except where an end is nearer.
         upright: The most that the tool may tilt from how it stands at the start, as an angle.
     """
 
@@ -179,6 +179,26 @@ class SplineMove(CartesianMove):
 
     points: Sequence[Target | ArrayLike]
     speed: float = DEFAULT_TOOL_SPEED
+
+
+@dataclass(frozen=True, eq=False)
+class TraceMove(CartesianMove):
+    """A smooth curve of the tool through close `positions`, the first of which is where it is.
+
+    Attributes:
+        positions: (N, 3), four or more.
+        rotation: (3, 3): the tool's orientation in the frame.
+        turns: (N,): how far the tool is turned from that at each position, about its own axis.
+        steady: Whether the speed matters, so that falling short of it deserves a note.
+    """
+
+    kind = "trace"
+
+    positions: ArrayLike
+    rotation: ArrayLike
+    turns: ArrayLike
+    speed: float = DEFAULT_TOOL_SPEED
+    steady: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -110,6 +110,10 @@ class Planner:
         """The (4, 4) pose of a tool in the tip."""
         return self._placements.tool_offset(placement(tool, "tool"))
 
+    def tool_kinematics(self, tool: FrameSpec) -> Kinematics:
+        """The kinematics of the same arm with a tool as its tip."""
+        return self._placements.tool(placement(tool, "tool"))
+
     def frame_pose(self, frame: FrameSpec) -> Array:
         """The (4, 4) pose of a work frame in the base."""
         return self._placements.frame(placement(frame, "frame"))

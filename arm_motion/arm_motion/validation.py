@@ -79,6 +79,10 @@ def checked(move: Move, joint_names: Sequence[str]) -> Move:
         "clearance": _clearance,
         "upright": _optional(_positive),
         "switches": _switches,
+        "positions": _positions,
+        "rotation": _rotation,
+        "turns": lambda x, name: _array(x, name, np.shape(getattr(move, "positions", ()))[:1]),
+        "steady": _one_of((False, True)),
     }
     try:
         names = [field.name for field in fields(move)]
@@ -187,6 +191,35 @@ def _pose(value: Any, name: str) -> Array:
     pose = as_pose(value, name)
     _position(pose[:3, 3], name)
     return pose
+
+
+def _array(value: Any, name: str, shape: tuple[int, ...]) -> Array:
+    """Finite numbers in a shape, in which -1 is any length."""
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        array = np.empty(())
+    fits = array.ndim == len(shape) and all(
+        wanted in (-1, size) for wanted, size in zip(shape, array.shape, strict=True)
+    )
+    if not (fits and np.isfinite(array).all()):
+        raise _invalid(f"{name} must be finite numbers of shape {shape}".replace("-1", "N"))
+    return array
+
+
+def _positions(value: Any, name: str) -> Array:
+    positions = _array(value, name, (-1, 3))
+    if len(positions) < 4 or not np.diff(positions, axis=0).any(axis=1).all():
+        raise _invalid(f"{name} must be four or more, and each other than the one before")
+    if np.abs(positions).max() > MAX_DISTANCE:
+        raise _invalid(f"{name} go more than {MAX_DISTANCE:.0f} m away")
+    return positions
+
+
+def _rotation(value: Any, name: str) -> Array:
+    pose = np.eye(4)
+    pose[:3, :3] = _array(value, name, (3, 3))
+    return as_pose(pose, name)[:3, :3]
 
 
 def _axis(value: Any, name: str) -> Array:

@@ -19,6 +19,7 @@ from arm_motion.moves import (
     Move,
     SplineMove,
     Target,
+    TraceMove,
 )
 from arm_motion.paths import shapes
 from arm_motion.paths.checks import amount, check_range
@@ -33,6 +34,7 @@ ARRIVED = 0.01  # rad or m from the taught joints
 LOOK_AHEAD = 5e-4  # m past a place where tracking stops
 ANGLE_ROUNDING = 1e-5  # rad
 NEARLY_CLOSED = 0.02  # of an arc's length, between its ends
+ON_TRACE = 5e-6  # m from its first position
 _EXACTLY = (0.0, 0.0)
 _MOST_ENDS = 4
 
@@ -115,9 +117,19 @@ def _shape(context: MoveContext, end: Array | None = None) -> tuple[Curve | None
             for point in move.points[:-1]:
                 poses.append(pose(point, poses[-1]))
             return shapes.through([*poses, pose(to, poses[-1], end)]), to
+        case TraceMove():
+            return _traced(context, move), None
     assert isinstance(move, CircleMove)
     centre, axis = context.position(move.centre), context.axes @ np.asarray(move.axis)
     return shapes.circle(start, centre, axis, move.angle, move.turn_tool), None
+
+
+def _traced(context: MoveContext, move: TraceMove) -> Curve:
+    positions = context.position(np.zeros(3)) + np.asarray(move.positions) @ context.axes.T
+    if (gap := math.dist(positions[0], context.start_pose[:3, 3])) > ON_TRACE:
+        raise MoveError("invalid", f"the tool is {1000 * gap:.3g} mm from the first position")
+    rotation, axis = context.axes @ np.asarray(move.rotation), np.asarray(context.model.tool_axis)
+    return shapes.sampled(shapes.turned(positions, rotation, axis, np.asarray(move.turns)))
 
 
 def _depart(context: MoveContext, shape: Curve, taught: Array | None) -> list[Segment]:
@@ -141,7 +153,8 @@ def _depart(context: MoveContext, shape: Curve, taught: Array | None) -> list[Se
 
 
 def _follow(context: MoveContext, shape: Curve, start: Array, taught: Array | None) -> Segment:
-    s, joints = Tracker(context.tool).follow(shape, start, taught)
+    detailed = isinstance(context.move, TraceMove)
+    s, joints = Tracker(context.tool).follow(shape, start, taught, detailed)
     if len(s) < 4:
         raise _why_stuck(context.tool, shape, s[-1], joints[-1])
     path = fit(s, joints)

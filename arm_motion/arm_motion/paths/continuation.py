@@ -23,7 +23,7 @@ SHORTEST_GLIDE = 2e-4  # m: a path that needs shorter steps is not gliding
 PREDICTION_TOLERANCE = 1e-5  # m; the spline's error is several times smaller
 PREDICTION_SWING = 2e-3  # rad or m of any joint
 RANGE_PUSH = 20.0  # rad per metre of path, on a spare joint at the end of its range
-MAX_KNOTS = 1_000_000
+MAX_KNOTS = 5_000_000
 
 # A path that misses the wrist singularity by less than the tolerance goes straight through it,
 # where the exact answer would swing the wrist half a turn.
@@ -39,6 +39,7 @@ class ToolTask(NamedTuple):
 
     shape: Curve
     shortest_step: float
+    detailed: bool  # no step is longer than the shape's own piece, so none skips a small feature
     redundant: bool
     goal: Array1  # the joints to drift towards; empty for none
 
@@ -57,18 +58,25 @@ class Tracker:
                 (POSITION_ONLY if tool.position_only else POSITION_FIRST, SHORTEST_STEP)
             ]
 
-    def follow(self, shape: Curve, start: Array, goal: Array | None) -> tuple[Array, Array]:
+    def follow(
+        self, shape: Curve, start: Array, goal: Array | None, detailed: bool = False
+    ) -> tuple[Array, Array]:
         """Knots and their joints, from `start` for as far along the shape as the arm can go."""
         drift = np.empty(0) if goal is None else goal.copy()
         paths = []
         for method, shortest in self._attempts:
-            task = ToolTask(shape, shortest, self._redundant, drift)
+            task = ToolTask(shape, shortest, detailed, self._redundant, drift)
             paths.append(_march(self._tool.chain, method, task, start.copy(), self._work))
         # Near a singularity the exact path may swing and the gliding one may ripple. Both cost
         # knots, and would cost time.
         whole = [path for path in paths if path[0][-1] == shape.length]
         s, joints = min(whole, key=lambda path: len(path[0]), default=paths[-1])
         return np.array(s), np.array(joints).reshape(len(s), -1)
+
+    def walk(self, goals: Array, start: Array) -> Array:
+        """The joints at each of some close goals in turn, for as far as the arm can go."""
+        joints = np.tile(start, (len(goals), 1))
+        return joints[: _walk(self._tool.chain, self._attempts[-1][0], goals, joints, self._work)]
 
     def settle(self, goals: Array, seeds: Array) -> Array | None:
         """The joints close to each seed that put the tool on each goal, or None."""
@@ -87,6 +95,16 @@ def _settle_each(chains: Chains, method: Method, goals: Array2, q: Array2, work:
 
 
 @typed_entry
+def _walk(chains: Chains, method: Method, goals: Array2, q: Array2, work: Workspace) -> int:
+    for i in range(len(goals)):
+        for j in range(q.shape[1]):
+            q[i, j] = q[max(i - 1, 0), j]
+        if not settle(chains[0], method, goals[i], q[i], work):
+            return i
+    return len(goals)
+
+
+@typed_entry
 def _march(
     chains: Chains, method: Method, task: ToolTask, start: Array1, work: Workspace
 ) -> tuple[list[float], list[float]]:
@@ -96,6 +114,9 @@ def _march(
     guess, q, point = np.empty(n), np.empty(n), np.empty((3, 7))
     step = min(FIRST_STEP, length / 8)
     while knots[-1] < length and len(knots) < MAX_KNOTS:
+        if task.detailed:
+            piece = find_piece(task.shape.knots, knots[-1])
+            step = min(step, task.shape.knots[piece + 1] - task.shape.knots[piece])
         steps_left = np.ceil((length - knots[-1]) / step - 1e-6)
         step = (length - knots[-1]) / steps_left
         s = knots[-1] + step if steps_left > 1 else length

@@ -24,7 +24,11 @@ LEAST_PACE = 0.2  # of the nominal: s keeps advancing where the tool doubles bac
 
 def pose_at(shape: Curve, s: float) -> Array:
     """The (4, 4) pose at a place on a shape."""
-    point = shape.values(s)[0]
+    return as_pose(shape.values(s)[0])
+
+
+def as_pose(point: Array) -> Array:
+    """A point of a shape as a (4, 4) pose."""
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = quat2mat(point[WXYZ]), point[XYZ]
     return pose
@@ -87,6 +91,21 @@ def through(poses: Sequence[Array]) -> Curve | None:
     return fit(distances(by_chord, u, 1.0), by_chord.values(u))
 
 
+def turned(positions: Array, rotation: Array, axis: Array, turns: Array | float) -> Array:
+    """Points of a shape, at which the tool is turned from `rotation` about its own `axis`."""
+    still = mat2quat(rotation)
+    half = np.atleast_1d(turns)[:, None] / 2
+    quaternions = np.cos(half) * still + np.sin(half) * qmult(still, (0.0, *axis))
+    return np.hstack([np.atleast_2d(positions), quaternions])
+
+
+def sampled(points: Array) -> Curve:
+    """The curve of which `points` are close samples."""
+    chords = np.linalg.norm(np.diff(points[:, XYZ], axis=0), axis=1)
+    u = np.append(0.0, np.cumsum(chords))
+    return fit(distances(fit(u, points), u, 1.0), points)
+
+
 def distances(shape: Curve, u: Array, nominal_pace: float) -> Array:
     """How far the tool has travelled at each `u` of a shape with any parameter (Simpson's rule)."""
     velocity = shape.at(np.concatenate([u, (u[:-1] + u[1:]) / 2]))[SLOPE][:, XYZ]
@@ -133,5 +152,5 @@ def _shape(
     if length < NO_LENGTH:
         return None
     half = along * turn / 2
-    turned = qmult((np.cos(half), *np.outer(axis, np.sin(half))), mat2quat(start[:3, :3]))
-    return fit(along * length, np.column_stack([positions, *turned]))
+    quaternions = qmult((np.cos(half), *np.outer(axis, np.sin(half))), mat2quat(start[:3, :3]))
+    return fit(along * length, np.column_stack([positions, *quaternions]))

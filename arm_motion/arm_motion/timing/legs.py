@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import SETPOINT_PERIOD, ArmModel
-from arm_motion.moves import CartesianMove, JointMove, Move
+from arm_motion.moves import CartesianMove, JointMove, Move, TraceMove
 from arm_motion.paths.curve import SLOPE, Curve, join, resample
 from arm_motion.paths.segment import Segment
 from arm_motion.plan import LIMIT_SHARE, Leg, Note
@@ -150,6 +150,8 @@ def _slowing(
 ) -> Note | None:
     """Where a move falls furthest short of the speed that it asked for, if it does."""
     if not isinstance(span.move, CartesianMove) and not span.move.duration:
+        return None
+    if isinstance(span.move, TraceMove) and not span.move.steady:
         return None
     begin, end = path.knots[span.first], path.knots[span.last]
     first, last = timing.s.searchsorted([begin, end])
