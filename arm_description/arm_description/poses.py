@@ -11,6 +11,7 @@ from arm_description.model import Array
 
 __all__ = [
     "PoseError",
+    "point_from_touches",
     "pose_from_points",
     "pose_from_quaternion",
     "pose_from_rpy",
@@ -19,6 +20,8 @@ __all__ = [
 ]
 
 NORM_TOLERANCE = 0.01  # passes a quaternion typed to two decimals, but no angles typed in its place
+
+_LEAST_TILT = 0.05  # rad, root mean square, by which touches must turn every axis of the tip
 
 
 class PoseError(ArmError, ValueError):
@@ -65,6 +68,24 @@ def pose_from_points(origin: ArrayLike, x: ArrayLike, y: ArrayLike) -> Array:
         raise PoseError("the three points are in one line, or two are the same: no frame fits them")
     axes = np.column_stack([along, np.cross(normal, along), normal])
     return _pose(origin, axes / np.linalg.norm(axes, axis=0))
+
+
+def point_from_touches(tips: ArrayLike) -> tuple[Array, float]:
+    """A tool's point in the tip, from the tip's poses as it touches one spot from several sides.
+
+    It is the least-squares `p` of `R p + t = spot`. With it comes the distance by which the worst
+    touch then misses the spot.
+    """
+    poses = np.asarray(tips, dtype=float)
+    if poses.shape[1:] != (4, 4) or len(poses) < 4 or not np.isfinite(poses).all():
+        raise PoseError("a tool's point takes four or more touches, each a finite 4x4 pose")
+    # Less their mean, the equations no longer hold the spot.
+    apart = (poses - poses.mean(axis=0))[:, :3]
+    turns, shifts = apart[..., :3].reshape(-1, 3), apart[..., 3].ravel()
+    point, _, _, spread = np.linalg.lstsq(turns, -shifts, rcond=None)
+    if spread[-1] < _LEAST_TILT * np.sqrt(len(poses)):
+        raise PoseError("the touches are too alike: tilt the tool further, and to different sides")
+    return point, float(np.linalg.norm(apart @ (*point, 1), axis=1).max())
 
 
 def turned_to(pose: Array, axis: ArrayLike, direction: ArrayLike) -> Array:
