@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from arm_controller.arm import Arm
     from arm_controller.dsp.settings import SafetyLimits
     from arm_controller.job import Job, Outcome
+    from arm_controller.live_cell import LiveCell
     from arm_controller.status import Activity, FaultReport, State, Status
     from arm_controller.telemetry import Event, Telemetry
 
@@ -20,6 +21,7 @@ __all__ = [
     "FaultError",
     "FaultReport",
     "Job",
+    "LiveCell",
     "Outcome",
     "RefusedError",
     "SafetyLimits",
@@ -36,6 +38,7 @@ __getattr__, _, _ = lazy_loader.attach(
         "arm": ["Arm"],
         "dsp.settings": ["SafetyLimits"],
         "job": ["Job", "Outcome"],
+        "live_cell": ["LiveCell"],
         "status": ["Activity", "FaultReport", "State", "Status"],
         "telemetry": ["Event", "Telemetry"],
     },

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
-from arm_controller.backend import Backend, RunOptions
-from arm_controller.checks import require_between
+from arm_controller.backend import Backend, RunOptions, Variable
+from arm_controller.checks import digital_line, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.job import Job
+from arm_controller.live_cell import LiveCell
 from arm_controller.status import Status
 from arm_controller.telemetry import Sink
 from arm_description.model import ArmModel, Array
@@ -21,6 +22,7 @@ from arm_motion.moves import JointJog, Move, Target, ToolJog
 if TYPE_CHECKING:
     from arm_controller.dsp.settings import SafetyLimits
     from arm_controller.gains import GainsSource
+    from arm_description import Cell
     from arm_kinematics import Box, Kinematics
     from arm_motion.programs import Program
 
@@ -41,13 +43,15 @@ class Arm:
         self._stops = 0
         self._jogged_by: int | None = None  # a thread
         self.model = backend.model
+        #: What stands round the arm: its parts, signals, frames and tools.
+        self.cell = LiveCell(backend)
         #: Whether time passes by the clock. In lockstep it passes only while a call waits.
         self.realtime = backend.realtime
 
     @classmethod
     def simulated(
         cls,
-        arm: ArmModel | File = "industrial6",
+        arm: "Cell | ArmModel | File" = "industrial6",
         *,
         realtime: bool = False,
         loop: str = "fuzzy",
@@ -59,7 +63,7 @@ class Arm:
         """A controller of this process's own, with no ROS. Fake hardware starts enabled, at home.
 
         Args:
-            arm: A model, a bundled arm's name, or an arm's file.
+            arm: An arm or a cell: its model, its file, or a bundled one's name.
             realtime: Run the DSP in a process of its own, by the clock. Otherwise time passes only
                 while a call waits, as fast as it can, and every run is the same.
             gains: A file from `arm tune`, or the gains that differ under each loop's name.
@@ -151,6 +155,10 @@ class Arm:
         """Follow a curve in joint space, at a share of the joints' speed limits."""
         return self.move(moves.ViaMove(points, speed, **options), wait=wait)
 
+    def move_free(self, to: Place, speed: float = 1.0, *, wait: bool = True, **options: Any) -> Job:
+        """Find a way round whatever is in between, and take it at a share of the joints' limits."""
+        return self.move(moves.FreeMove(to, speed, **options), wait=wait)
+
     def move_line(
         self, to: Place, speed: float = 0.25, *, wait: bool = True, **options: Any
     ) -> Job:
@@ -212,6 +220,11 @@ class Arm:
             return self._backend.run(loaded, options)
 
         return self._begin(start, wait)
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        """Those of the program that is running, or ran last. A place is its pose in the base."""
+        return self._backend.variables()
 
     def set_cycles(self, cycles: int) -> None:
         """Change how often the running program is played. It finishes the cycle that it is in."""
@@ -303,9 +316,12 @@ class Arm:
         """Run moves, programs and trajectories at this share of their speed, from 0 to 1."""
         self._backend.set_override(share).wait()
 
-    def set_output(self, line: int, value: bool) -> None:
-        """Switch one of the digital outputs, 0 to 31."""
-        self._backend.set_output(line, value).wait()
+    def set_output(self, line: int | str, value: bool) -> None:
+        """Switch one of the digital outputs: 0 to 31, or its name in the cell."""
+        if isinstance(line, str) and self.cell.signals:
+            self.cell.set(line, value)
+        else:
+            self._backend.set_output(digital_line(line), value).wait()
 
     def set_payload(self, mass: float) -> None:
         """Say that the tool now carries `mass` kg."""

@@ -15,12 +15,14 @@ from arm_description.model import ArmModel, Array
 from arm_motion import JointJog, Move, ToolJog
 
 if TYPE_CHECKING:
+    from arm_description.cell.state import CellState
     from arm_kinematics import Box
     from arm_motion.programs import Program
 
 Order = Literal[
     "enable", "disable", "stop", "pause", "resume", "step", "run_on", "estop", "reset", "reference"
 ]
+Variable = float | bool | str | Array  # a program's; a place is its (4, 4) pose in the base
 
 
 def require_cycles(cycles: object) -> None:
@@ -72,6 +74,16 @@ class Backend(Protocol):
     def obstacles(self) -> tuple["Box", ...]: ...
 
     def set_obstacles(self, boxes: Sequence["Box"]) -> Job: ...
+
+    def cell_state(self) -> "CellState": ...
+
+    def set_cell(self, text: str, name: str) -> Job: ...
+
+    def reset_cell(self) -> Job: ...
+
+    def force_input(self, name: str, value: bool | None) -> Job: ...
+
+    def variables(self) -> dict[str, Variable]: ...
 
     def gains(self, loop: str) -> dict[str, Array]: ...
 

@@ -22,6 +22,8 @@ EventKind = Literal[
     "payload",
     "override",
     "grip",
+    "hold",
+    "message",
 ]
 
 
@@ -32,6 +34,7 @@ class Event:
     Each motion has a "start", whose text is its source and then any name, and an "end", whose text
     is "done" or else the reason why not. It has "arrived" once its command is at its last point.
     A "step_name" is a step's number and then its name. A "grip" is "open", "close" or a position.
+    A "hold" names the parts that are held from then on. A "message" is a program's.
     """
 
     time: float

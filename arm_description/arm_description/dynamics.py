@@ -25,7 +25,8 @@ class Dynamics:
         tip = self._model.frames[self._model.getFrameId(model.tip, pin.FrameType.BODY)]
         self._carrier = tip.parentJoint if hasattr(tip, "parentJoint") else tip.parent  # pin 2.7
         self._unloaded = self._model.inertias[self._carrier].copy()
-        self._payload_at = tip.placement.act(np.array(model.payload_offset))
+        self._tip = tip.placement.copy()
+        self.place_payload(model.payload_offset)
         self.set_payload(payload)
         self._data = self._model.createData()
         # Pinocchio's coordinates are `coupling @ q + offset`, as a mimic joint has one of its own.
@@ -35,6 +36,10 @@ class Dynamics:
         self._offset = columns[:, 0]
         self._coupling = columns[:, 1:] - columns[:, :1]
         self._direct = tuple(self._model.names[1:]) == model.joint_names
+
+    def place_payload(self, centre: Array) -> None:
+        """Have the next payload's centre of mass at this place in the tip."""
+        self._payload_at = self._tip.act(np.array(centre))
 
     def set_payload(self, mass: float) -> None:
         """Carry this in place of the last. It is quick enough for a servo tick."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from arm_controller.dsp.outputs import MAX_WAITING, Outputs, PathSwitch
 from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
@@ -27,8 +28,9 @@ class Mailbox:
         path: Path,
         regulator: Regulator,
         sequencer: Sequencer,
+        outputs: Outputs,
     ) -> None:
-        self._ram, self._hardware = ram, hardware
+        self._ram, self._hardware, self._outputs = ram, hardware, outputs
         self._path, self._regulator, self._sequencer = path, regulator, sequencer
         self._handlers = {c.value: getattr(self, f"_on_{c.name.lower()}") for c in Command}
         self._next = ram.commands.tail
@@ -173,15 +175,23 @@ class Mailbox:
         return Result.OK
 
     def _on_set_output(self, command: Any) -> Result:
-        line, outputs = int(command["index"]), self._hardware.tool["outputs"]
-        if line >= DIGITAL_LINES:
+        if command["index"] >= DIGITAL_LINES:
             return Result.BAD_VALUE
-        outputs[0] = outputs.item() & ~(1 << line) | bool(command["value"]) << line
+        self._outputs.set(int(command["index"]), bool(command["value"]))
+        return Result.OK
+
+    def _on_switch_on_path(self, command: Any) -> Result:
+        switch = PathSwitch(*command[["epoch", "value", "second_value", "index", "count"]].item())
+        sound = math.isfinite(switch.clock + switch.lead) and switch.value in (0, 1)
+        if not sound or switch.line >= DIGITAL_LINES or len(self._outputs.waiting) >= MAX_WAITING:
+            return Result.BAD_VALUE
+        self._outputs.waiting.append(switch)
         return Result.OK
 
     def _on_set_payload(self, command: Any) -> Result:
-        if not 0.0 <= command["value"] < math.inf:
+        if not (0.0 <= command["value"] < math.inf and np.isfinite(command["vector"]).all()):
             return Result.BAD_VALUE
+        self._hardware.place_payload(command["vector"].copy())
         self._hardware.set_payload(float(command["value"]))
         return Result.OK
 

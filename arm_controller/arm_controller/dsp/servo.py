@@ -6,6 +6,7 @@ import numpy as np
 
 from arm_controller.dsp import axes, safety
 from arm_controller.dsp.mailbox import Mailbox, reply
+from arm_controller.dsp.outputs import Outputs
 from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
@@ -34,7 +35,10 @@ class Dsp:
         self.path = Path(hardware, self.axes, self.sample, self.joints)
         self.regulator = Regulator(hardware, self.axes, self.joints)
         self.sequencer = Sequencer(hardware, self.path, self.sample, self.joints)
-        self.mailbox = Mailbox(ram, hardware, self.path, self.regulator, self.sequencer)
+        self.outputs = Outputs(hardware, self.path, self.sample)
+        self.mailbox = Mailbox(
+            ram, hardware, self.path, self.regulator, self.sequencer, self.outputs
+        )
         self.ticks = 0
         self._host_heartbeat = self._last_heard = 0
         self._frame = words(self.sample)
@@ -58,6 +62,8 @@ class Dsp:
 
         if sequencer.loop_closed:
             self.path.advance(self.mailbox.rate if sequencer.on else 0.0)
+        if self.outputs.waiting:
+            self.outputs.watch(sequencer.on)
         self._supervise(lateness)
         sequencer.step()
 

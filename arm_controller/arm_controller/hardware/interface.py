@@ -128,6 +128,9 @@ class Hardware(ABC):
     def set_payload(self, mass: float) -> None:  # noqa: B027
         """Take note that the tool now carries `mass` kg."""
 
+    def place_payload(self, centre: Array) -> None:  # noqa: B027
+        """Take note of where in the tip the next payload has its centre of mass."""
+
     def inject(self, disturbance: Disturbance, index: int, value: float, duration: float) -> None:
         """Disturb simulated hardware for `duration` seconds, or until `reset`."""
         raise HardwareError("only the fake hardware takes injected faults")

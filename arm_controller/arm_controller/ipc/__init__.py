@@ -12,13 +12,14 @@ from arm_controller.ipc.host import Host
 from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.ipc.runners.live import Live
 from arm_controller.ipc.runners.lockstep import Lockstep
+from arm_description.cell.model import Cell, as_cell
 from arm_description.model import ArmModel
 
 __all__ = ["Host", "start_host"]
 
 
 def start_host(
-    arm: ArmModel | str | PathLike[str],
+    arm: Cell | ArmModel | str | PathLike[str],
     *,
     realtime: bool,
     loop: str = "fuzzy",
@@ -32,14 +33,14 @@ def start_host(
 
     In real time, `dsp` is a process that was started ahead.
     """
-    from arm_description import load_arm
+    from arm_description import load_cell
 
-    model = arm if isinstance(arm, ArmModel) else load_arm(fspath(arm))
+    cell = as_cell(arm) if isinstance(arm, Cell | ArmModel) else load_cell(fspath(arm))
     find_loop(loop)
-    firmware = Firmware(model, hardware, hardware_settings, limits or SafetyLimits())
+    firmware = Firmware(cell.arm, hardware, hardware_settings, limits or SafetyLimits())
     runner = Live(firmware, dsp or DspProcess()) if realtime else Lockstep(firmware)
     try:
-        host = Host(model, runner, gains or {}, loop)
+        host = Host(cell, runner, gains or {}, loop)
         host.set_loop(loop, {}).wait()
         if hardware == "fake":
             host.order("enable").wait()

@@ -43,7 +43,8 @@ class Card:
         self._tickets: dict[int, Ticket] = {}
         self._replies: deque[Any] = deque()
         self._stalled_until = 0  # the DSP's heartbeat at which an injected stall ends
-        self._take_in(np.zeros(1, SAMPLE)[0])
+        self.latest = np.zeros(1, SAMPLE)  # the ticks that came together with `sample`
+        self._take_in(self.latest[0])
         ram.telemetry.release(ram.telemetry.head - 1)  # nobody has missed the ticks before now
 
     @property
@@ -77,6 +78,7 @@ class Card:
             self._replies.extend(ram.replies.take()[0])
         samples, lost = ram.telemetry.take()
         if len(samples):
+            self.latest = samples
             self._take_in(samples[-1])
         # A reply leaves in mid-tick, before the sample that shows what the command did.
         while self._replies and self._replies[0]["tick"] <= self.tick:
@@ -84,7 +86,7 @@ class Card:
         self._post()
         return samples, lost
 
-    def send(self, code: Command, **fields: float) -> Ticket:
+    def send(self, code: Command, **fields: float | Array) -> Ticket:
         frame, ticket = np.zeros(1, COMMAND), Ticket()
         for name, value in {"code": code, **fields}.items():
             frame[name] = value

@@ -18,7 +18,7 @@ from arm_controller.ipc.runners import Runner, Value
 from arm_controller.job import Job, Outcome
 from arm_controller.link.codes import Command, Phase, Result
 from arm_controller.status import Activity, Source, State
-from arm_description.model import ArmModel
+from arm_description.model import ArmModel, Array
 from arm_motion.cancellation import unless_cancelled
 
 Waiting = Generator[None, None, Value]
@@ -242,7 +242,7 @@ class Executive:
         if ticket.result is not Result.OK:
             raise RefusedError(ticket.text or "the DSP refused the command's values")
 
-    def ask(self, code: Command, **fields: float) -> Waiting[None]:
+    def ask(self, code: Command, **fields: float | Array) -> Waiting[None]:
         yield from self.answer(self.card.send(code, **fields))
 
     def compute(self, work: Callable[[], Value]) -> Waiting[Value]:

@@ -83,6 +83,10 @@ class Feeder:
         """How far the DSP is along `trajectory`. It is negative until the splice is reached."""
         return (self._card.clock - self._stream.origin) * SETPOINT_PERIOD if self._stream else 0.0
 
+    def clock_at(self, time: float) -> float:
+        """What the DSP's clock will read at a time of `trajectory`."""
+        return (self._stream.origin if self._stream else 0) + time / SETPOINT_PERIOD
+
     @property
     def stopped(self) -> bool:
         """Whether the last `stop` is complete."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from numpy.typing import ArrayLike
 
-from arm_controller.backend import Order, RunOptions, require_cycles
+from arm_controller.backend import Order, RunOptions, Variable, require_cycles
 from arm_controller.checks import require_between, require_timeout
 from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.errors import RefusedError, StoppedError
@@ -21,11 +21,15 @@ from arm_controller.ipc.scripts.orders import Orders
 from arm_controller.ipc.scripts.playback import Unparsed, play_moves
 from arm_controller.ipc.scripts.program_run import ProgramRun
 from arm_controller.ipc.scripts.tool import Tool
+from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Job
 from arm_controller.link.buttons import Panel, Presses
 from arm_controller.status import Activity, Status
 from arm_controller.telemetry import Sink
-from arm_description.model import ArmModel
+from arm_description.cell.bodies import Body
+from arm_description.cell.model import Cell
+from arm_description.cell.reading import revise_cell
+from arm_description.cell.state import CellState
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
 from arm_motion.programs import Program
@@ -34,21 +38,24 @@ from arm_motion.programs import Program
 class Host:
     """A `Backend` in this process."""
 
-    def __init__(self, model: ArmModel, runner: Runner, gains: GainsSource, loop: str) -> None:
+    def __init__(self, cell: Cell, runner: Runner, gains: GainsSource, loop: str) -> None:
+        model, planner = cell.arm, Planner(cell)
         self.model, self.runner, self.realtime = model, runner, runner.realtime
-        self.planner = Planner(model)
         self._loop, self._loading_loop = "", False
         self._closed = False
+        self._last_run: ProgramRun | None = None
         #: How many of the relay's stops no request that is still on its way here can predate.
         self.relayed_stops = 0
         if self.realtime:  # while the DSP's process loads its own
-            self._warm_up()
+            self._warm_up(planner)
         runner.await_dsp()
         self.executive = Executive(model, runner)
         card = self.executive.card
         self._as_seen = behind_a_lag(model, card.period + card.delay)
         self._gains = load_gains(self._as_seen, gains, loop)
-        self._tool = Tool(self.executive)
+        self._workcell = Workcell(self.executive, planner, runner.firmware.hardware == "fake")
+        self.executive.spawn(self._workcell.script())
+        self._tool = Tool(self.executive, self._workcell)
         self._buttons, self._orders = card.buttons, Orders(self.executive)
         self._leases = Leases(self.executive)
         self.executive.spawn(self._leases.script())
@@ -56,6 +63,12 @@ class Host:
         self._jogging = Jogging(self.executive, lambda: self.planner)
         self.executive.cycle()
         runner.start(self.executive.cycle)
+
+    @property
+    def planner(self) -> Planner:
+        """For the cell as it stands."""
+        with self.executive.lock:
+            return self._workcell.planner
 
     @contextmanager
     def request(self) -> Iterator[Executive]:
@@ -118,7 +131,7 @@ class Host:
                 executive.halt(StoppedError("the arm was stopped"))
 
     def move(self, moves: Sequence[Move]) -> Job:
-        return self._own(Activity("move"), play_moves(self.executive, self.planner, moves))
+        return self._own(Activity("move"), play_moves(self.executive, self._workcell, moves))
 
     def run(self, program: Program | Unparsed, options: RunOptions) -> Job:
         """Text is parsed as part of the job: beside the cycle, and with the arm at rest."""
@@ -160,13 +173,44 @@ class Host:
         return self._apply(lambda: self._tool.set_payload(mass))
 
     def obstacles(self) -> tuple[Box, ...]:
-        return tuple(self.planner.collisions.boxes)
+        return self._workcell.boxes
 
     def set_obstacles(self, boxes: Sequence[Box]) -> Job:
-        planner = self.planner.with_obstacles(boxes)
-        with self.request() as executive:
-            self.planner = planner
-            return executive.nothing()
+        return self._change(lambda: self._workcell.set_boxes(boxes))
+
+    def cell_state(self) -> CellState:
+        with self.executive.lock:
+            return self._workcell.now.state()
+
+    def set_cell(self, text: str, name: str) -> Job:
+        """The file is read as a part of the job, beside the cycle."""
+
+        def prepare() -> Cell:
+            cell = revise_cell(self._workcell.cell, text, name)
+            planner.in_cell(CellState.at_start(cell))  # so that its meshes are loaded
+            return cell
+
+        def script() -> Script:
+            self._workcell.restart((yield from self.executive.compute(prepare)))
+            return None
+
+        planner = self.planner
+        return self._apply(script)
+
+    def reset_cell(self) -> Job:
+        return self._change(lambda: self._workcell.restart(self._workcell.cell))
+
+    def force_input(self, name: str, value: bool | None) -> Job:
+        return self._change(lambda: self._workcell.force(name, value))
+
+    def set_added(self, bodies: Sequence[Body]) -> Job:
+        """Replace what MoveIt's scene has beside the cell's own things."""
+        self.planner.collisions.among((), bodies)  # loads their meshes, with no lock held
+        return self._change(lambda: self._workcell.set_added(bodies))
+
+    def variables(self) -> dict[str, Variable]:
+        run = self._last_run
+        return run.variables if run else {}
 
     def gains(self, loop: str) -> Gains:
         gains = self._gains.get(loop) or default_gains(self._as_seen, loop)
@@ -204,17 +248,22 @@ class Host:
         with self.executive.lock:
             self.executive.abandon(StoppedError("the controller was closed"))
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, planner: Planner) -> None:
         """Load or compile every kernel. A compiler beside a moving arm would starve the cycle."""
         for loop in BUILT_IN:
             for_the_dsp(loop, default_gains(self.model, loop))
         warm_up(self.model)
         if not self.runner.dsp_has_ended():  # or the user should hear why, before the long wait
-            self.planner.warm_up()
+            planner.warm_up()
 
     def _apply(self, setting: Callable[[], Script]) -> Job:
         with self.request() as executive:
             return executive.answered(executive.spawn(setting()).job)
+
+    def _change(self, change: Callable[[], None]) -> Job:
+        with self.request() as executive:
+            change()
+            return executive.nothing()
 
     def _stops_so_far(self) -> int:
         return self._buttons.total(Panel.HOST) + self.relayed_stops
@@ -232,7 +281,7 @@ class Host:
         with self._request_motion(self._stops_so_far()) as executive:
             self._jogging.make_way(activity.source)
             job = executive.own(activity, script).job
-            self._orders.program = run
+            self._orders.program, self._last_run = run, run or self._last_run
             if executive.stepping:  # a callback that waited for the checks would block them
                 job.accept()
             return job

@@ -15,10 +15,11 @@ class Command(IntEnum):
     LOAD_LOOP = 8  # first: the sequence number of the gains page
     GRIP = 9  # value: position; second_value: the most effort
     SET_OUTPUT = 10  # index; value: 0 or 1
-    SET_PAYLOAD = 11  # value: kg
+    SET_PAYLOAD = 11  # value: kg; vector: its centre in the tip
     INJECT = 12  # count: a `Disturbance`; index; value; second_value: seconds
     REFERENCE = 13  # have the drives find their references
     STOP_FINGERS = 14
+    SWITCH_ON_PATH = 15  # epoch; index; count: 0 or 1; value: the clock; second_value: lead in s
 
 
 class Result(IntEnum):

@@ -14,7 +14,7 @@ Records = NDArray[Any]  # an array of one of the structs below; a lone struct ha
 Record = Any  # one element of such an array, inside a kernel
 
 MAGIC = 0x534D5241  # "ARMS"
-VERSION = 2
+VERSION = 3
 # Counters start just short of wrapping, so that a mistake there shows in every run.
 FIRST_SEQUENCE = 2**32 - 256
 
@@ -41,6 +41,7 @@ COMMAND = _frame(
     after="<i8",
     value="<f8",
     second_value="<f8",
+    vector=("<f8", 3),
 )
 
 REPLY = _frame(command="<u4", tick="<i8", result="<u4", text="S236")

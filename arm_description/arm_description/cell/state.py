@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from arm_description.cell.bodies import Body
 from arm_description.cell.model import Cell, Part
 
@@ -16,6 +18,7 @@ class CellState:
         signals: The value of each, by name.
         forced: The inputs whose values were set by hand.
         lanes: The stretches of conveyor that moving parts are about to fill.
+        moving: The parts that are on their way there.
         added: What is in MoveIt's scene and not in the cell's file.
     """
 
@@ -25,6 +28,7 @@ class CellState:
     forced: frozenset[str] = frozenset()
     lanes: tuple[Body, ...] = ()
     added: tuple[Body, ...] = ()
+    moving: frozenset[str] = frozenset()
 
     @classmethod
     def at_start(cls, cell: Cell) -> "CellState":
@@ -44,5 +48,22 @@ class CellState:
     @cached_property
     def bodies(self) -> tuple[Body, ...]:
         """What collision checks see. A part is smaller by its skin."""
-        parts = (part.core for part in self.parts.values())
+        parts = (part.core for part in self.parts.values() if part.name not in self.moving)
         return *self.obstacles.values(), *self.added, *parts, *self.lanes
+
+    def is_like(self, other: "CellState", within: float = 1e-9) -> bool:
+        """Whether a move that is free in one is so in the other, give or take `within` metres."""
+        if self is other:
+            return True
+        if self.cell is not other.cell or len(self.bodies) != len(other.bodies):
+            return False
+        pairs = zip(self.bodies, other.bodies, strict=True)
+        return all(mine is theirs or _alike(mine, theirs, within) for mine, theirs in pairs)
+
+
+def _alike(a: Body, b: Body, within: float) -> bool:
+    if (a.name, a.held, a.shape.kind, a.shape.mesh) != (b.name, b.held, b.shape.kind, b.shape.mesh):
+        return False
+    change = np.abs(a.pose - b.pose)
+    shift = change[:3, 3].max() + a.shape.radius * change[:3, :3].max()
+    return bool(shift + np.abs(np.subtract(a.shape.size, b.shape.size)).max() <= within)

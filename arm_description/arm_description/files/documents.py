@@ -179,6 +179,15 @@ _CAUSES = {
 }
 
 
+def cause_of(problem: ErrorDetails) -> str:
+    """What is wrong with one value, in our words."""
+    if problem["type"] in ("key", "value_error"):
+        return problem["msg"].removeprefix("Value error, ")
+    cause = _CAUSES.get(problem["type"]) or problem["msg"].replace("Input should be", "must be")
+    typed = problem["input"]
+    return f"{cause}, not {typed[:40]!r}" if isinstance(typed, str) else cause
+
+
 def _explain(tree: Node, problem: ErrorDetails) -> tuple[int, int, str]:
     """A problem's depth in the file, negated so that the deepest sorts first, line and cause."""
     kind, path, context = problem["type"], problem["loc"], problem.get("ctx", {})
@@ -189,11 +198,7 @@ def _explain(tree: Node, problem: ErrorDetails) -> tuple[int, int, str]:
         cause = f"'{path[-1]}' is missing"
     elif kind == "too_long":
         cause = f"expected at most {context['max_length']} values, not {len(node.children)}"
-    elif kind in ("key", "value_error"):
-        cause = problem["msg"].removeprefix("Value error, ")
     else:
-        cause = _CAUSES.get(kind) or problem["msg"].replace("Input should be", "must be")
-        if isinstance(problem["input"], str):
-            cause += f", not {problem['input'][:40]!r}"
+        cause = cause_of(problem)
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in found)
     return -len(found), node.line, f"{where.removeprefix('.')}: {cause}" if where else cause

@@ -1,13 +1,15 @@
 """A jog command, checked and turned into arrays."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.cell.model import WORLD, Cell
 from arm_description.errors import suggest
 from arm_description.model import Array
 from arm_kinematics.errors import InputError
@@ -60,9 +62,24 @@ def checked_form(command: JointJog | ToolJog, joint_names: tuple[str, ...]) -> J
     return ToolJog(linear, angular, command.frame, placement(command.tool, "tool"), step)
 
 
+def in_base(
+    command: JointJog | ToolJog, cell: Cell, frame_pose: Callable[[str], Array]
+) -> JointJog | ToolJog:
+    """A jog along the axes of a cell's frame, as one along the base's. Any other stays as it is."""
+    if not isinstance(command, ToolJog) or str(command.frame) not in (*cell.frames, WORLD):
+        return command
+    axes = frame_pose(command.frame)[:3, :3]
+    linear, angular = (
+        axes @ as_vector(getattr(command, n), "xyz", n) for n in ("linear", "angular")
+    )
+    return replace(command, linear=linear, angular=angular, frame="base")
+
+
 def checked(command: JointJog | ToolJog, planner: Planner) -> JogSpec | None:
     """The command as a request; None if it asks the arm to stand still."""
-    command = checked_form(command, planner.model.joint_names)
+    command = checked_form(
+        in_base(command, planner.state.cell, planner.frame_pose), planner.model.joint_names
+    )
     if isinstance(command, JointJog):
         frame, tool = "joints", np.eye(4)
         velocity = leading = np.asarray(command.velocities, float)

@@ -72,6 +72,9 @@ class FakeHardware(Hardware):
     def set_payload(self, mass: float) -> None:
         self._dynamics.set_payload(mass)
 
+    def place_payload(self, centre: Array) -> None:
+        self._dynamics.place_payload(centre)
+
     def inject(self, disturbance: Disturbance, index: int, value: float, duration: float) -> None:
         if disturbance is Disturbance.GRIP_OBJECT:
             self._place_object(value)

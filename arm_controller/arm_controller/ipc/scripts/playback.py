@@ -1,28 +1,40 @@
 """The script that plans moves and plays them, and the parts that a program's run shares."""
 
+import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Script, Waiting
 from arm_controller.ipc.faults import shown
+from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
+from arm_controller.link.codes import Command
 from arm_description.model import Array
-from arm_motion import Move, Planner
+from arm_motion import Move, Plan
 from arm_motion.plan import Trajectory
 from arm_motion.programs import Program, parse_program
+from arm_motion.switches import Trigger, place_switches
 
 _IN_POSITION = 5e-5  # rad or m, or two encoder counts if that is more
 _SETTLING_TIME = 0.3  # s after which a motion is done though it is not yet in position
 _ARRIVAL_TIME = 1.0  # s after which it has failed, if it is still far off
+_SWITCH_NOTICE = 0.5  # s by which the DSP hears of an output before it is due
 
 
-def play_moves(executive: Executive, planner: Planner, moves: Sequence[Move]) -> Script:
+def play_moves(executive: Executive, workcell: Workcell, moves: Sequence[Move]) -> Script:
     start = yield from at_rest(executive)
-    plan = yield from executive.compute(partial(planner.plan, start, moves))
+    planner = workcell.planner
+
+    def prepare() -> tuple[Plan, Sequence[Trigger]]:
+        plan = planner.plan(start, moves)
+        return plan, place_switches(plan, plan.starts, moves, planner)
+
+    plan, triggers = yield from executive.compute(prepare)
     notes, began = announce(executive, plan.notes), executive.card.time
     for number, move in enumerate(moves, 1):
         executive.monitor.note("step_name", f"{number} {move.kind.capitalize()} move")
@@ -30,7 +42,7 @@ def play_moves(executive: Executive, planner: Planner, moves: Sequence[Move]) ->
     def report(time: float) -> None:
         executive.report(step=str(plan.move_at(time) + 1), progress=time / (plan.duration or 1.0))
 
-    yield from follow(executive, plan, report)
+    yield from follow(executive, plan, report, triggers)
     duration = executive.card.time - began
     yield from settle(executive)
     return Outcome(duration, notes)
@@ -97,12 +109,26 @@ def elapsed(executive: Executive, trajectory: Trajectory) -> float:
 
 
 def follow(
-    executive: Executive, trajectory: Trajectory, report: Callable[[float], None]
+    executive: Executive,
+    trajectory: Trajectory,
+    report: Callable[[float], None],
+    triggers: Sequence[Trigger] = (),
 ) -> Waiting[None]:
-    feeder = executive.feeder
+    feeder, unsent, ticket = executive.feeder, deque(triggers), None
     feeder.follow(lambda _: trajectory)
-    while not feeder.finished:
-        report(elapsed(executive, trajectory))
+    while True:
+        time, accepted = elapsed(executive, trajectory), feeder.trajectory is trajectory
+        horizon = math.inf if feeder.finished else time + _SWITCH_NOTICE
+        while accepted and unsent and unsent[0].time - max(unsent[0].lead, 0.0) <= horizon:
+            due = unsent.popleft()
+            place = {"epoch": executive.card.epoch, "value": feeder.clock_at(due.time)}
+            what = {"second_value": due.lead, "index": due.line, "count": due.value}
+            ticket = executive.card.send(Command.SWITCH_ON_PATH, **place, **what)
+        if feeder.finished:
+            break
+        report(time)
         yield
     report(trajectory.duration)
+    if ticket:
+        yield from executive.answer(ticket)
     yield from arrive(executive)

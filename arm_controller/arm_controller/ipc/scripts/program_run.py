@@ -65,6 +65,7 @@ class ProgramRun:
         self._executive, self._tool, self._planner = executive, tool, planner
         self._given, self._options = program, options
         self.cycles = options.cycles
+        self.variables: dict = {}
         self._each_step, self._one_step = options.single_step, False
         self._named: set[Step] = set()
         self._now: Callable[[], float] | None = None  # the time in a motion of several steps

@@ -4,19 +4,22 @@ from arm_controller.checks import checked_grip, digital_line, require_between
 from arm_controller.dsp.fingers import STALL_TIME
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script
+from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
 from arm_controller.link.codes import Command
 from arm_description.model import DIGITAL_LINES
 
+_REPLACED = "replaced by a new gripper command"
+
 
 class Tool:
-    def __init__(self, executive: Executive) -> None:
-        self._executive = executive
+    def __init__(self, executive: Executive, workcell: Workcell) -> None:
+        self._executive, self._workcell = executive, workcell
         self._grips = 0
 
     @property
     def inputs(self) -> tuple[bool, ...]:
-        return _bits(int(self._executive.card.sample["inputs"]))
+        return _bits(self._workcell.inputs)
 
     @property
     def outputs(self) -> tuple[bool, ...]:
@@ -39,25 +42,26 @@ class Tool:
 
     def set_payload(self, mass: float) -> Script:
         require_between("the payload in kg", mass, 0.0, self._executive.model.max_payload)
-        yield from self._executive.ask(Command.SET_PAYLOAD, value=mass)
-        self._executive.monitor.payload = float(mass)
-        self._executive.monitor.note("payload", f"{mass:g}")
-        return None
+        return (yield from self._workcell.state_payload(float(mass)))
 
     def _grip(self, target: float, effort: float, tolerance: float) -> Script:
         executive, card = self._executive, self._executive.card
         mine = self._grips = self._grips + 1
-        began = moved = card.time
+        began = card.time
         mark = self.gripper_position
         try:
             stops = executive.stops
+            yield from self._workcell.foresee_grip(target)
+            if mine != self._grips:
+                raise StoppedError(_REPLACED)
+            moved = card.time
             yield from executive.ask(Command.GRIP, value=target, second_value=effort, count=stops)
             gripper = executive.model.gripper
             ends = {gripper.open: "open", gripper.closed: "close"} if gripper else {}
             executive.monitor.note("grip", ends.get(target, f"{target:.9g}"))
             while abs(self.gripper_position - target) > tolerance:
                 if mine != self._grips:
-                    raise StoppedError("replaced by a new gripper command")
+                    raise StoppedError(_REPLACED)
                 if fault := executive.monitor.fault:
                     raise FaultError(fault)
                 if not executive.powered:
@@ -65,6 +69,7 @@ class Tool:
                 if abs(self.gripper_position - mark) > tolerance:
                     mark, moved = self.gripper_position, card.time
                 elif card.time - moved >= STALL_TIME + card.delay:
+                    self._workcell.now.stall()
                     return Outcome(card.time - began, stalled=True)
                 yield
         except GeneratorExit:
