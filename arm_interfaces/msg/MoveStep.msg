@@ -1,8 +1,8 @@
 # One move, in SI units. A number left at 0 and a text left empty take their defaults.
 
-string kind            # "joint", "via", "line", "arc", "circle" or "spline"
-Target[] targets       # one for joint and line; via and end for arc; none for circle; else any
-float64 speed          # a share of the limits for joint and via; else the tool's, in m/s
+string kind            # "joint", "via", "free", "line", "arc", "circle" or "spline"
+Target[] targets       # one for joint, free, line; via and end for arc; none for circle; else any
+float64 speed          # a share of the limits for joint, via, free; else the tool's, in m/s
 float64 duration       # in place of a speed
 float64 acceleration   # a share of the limits
 float64 angular_speed  # the fastest that the tool may turn

@@ -14,7 +14,7 @@ string[] notes    # ways in which it differed from what was asked
 
 Fault fault       # for FAULTED
 
-# For BAD_MOVE and BAD_PROGRAM:
+# For BAD_MOVE and BAD_PROGRAM. With REFUSED, the cause may be "file" or "signal".
 string cause      # "invalid", "reach", "range", "singularity", "branch" or "collision"
 string reason
 float64 fraction  # how far along the move it fails, from 0 to 1; NaN if at no one place

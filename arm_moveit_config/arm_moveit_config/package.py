@@ -37,7 +37,7 @@ def write_package(
     args: Mapping[str, str] | None = None,
     force: bool = False,
 ) -> str:
-    """Write the package for an arm or a cell, named as for `load_arm`, and return the package's name.
+    """Write the package for an arm or a cell, named as for `load_arm`, and return its name.
 
     A folder that has files is refused. With `force`, only what describes the arm is replaced.
     """

@@ -5,11 +5,14 @@ import pytest
 from lxml import etree
 
 from arm_analysis.study import Variable, holding_torques, sweep
+from arm_analysis.study.layout import Layout
 from arm_analysis.study.variables import Design
-from arm_description import ArmError
+from arm_description import ArmError, load_cell
 from arm_kinematics import Kinematics
 from arm_motion.programs import parse_program
 from support.arms import arm as model_of
+from support.oracle import Oracle
+from support.urdfs import write
 
 LIFT = """
 format: 1
@@ -57,6 +60,62 @@ def test_a_sweep_tells_the_designs_that_can_do_the_job_from_those_that_cannot():
     assert result.best.values == (100, 100) and "4 of 6" in result.verdict()
 
 
+CELL = """
+units: {length: m, angle: rad}
+arm: industrial6
+frames:
+  pallet: {origin: [0.4, 0, 0.1], x: [0.4, 1, 0.1], y: [0, 0, 0.1]}
+  corner: {frame: pallet, xyz: [0.1, 0, 0]}
+obstacles:
+  deck: {box: [0.1, 0.1, 0.1], frame: pallet, xyz: [0, 0, -0.05]}
+  post: {sphere: 0.05, xyz: [-0.6, 0, 0.1]}
+parts:
+  carton: {box: [0.05, 0.05, 0.05], mass: 1, frame: pallet, xyz: [0, 0, 0.025]}
+signals:
+  ask: {output: 0}
+  answer: {input: 0, follows: ask, after: 0.5}
+"""
+VISIT = """
+frame: pallet
+steps:
+  - set_output: {number: 0, value: on}
+  - wait_input: {number: 0}
+  - move_joint: {to: {xyz: [0, 0, 200], rpy: [180, 0, 90]}}
+"""
+
+
+@pytest.fixture
+def cell(tmp_path):
+    return load_cell(write(tmp_path, "cell.yaml", CELL))
+
+
+def test_a_frame_takes_what_is_in_it_along_and_the_arm_leaves_the_rest_behind(cell):
+    design = Design(cell.arm, parse_program(LIFT), layout=Layout.of(cell))
+    for change in ("pallet.yaw", 180), ("pallet.y", 50), ("mount.z", 200), ("payload", 2):
+        design = design.changed(*change)
+    moved, home = design.cell, cell.arm.home
+    assert moved.frames["corner"][:3, 3] == pytest.approx([0.3, 0.05, 0.1])
+    assert moved.obstacles["deck"].pose[:3, 3] == pytest.approx([0.4, 0.05, 0.05])
+    assert moved.obstacles["post"].pose[:3, 3] == pytest.approx([-0.6, 0, 0.1])
+    assert (moved.parts["carton"].mass, design.payload) == (2, 0)
+    assert Oracle(moved.arm).pose(home)[:3, 3] == pytest.approx([0.41, 0, 0.61])
+    assert moved.arm.drives == cell.arm.drives
+
+
+def test_a_sweep_finds_where_a_job_is_in_reach_and_quickest(cell):
+    variables = [Variable.parse("pallet.x=410,800"), Variable.parse("mount.x=0,390")]
+    trials = {each.values: each for each in sweep(cell, parse_program(VISIT), variables).trials}
+    assert "reach" in trials[800, 0].failure and "deck" in trials[410, 390].failure
+    assert not trials[410, 0].failure and trials[410, 0].cycle_time > 0.5
+    assert trials[800, 390].cycle_time == pytest.approx(trials[410, 0].cycle_time, abs=0.02)
+
+
+def test_a_program_that_does_not_end_fails_at_the_time_limit(cell):
+    program = parse_program("steps: [{wait_input: {number: 0}}]")
+    result = sweep(cell, program, [Variable.parse("mount.yaw=-10")], time_limit=2)
+    assert result.best is None and "not ended after 2 s" in result.trials[0].failure
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -64,6 +123,8 @@ def test_a_sweep_tells_the_designs_that_can_do_the_job_from_those_that_cannot():
         ("speed=0,50", "from 1 to 100"),
         ("payload=1:2:5000", "1 to 50 values"),
         ("payload=heavy", "NAME=A,B,C"),
+        ("pallet.x=1", "no variable 'pallet.x'"),
+        ("mount.x=inf", "must be from"),
         ("payload=nan", "must be from"),
     ],
 )

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from moveit_msgs.msg import AllowedCollisionEntry, CollisionObject, PlanningScene
-from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
+from moveit_msgs.msg import CollisionObject
 from std_msgs.msg import String
 
 from arm_description.model_json import model_to_json
@@ -14,53 +13,11 @@ from arm_kinematics import Box, Kinematics
 from arm_kinematics.ros.boxes import box_message
 from support.arms import arm
 from support.ros import Client, new_namespace, start_node
+from support.scene_stand_in import MoveGroup
 
 # A base other than the root shows up any confusion of the two.
 MODEL = arm("industrial6", base="base")
 FLOOR = "controller:floor"
-
-
-class MoveGroup:
-    """Like the real one, it starts with no floor, and takes a matrix only as a whole."""
-
-    def __init__(self, client):
-        self.applied = self.refusals = 0
-        self.clear()
-        client.create_service(GetPlanningScene, "get_planning_scene", self._get)
-        client.create_service(ApplyPlanningScene, "apply_planning_scene", self._apply)
-        self.obstacles = client.create_publisher(Obstacles, "arm_controller/obstacles", LATCHED)
-
-    def clear(self):
-        self.objects, self.looks = {"users_table": CollisionObject(id="users_table")}, 0
-        self.matrix = PlanningScene().allowed_collision_matrix
-        self.matrix.entry_names = ["link_1", "link_2", "users_glove"]
-        rows = [[False, True, True], [True, False, True], [True, True, True]]
-        self.matrix.entry_values = [AllowedCollisionEntry(enabled=row) for row in rows]
-        self.matrix.default_entry_names, self.matrix.default_entry_values = ["users_glove"], [True]
-
-    def may_touch(self, name):
-        names = self.matrix.entry_names
-        row = self.matrix.entry_values[names.index(name)].enabled
-        return {other for other, allowed in zip(names, row, strict=True) if allowed}
-
-    def _get(self, _, response):
-        self.looks += 1
-        response.scene.allowed_collision_matrix = self.matrix
-        response.scene.world.collision_objects = [CollisionObject(id=id) for id in self.objects]
-        return response
-
-    def _apply(self, request, response):
-        assert request.scene.is_diff and request.scene.robot_state.is_diff
-        if self.refusals:
-            self.refusals -= 1
-            return response
-        response.success = True
-        self.matrix, self.applied = request.scene.allowed_collision_matrix, self.applied + 1
-        for each in request.scene.world.collision_objects:
-            self.objects[each.id] = each
-            if each.operation == CollisionObject.REMOVE:
-                del self.objects[each.id]
-        return response
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ from ament_index_python import get_package_share_path
 from arm_description import load_arm
 from arm_description.files.folders import cache_folder
 from arm_kinematics import Kinematics
+from support.cells_in_ros import down_at, pick_plank, write_cell
 from support.marker import Viewer
 from support.processes import ROOT, START_TIMEOUT, Process, require_tool, wait_until
 from support.ros import Transforms
@@ -32,7 +33,7 @@ WIDTH, HEIGHT = 1000, 800
 def screen(tmp_path):
     """The environment of a new X server, which only this machine can reach."""
     require_tool("xdotool")
-    size = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24"]
+    size = ["-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", tmp_path]
     with Process([require_tool("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", *size]) as server:
         number = wait_until(lambda: [word for word in server.output.split() if word.isdigit()])[0]
         yield {
@@ -73,6 +74,23 @@ def test_the_arms_own_view_connects_to_the_marker(screen):
         for topic in "robot_description", "arm_marker/update", "arm_marker/ghost":
             client.spin_until(lambda topic=topic: rviz_uses(client, topic), START_TIMEOUT)
         assert np.allclose(Viewer(client).pose, launch.arm.pose, atol=1e-3)
+
+
+def test_rviz_shows_the_cell_and_the_part_that_is_carried(screen, tmp_path):
+    def middle_of_the_parts():
+        """The mean row of the pixels that have their colour, or None if too few do."""
+        file = tmp_path / "Xvfb_screen0"
+        pixels = np.frombuffer(file.read_bytes()[-4 * WIDTH * HEIGHT :], "u1").reshape(-1, WIDTH, 4)
+        blue, green, red = (pixels[..., i].astype(float) for i in range(3))
+        ours = (red > 60) & (abs(green - 0.706 * red) < 3) & (abs(blue - 0.294 * red) < 3)
+        return np.nonzero(ours)[0].mean() if ours.sum() > 500 else None
+
+    with launched("arm_bringup", "arm.launch.py", env=screen, arm=write_cell(tmp_path)) as launch:
+        arm, row = launch.arm, wait_until(middle_of_the_parts, START_TIMEOUT)
+        pick_plank(arm)
+        arm.move_line(down_at(0.41, 0, 0.45), tool="cup")
+        wait_until(lambda: (middle_of_the_parts() or row) < row - 50, START_TIMEOUT)
+    assert "Could not load" not in launch.output
 
 
 def test_the_marker_is_dragged_with_the_mouse_and_its_menu_moves_the_arm(screen, tmp_path):

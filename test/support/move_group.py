@@ -95,6 +95,10 @@ class MoveIt:
         world = self._scene(PlanningSceneComponents.WORLD_OBJECT_NAMES).world
         return {each.id for each in world.collision_objects}
 
+    def attached_objects(self):
+        state = self._scene(PlanningSceneComponents.ROBOT_STATE_ATTACHED_OBJECTS).robot_state
+        return {each.object.id for each in state.attached_collision_objects}
+
     def _scene(self, components):
         request = GetPlanningScene.Request()
         request.components.components = components

@@ -4,6 +4,7 @@ import os
 import signal
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 import yaml
@@ -26,6 +27,8 @@ def require_packages(*names):
 
 def source_of(name):
     """What to give as `arm`."""
+    if isinstance(name, Path):
+        return name
     if name == "ur5":
         path = REAL_FOLDER.parent / "planning/ur5/ur5.urdf"
         return path if path.exists() else pytest.skip(f"{path} is absent")
@@ -83,7 +86,8 @@ def launched_with_moveit(name, prefix, env=os.environ, **arguments):
     """Our own package for industrial6. For any other arm, a new one, installed into `prefix`."""
     package = "arm_moveit_config"
     if name != "industrial6":
-        package = write_package(source_of(name), prefix / "share" / f"{name}_moveit_config")
+        folder = prefix / "share" / f"{Path(name).stem}_moveit_config"
+        package = write_package(source_of(name), folder)
         index = prefix / "share/ament_index/resource_index/packages"
         index.mkdir(parents=True)
         (index / package).touch()

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arm_analysis.parallel import Progress, on_all_cores
+from arm_analysis.study.layout import Layout
 from arm_analysis.study.variables import Design, Variable
 from arm_analysis.summary import Summary
 from arm_controller import Arm, Telemetry
+from arm_description.cell.model import Cell, as_cell
 from arm_description.errors import ArmError
 from arm_description.model import ArmModel, Array
 from arm_motion.programs import Program, parse_program
@@ -85,44 +87,54 @@ class Sweep:
 
 
 def sweep(
-    model: ArmModel,
+    model: ArmModel | Cell,
     program: Program,
     variables: Sequence[Variable],
     *,
     tolerance: float = 0.001,
+    time_limit: float = 300.0,
     progress: Progress | None = None,
 ) -> Sweep:
-    """A design can do the job if it ends the program with no fault, no motor above its rated RMS
-    torque or at its peak, and the tool always within `tolerance` metres of its command."""
+    """A design can do the job if it ends the program within `time_limit` seconds with no fault, no
+    motor above its rated RMS torque or at its peak, and the tool always within `tolerance` metres
+    of its command."""
+    cell = as_cell(model)
     if len({each.name for each in variables}) != len(variables) or len(variables) not in (1, 2):
         raise ArmError("a sweep takes one variable, or two different ones")
     for variable in variables:
-        variable.check(model)
-    if waits := [step for step in program.steps if step.kind == "wait_input"]:
-        raise ArmError(f"{program.name}:{waits[0].line}: a study has no inputs to wait for")
+        variable.check(cell)
+    waits = [step for step in program.steps if step.kind == "wait_input"]
+    if waits and not any(signal.driven for signal in cell.signals.values()):
+        cause = "a study has no inputs to wait for, unless a cell drives them"
+        raise ArmError(f"{program.name}:{waits[0].line}: {cause}")
     grid = list(itertools.product(*(each.values for each in variables)))
     if len(grid) > MAX_DESIGNS:
         raise ArmError(f"that makes {len(grid)} designs, and the limit is {MAX_DESIGNS}")
     names = [each.name for each in variables]
-    cases = [(model, program.text, program.name, names, values, tolerance) for values in grid]
+    cases = [
+        (cell, program.text, program.name, names, values, tolerance, time_limit) for values in grid
+    ]
     trials = on_all_cores(_try, cases, progress)
-    return Sweep(program.name, model.joint_names, tuple(variables), tuple(trials))
+    return Sweep(program.name, cell.arm.joint_names, tuple(variables), tuple(trials))
 
 
 def _try(
-    model: ArmModel,
+    cell: Cell,
     text: str,
     name: str,
     variables: Sequence[str],
     values: tuple[float, ...],
     tolerance: float,
+    time_limit: float,
 ) -> Trial:
-    design = Design(model, parse_program(text, name))
+    model = cell.arm
+    design = Design(model, parse_program(text, name), layout=Layout.of(cell))
     for variable, value in zip(variables, values, strict=True):
         design = design.changed(variable, value)
-    summary, batches = Summary(design.model), []
+    batches = []
     try:
-        with Arm.simulated(design.model) as arm:
+        with Arm.simulated(design.cell) as arm:
+            summary = Summary(arm.model)
             arm.set_payload(design.payload)
             arm.set_override(design.speed)
             arm.sleep(0.2)
@@ -130,7 +142,10 @@ def _try(
                 return Trial(values, fault.message)
             arm.watch(lambda batch: batches.append(batch))
             job = arm.run(design.program, approach=False, wait=False)
+            deadline = arm.status.time + time_limit
             while batches or not job.done:
+                if not job.done and arm.status.time > deadline:
+                    return Trial(values, f"the program has not ended after {time_limit:g} s")
                 arm.sleep(0.0 if job.done else 0.1)
                 summary(Telemetry.join(batches))
                 batches.clear()

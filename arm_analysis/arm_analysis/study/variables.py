@@ -1,11 +1,13 @@
 """The design variables of a sweep, and the arm and program that their values make."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from lxml import etree
 
+from arm_analysis.study.layout import COORDINATES, MOUNT, Layout
+from arm_description.cell.model import Cell, as_cell
 from arm_description.errors import ArmError, suggest
 from arm_description.model import ArmModel, Array, Joint
 from arm_motion.programs import Draft, Program
@@ -15,7 +17,11 @@ MAX_VALUES = 50
 
 @dataclass(frozen=True)
 class Variable:
-    """`JOINT.gear`; `JOINT.length` in mm, to the next joint; `payload` in kg; `speed` in %."""
+    """`JOINT.gear`; `JOINT.length` in mm, to the next joint; `payload` in kg; `speed` in %.
+
+    Or where the arm or a frame of its cell stands, in mm and degrees: `mount.x` to `mount.yaw`,
+    and `FRAME.x` to `FRAME.yaw`.
+    """
 
     name: str
     values: tuple[float, ...]
@@ -33,16 +39,19 @@ class Variable:
         except ValueError:
             raise ArmError(f"write NAME=A,B,C or NAME=FIRST:LAST:COUNT, not {text!r:.80}") from None
 
-    def check(self, model: ArmModel) -> None:
-        own = [f"{joint}.{what}" for joint in model.joint_names for what in ("gear", "length")]
-        if self.name not in (known := ["payload", "speed", *own]):
+    def check(self, arm: ArmModel | Cell) -> None:
+        cell = as_cell(arm)
+        model, (joint, _, what) = cell.arm, self.name.rpartition(".")
+        places = [f"{name}.{each}" for name in (MOUNT, *cell.frames) for each in COORDINATES]
+        own = [f"{name}.{each}" for name in model.joint_names for each in ("gear", "length")]
+        if self.name not in (known := ["payload", "speed", *own, *places]):
             raise ArmError(f"there is no variable {self.name!r:.80}; {suggest(self.name, known)}")
         if not 0 < len(self.values) <= MAX_VALUES:
             raise ArmError(f"{self.name} needs 1 to {MAX_VALUES} values")
-        least, most = {"payload": (0, 1e4), "speed": (1, 100)}.get(self.name, (0.01, 1e5))
+        usual = (-1e5 if what in COORDINATES else 0.01), 1e5
+        least, most = {"payload": (0, 1e4), "speed": (1, 100)}.get(self.name, usual)
         if not all(least <= value <= most for value in self.values):
             raise ArmError(f"each value of {self.name} must be from {least:g} to {most:g}")
-        joint, _, what = self.name.rpartition(".")
         if what == "length" and np.linalg.norm(_span(model, joint)[1]) < 1e-4:
             raise ArmError(f"there is no length to vary: the next joint is at {joint}'s own origin")
 
@@ -53,6 +62,11 @@ class Design:
     program: Program
     payload: float = 0.0  # at the start
     speed: float = 1.0
+    layout: Layout = field(default_factory=Layout.bare)
+
+    @property
+    def cell(self) -> Cell:
+        return self.layout.round(self.model)
 
     def changed(self, name: str, value: float) -> "Design":
         joint, _, what = name.rpartition(".")
@@ -60,6 +74,8 @@ class Design:
             return replace(self, speed=value / 100)
         if what == "payload":
             return self._carrying(value)
+        if what in COORDINATES:
+            return replace(self, layout=self.layout.moved(joint, what, value))
         change = _geared if what == "gear" else _stretched
         return replace(self, model=change(self.model, joint, value))
 
@@ -70,7 +86,11 @@ class Design:
         for step in picks:
             draft = draft.replace_step(step.number, {"payload": mass})
         model = replace(self.model, max_payload=max(self.model.max_payload, mass))
-        return replace(self, model=model, program=draft.program, payload=0.0 if picks else mass)
+        layout, throughout = (
+            self.layout.with_parts_of(mass),
+            not (picks or self.layout.source.file.parts),
+        )
+        return Design(model, draft.program, mass * throughout, self.speed, layout)
 
 
 def _geared(model: ArmModel, joint: str, gear: float) -> ArmModel:

@@ -36,11 +36,11 @@ def sim(
     from arm_pendant.opening import TOKEN_VARIABLE, announce
 
     sys.setswitchinterval(0.001)  # so that a stop gets its turn beside a thread that parses
-    model = options.load(arm, base, tip, prefix, arg)
-    print(f"Starting {model.name}. A first start compiles for a while.", flush=True)
+    cell = options.load_cell(arm, base, tip, prefix, arg)
+    print(f"Starting {cell.arm.name}. A first start compiles for a while.", flush=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         robot = Arm.simulated(
-            model,
+            cell,
             realtime=True,
             loop=loop or "fuzzy",
             gains=gains,

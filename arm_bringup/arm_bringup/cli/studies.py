@@ -25,7 +25,8 @@ def study(
         list[str] | None,
         typer.Option(
             metavar="NAME=VALUES",
-            help="JOINT.gear, JOINT.length (mm), payload (kg) or speed (per cent), "
+            help="JOINT.gear, JOINT.length (mm), payload (kg), speed (per cent), or where the arm "
+            "or a frame stands: mount.x to mount.yaw, FRAME.x to FRAME.yaw (mm, degrees); "
             "as A,B,C or FIRST:LAST:COUNT. Give it once or twice.",
         ),
     ] = None,
@@ -33,6 +34,10 @@ def study(
         float,
         typer.Option(metavar="MM", min=0, help="How far the tool may stray from its command."),
     ] = 1.0,
+    time_limit: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", min=1, help="Of simulated time, for each design."),
+    ] = 300.0,
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", metavar="FILE", help="An HTML report, with the workspace."),
@@ -49,10 +54,8 @@ def study(
 
     if bool(program) != bool(vary):
         raise typer.BadParameter("a sweep needs both --program and --vary")
-    model, variables = (
-        options.load(arm, base, tip, prefix, arg),
-        list(map(study.Variable.parse, vary or ())),
-    )
+    cell = options.load_cell(arm, base, tip, prefix, arg)
+    model, variables = cell.arm, list(map(study.Variable.parse, vary or ()))
     with ExitStack() as stack:
         file = stack.enter_context(writing(output)) if output else None
         holding, sweep = study.holding_torques(model), None
@@ -60,7 +63,12 @@ def study(
             with progress_bar("trying designs") as show:
                 job = options.load_program(program)
                 sweep = study.sweep(
-                    model, job, variables, tolerance=tolerance / 1000, progress=show
+                    cell,
+                    job,
+                    variables,
+                    tolerance=tolerance / 1000,
+                    time_limit=time_limit,
+                    progress=show,
                 )
             align = ">" * (len(variables) + 4) + "<"
             print(columns(sweep.table(), align), sweep.verdict(), sep="\n")

@@ -21,6 +21,7 @@ from arm_description.errors import ArmError
 from arm_description.model import Array
 from arm_description.ros import ArmNode, from_pose, pose_message, run
 from arm_kinematics import IKError, Kinematics
+from arm_kinematics.ros.cells import follow_cell
 from arm_kinematics.ros.scene import Scene
 from arm_kinematics.ros.transforms import Transforms
 from arm_moveit_config.srdf import ARM
@@ -64,7 +65,8 @@ class CartesianPathNode(ArmNode):
         super().__init__("arm_cartesian_path")
         self._group = self.setting("group", ARM, "The group whose IK finds the given poses again")
         take_states = self.poll(JointState, "joint_states", depth=2)
-        self._scene = Scene(self.model, take_states, Transforms(self, self.model.root))
+        cell = follow_cell(self, self.cell)
+        self._scene = Scene(cell, take_states, Transforms(self, self.model.root))
         self._scene.kinematics.warm_up()
         self._concurrent = ReentrantCallbackGroup()
         self._move_group: Any = self.create_client(

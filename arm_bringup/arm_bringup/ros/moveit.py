@@ -61,7 +61,7 @@ def moveit_launch(config: MoveItConfigs, arm: dict[str, str]) -> LaunchDescripti
             DeclareLaunchArgument(
                 "scene",
                 default_value="true",
-                description="Whether MoveIt gets the controller's floor and obstacles",
+                description="Whether MoveIt's scene and the controller's cell are kept alike",
             ),
             GroupAction(
                 [IncludeLaunchDescription(str(stack), launch_arguments=[("rviz", "false")])]

@@ -1,155 +1,139 @@
-"""Keeps the controller's floor and obstacles in move_group's planning scene."""
+"""Keeps the controller's cell in move_group's scene, and the user's objects there in the cell."""
 
-from functools import partial
-from itertools import product
+import time
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from moveit_msgs.msg import (
-    AllowedCollisionEntry,
-    AllowedCollisionMatrix,
-    CollisionObject,
-    ObjectColor,
-    PlanningScene,
-    PlanningSceneComponents,
-)
+from moveit_msgs.msg import PlanningScene, PlanningSceneComponents
 from moveit_msgs.srv import ApplyPlanningScene, GetPlanningScene
-from shape_msgs.msg import SolidPrimitive
-from std_msgs.msg import ColorRGBA, String
+from std_msgs.msg import String
 
-from arm_description.cell.model import FLOOR
-from arm_description.model import ArmModel
+from arm_bringup.ros.surroundings import Objects, Surroundings
+from arm_bringup.ros.users_objects import UsersObjects
+from arm_description.cell.bodies import Body
+from arm_description.cell.model import Cell
+from arm_description.errors import ArmError
 from arm_description.model_json import model_from_json
-from arm_description.poses import pose_from_rpy
-from arm_description.ros import LATCHED, BaseNode, pose_message, run
+from arm_description.ros import LATCHED, BaseNode, run
 from arm_interfaces.msg import Obstacles
-from arm_kinematics import Box, Collisions, Kinematics
+from arm_interfaces.srv import SetAdded
+from arm_kinematics import Box
 from arm_kinematics.ros.boxes import from_box
+from arm_kinematics.ros.cells import body_message, follow_cell
 
-OURS = "controller:"  # begins the id of each object that we keep there
 _PERIOD = 0.25  # s between looks at the scene, which move_group may have lost or a user cleared
-_FLOOR_THICKNESS = 0.05  # m
-_GREY = ColorRGBA(r=0.6, g=0.6, b=0.6, a=0.7)
-_WANTED = PlanningSceneComponents(
-    components=PlanningSceneComponents.WORLD_OBJECT_NAMES
+_PATIENCE = 5.0  # s, and twice that the next time, before an answer counts as lost
+_NAMES = (
+    PlanningSceneComponents.WORLD_OBJECT_NAMES
+    | PlanningSceneComponents.ROBOT_STATE_ATTACHED_OBJECTS
     | PlanningSceneComponents.ALLOWED_COLLISION_MATRIX
 )
+_SHAPES = _NAMES | PlanningSceneComponents.WORLD_OBJECT_GEOMETRY
 
 
-class Surroundings:
-    """What `Collisions` keeps the arm out of, and the links that it does not hold to that."""
+class _Errand:
+    """One request at a time, to any of its services: a mesh can take seconds to arrive."""
 
-    def __init__(self, model: ArmModel) -> None:
-        self._model = model
-        kinematics = Kinematics(model)
-        width, centre = 4 * kinematics.reach, (0, 0, -_FLOOR_THICKNESS / 2)
-        pose = kinematics.frames(model.home)[model.root] @ pose_from_rpy(centre, (0, 0, 0))
-        self._floor = Box(FLOOR, np.array([width, width, _FLOOR_THICKNESS]), pose)
-        standing = {
-            link
-            for link in model.links
-            if not any(joint.name in model.joint_names for joint in model.chain(link))
-        }
-        self._unchecked = standing | model.estimated_shapes
-        self._on_floor = {
-            link for pair in Collisions(model).ignored if FLOOR in pair for link in pair - {FLOOR}
-        }
+    def __init__(self) -> None:
+        self._open: tuple[Any, Any] | None = None
+        self._deadline, self._patience = 0.0, _PATIENCE
 
-    def difference(
-        self, scene: PlanningScene, boxes: list[Box], changed: bool
-    ) -> PlanningScene | None:
-        """What `scene` lacks, or None. It has no shapes, so `changed` says if `boxes` are new."""
-        objects = self._objects([self._floor] * self._model.floor + boxes)
-        present = {each.id for each in scene.world.collision_objects if each.id.startswith(OURS)}
-        allowed = {*product(objects, self._unchecked), *product([OURS + FLOOR], self._on_floor)}
-        matrix = _allowing(scene.allowed_collision_matrix, allowed)
-        if not changed and present == objects.keys() and matrix == scene.allowed_collision_matrix:
-            return None
-        gone = [
-            CollisionObject(id=name, operation=CollisionObject.REMOVE)
-            for name in present - objects.keys()
-        ]
-        diff = PlanningScene(is_diff=True, allowed_collision_matrix=matrix)
-        diff.robot_state.is_diff = True
-        diff.world.collision_objects = [*gone, *objects.values()]
-        diff.object_colors = [ObjectColor(id=name, color=_GREY) for name in objects]
-        return diff
+    def is_free(self) -> bool:
+        if self._open and time.monotonic() > self._deadline:
+            (client, future), self._open = self._open, None
+            client.remove_pending_request(future)
+            self._patience *= 2
+        return self._open is None
 
-    def _objects(self, boxes: list[Box]) -> dict[str, CollisionObject]:
-        """Boxes of one name are one object."""
-        objects: dict[str, CollisionObject] = {}
-        for box in boxes:
-            each = objects.setdefault(OURS + box.name, CollisionObject(id=OURS + box.name))
-            each.header.frame_id = self._model.base
-            each.primitives.append(
-                SolidPrimitive(type=SolidPrimitive.BOX, dimensions=box.size.tolist())
-            )
-            each.primitive_poses.append(pose_message(box.pose))
-        return objects
+    def ask(self, client: Any, request: Any, then: Callable[[Any], None]) -> None:
+        def answered(_: object) -> None:
+            if self._open and self._open[1] is future:
+                self._open, self._patience = None, _PATIENCE
+                then(future.result())
 
-
-def _allowing(
-    matrix: AllowedCollisionMatrix, pairs: set[tuple[str, str]]
-) -> AllowedCollisionMatrix:
-    """A copy that also allows `pairs`. MoveIt takes a matrix only as a whole."""
-    old = list(matrix.entry_names)
-    names = old + sorted({name for pair in pairs for name in pair}.difference(old))
-    # What a new name may touch is for the defaults to say, as it was while it had no row.
-    defaults = dict(zip(matrix.default_entry_names, matrix.default_entry_values, strict=True))
-    free = np.array([defaults.get(name, False) for name in names], bool)
-    enabled = free | free[:, None]
-    for i, row in enumerate(matrix.entry_values):
-        enabled[i, : len(old)] = row.enabled
-    index = {name: i for i, name in enumerate(names)}
-    for first, second in pairs:
-        enabled[index[first], index[second]] = enabled[index[second], index[first]] = True
-    return AllowedCollisionMatrix(
-        entry_names=names,
-        entry_values=[AllowedCollisionEntry(enabled=row) for row in enabled.tolist()],
-        default_entry_names=matrix.default_entry_names,
-        default_entry_values=matrix.default_entry_values,
-    )
+        future = client.call_async(request)
+        self._open, self._deadline = (client, future), time.monotonic() + self._patience
+        future.add_done_callback(answered)
 
 
 class SceneNode(BaseNode):
     def __init__(self) -> None:
         super().__init__("arm_planning_scene")
-        self._surroundings: Surroundings | None = None
+        self._model = ""
         self._boxes: list[Box] = []
-        self._applied: list[Box] | None = None
+        self._sent: Objects = {}
+        self._wanted = _NAMES
+        self._told: list[Body] | None = None
+        self._to_moveit, self._to_controller = _Errand(), _Errand()
         self._get: Any = self.create_client(GetPlanningScene, "get_planning_scene")
         self._apply: Any = self.create_client(ApplyPlanningScene, "apply_planning_scene")
+        self._add: Any = self.create_client(SetAdded, "arm_controller/set_added")
         self.subscribe(String, "arm_controller/model", self._on_model, LATCHED)
         self.subscribe(Obstacles, "arm_controller/obstacles", self._on_obstacles, LATCHED)
-        self.create_timer(_PERIOD, self._look)
 
     def _on_model(self, message: String) -> None:
-        self._surroundings, self._applied = Surroundings(model_from_json(message.data)), None
+        """It comes again from a controller that was started anew."""
+        model = model_from_json(message.data)
+        if not self._model:
+            self._cell = follow_cell(self, Cell(model))
+            self.subscribe(PlanningScene, "monitored_planning_scene", self._on_news, 100)
+            self.create_timer(_PERIOD, self._look)
+        if message.data != self._model:
+            self._model, self._surroundings, self._sent = message.data, Surroundings(model), {}
+            self._users = UsersObjects(self._surroundings, self.get_logger().warning)
+        self._told = None
 
     def _on_obstacles(self, message: Obstacles) -> None:
         self._boxes = [from_box(box) for box in message.boxes]
-        self._look()
+        if self._model:
+            self._look()
+
+    def _on_news(self, scene: PlanningScene) -> None:
+        self._users.learn(scene)
 
     def _look(self) -> None:
-        if self._surroundings and self._get.service_is_ready() and self._apply.service_is_ready():
-            answer = self._get.call_async(GetPlanningScene.Request(components=_WANTED))
-            answer.add_done_callback(partial(self._mend, self._surroundings))
+        ready = self._get.service_is_ready() and self._apply.service_is_ready()
+        if ready and self._to_moveit.is_free():
+            components = PlanningSceneComponents(components=self._wanted)
+            request = GetPlanningScene.Request(components=components)
+            self._to_moveit.ask(self._get, request, self._compare)
 
-    def _mend(self, surroundings: Surroundings, answer: Any) -> None:
-        boxes = self._boxes
-        if diff := surroundings.difference(
-            answer.result().scene, boxes, boxes is not self._applied
-        ):
-            applied = self._apply.call_async(ApplyPlanningScene.Request(scene=diff))
-            applied.add_done_callback(partial(self._note, boxes))
+    def _compare(self, answer: Any) -> None:
+        if self._wanted == _SHAPES:
+            self._users.learn(answer.scene)
+        self._wanted = _NAMES if self._users.match(answer.scene) else _SHAPES
+        self._tell_controller()
+        try:
+            self._tell_moveit(answer.scene)
+        except ArmError as error:  # a mesh has left the cache
+            self._warn(f"move_group cannot be given the cell: {error}")
 
-    def _note(self, boxes: list[Box], answer: Any) -> None:
-        """After a failure the scene may hold anything, so the next look sends it all again."""
-        self._applied = boxes if answer.result().success else None
-        if self._applied is None:
-            self.get_logger().warning(
-                "move_group refused the floor and the obstacles", throttle_duration_sec=10.0
-            )
+    def _tell_moveit(self, scene: PlanningScene) -> None:
+        def note(answer: Any) -> None:
+            """After a failure the scene may hold anything, so the next look sends it all again."""
+            self._sent = objects if answer.success else {}
+            if not answer.success:
+                self._warn("move_group refused the floor and the obstacles")
+
+        state = self._cell()
+        objects = self._surroundings.objects(state, self._boxes)
+        if diff := self._surroundings.difference(scene, objects, self._sent, state.parts):
+            self._to_moveit.ask(self._apply, ApplyPlanningScene.Request(scene=diff), note)
+
+    def _tell_controller(self) -> None:
+        def note(answer: Any) -> None:
+            if answer.outcome.error:
+                self._warn(f"the controller refused MoveIt's objects: {answer.outcome.message}")
+            else:
+                self._told = bodies
+
+        bodies = self._users.bodies
+        if bodies != self._told and self._add.service_is_ready() and self._to_controller.is_free():
+            request = SetAdded.Request(bodies=list(map(body_message, bodies)))
+            self._to_controller.ask(self._add, request, note)
+
+    def _warn(self, text: str) -> None:
+        self.get_logger().warning(text, throttle_duration_sec=10.0)
 
 
 def main() -> None:

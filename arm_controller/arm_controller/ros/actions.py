@@ -1,6 +1,7 @@
 """The action servers: each goal is one job of the host's."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from control_msgs.action import GripperCommand
@@ -18,7 +19,8 @@ from arm_controller.ros.moves import from_moves
 from arm_controller.ros.relay import client_name
 from arm_controller.status import Status
 from arm_description.ros import ArmNode
-from arm_interfaces.action import Move, RunProgram
+from arm_interfaces.action import Move, MoveInCell, RunProgram, RunProgramFile
+from arm_interfaces.msg import CellMove
 from arm_motion.programs import Program
 
 
@@ -128,24 +130,48 @@ class MoveAction(_OwnAction):
     TYPE, NAME = Move, "~/move"
 
     def begin(self, goal: Move.Goal) -> Job:
+        return self._host.move(from_moves([CellMove(step=each) for each in goal.moves]))
+
+
+class CellMoveAction(_OwnAction):
+    TYPE, NAME = MoveInCell, "~/move_in_cell"
+
+    def begin(self, goal: MoveInCell.Goal) -> Job:
         return self._host.move(from_moves(goal.moves))
 
 
 class ProgramAction(_OwnAction):
+    """It tells `on_start` of each program that passes its checks."""
+
     TYPE, NAME = RunProgram, "~/run_program"
-    program: Program | None = None  # the last that was started
+
+    def __init__(
+        self, node: ArmNode, host: Host, on_start: Callable[[Program | None], None]
+    ) -> None:
+        super().__init__(node, host)
+        self._on_start = on_start
+
+    def source(self, goal: RunProgram.Goal) -> Unparsed:
+        return Unparsed(goal.text, goal.name)
 
     def begin(self, goal: RunProgram.Goal) -> Job:
-        text = Unparsed(goal.text, goal.name)
+        text = self.source(goal)
         options = RunOptions(goal.first_step or None, goal.cycles, goal.single_step, goal.approach)
         job = self._host.run(text, options)
 
         def show(_: object) -> None:
             if not job.done:
-                self.program = text.program
+                self._on_start(text.program)
 
         job.accepted.add_done_callback(show)
         return job
+
+
+class ProgramFileAction(ProgramAction):
+    TYPE, NAME = RunProgramFile, "~/run_program_file"
+
+    def source(self, goal: RunProgramFile.Goal) -> Unparsed:
+        return Unparsed(goal.text, goal.name)
 
 
 class GripperAction(JobAction):

@@ -1,4 +1,4 @@
-"""For RViz: the tool's trace, the obstacles, and the points of the last program."""
+"""For RViz: the tool's trace, the cell, the obstacles, and the points of the last program."""
 
 import time
 from collections import deque
@@ -11,6 +11,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from arm_controller.ipc import Host
+from arm_controller.ros.cell.markers import CellMarkers
 from arm_controller.status import Status
 from arm_description.errors import ArmError
 from arm_description.model import Array
@@ -33,10 +34,16 @@ class Markers:
         self._trace: deque[Point] = deque(maxlen=_TRACE_POINTS)
         self._tip: Array = np.full(3, np.inf)
         self._scene: object = None
+        self._program: Program | None = None
+        self._cell = CellMarkers(host.model)
         self._grown, self._due = False, 0.0
 
-    def publish(self, status: Status, program: Program | None) -> None:
-        subscribers = self._publisher.get_subscription_count()
+    def show(self, program: Program | None) -> None:
+        """Draw this one's points and obstacles from now on."""
+        self._program = program
+
+    def publish(self, status: Status) -> None:
+        subscribers, program = self._publisher.get_subscription_count(), self._program
         if not subscribers:
             self._scene = None
             return
@@ -44,10 +51,12 @@ class Markers:
         if np.abs(tip - self._tip).max() > _TRACE_STEP:
             self._tip, self._grown = tip, True
             self._trace.append(Point(x=float(tip[0]), y=float(tip[1]), z=float(tip[2])))
-        markers = []
-        if (scene := (subscribers, program, self._host.planner)) != self._scene:
+        markers, state = [], self._host.cell_state()
+        if (scene := (subscribers, program, self._host.obstacles(), state.cell)) != self._scene:
             self._scene, self._grown, self._due = scene, True, 0.0
+            self._cell = CellMarkers(self._host.model)
             markers = [Marker(action=Marker.DELETEALL), *self._furniture(program)]
+        markers += self._cell.changes(state)
         if self._grown and len(self._trace) > 1 and time.monotonic() >= self._due:
             self._grown, self._due = False, time.monotonic() + _PERIOD
             markers.append(self._marker("trace", 0, Marker.LINE_STRIP, (0.002, 0, 0), _BLUE))

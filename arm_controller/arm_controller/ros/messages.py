@@ -14,8 +14,10 @@ from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.job import Outcome
 from arm_controller.status import Activity, FaultReport, State, Status
 from arm_controller.telemetry import Event, Telemetry
-from arm_description.errors import ArmError
+from arm_description.cell.model import SignalError
+from arm_description.errors import ArmError, DescriptionError
 from arm_description.model import Array
+from arm_description.ros import from_pose, pose_message
 from arm_interfaces import msg
 from arm_kinematics.errors import InputError
 from arm_motion import Move, MoveError
@@ -33,6 +35,7 @@ _PLAIN = (
     "payload",
     "jog_blocked",
 )
+_CAUSES: dict[str, type[ArmError]] = {"file": DescriptionError, "signal": SignalError}
 
 
 def floats(values: ArrayLike) -> "array.array[float]":
@@ -95,6 +98,8 @@ def outcome_message(end: "Future[Outcome] | BaseException") -> msg.Outcome:
         case ProgramError():
             message.error, message.line = msg.Outcome.BAD_PROGRAM, error.line or 0
             message.step = error.step.number if error.step else ""
+        case _:
+            message.cause = next((c for c, kind in _CAUSES.items() if isinstance(error, kind)), "")
     return message
 
 
@@ -114,7 +119,7 @@ def from_outcome(message: msg.Outcome, asked: Sequence[Move] | Program = ()) -> 
         return error
     if message.error:
         kinds = {msg.Outcome.STOPPED: StoppedError, msg.Outcome.BAD_INPUT: InputError}
-        return kinds.get(message.error, RefusedError)(message.message)
+        return kinds.get(message.error, _CAUSES.get(message.cause, RefusedError))(message.message)
     return Outcome(message.duration, tuple(message.notes))
 
 
@@ -153,6 +158,23 @@ def from_gains(messages: Sequence[msg.Gain]) -> dict[str, Array]:
         whole = gain.rows and len(values) % gain.rows == 0
         gains[gain.name] = values.reshape(gain.rows, len(values) // gain.rows) if whole else values
     return gains
+
+
+def variable_messages(variables: Mapping[str, Any]) -> list[msg.Variable]:
+    def field(value: Any) -> dict[str, list[Any]]:
+        if isinstance(value, bool | str):
+            return {"text" if isinstance(value, str) else "truth": [value]}
+        return {"pose": [pose_message(value)]} if np.ndim(value) else {"number": [float(value)]}
+
+    return [msg.Variable(name=name, **field(value)) for name, value in variables.items()]
+
+
+def from_variables(messages: Sequence[msg.Variable]) -> dict[str, Any]:
+    return {
+        each.name: value
+        for each in messages
+        for value in (*each.number, *each.truth, *each.text, *map(from_pose, each.pose))
+    }
 
 
 def vector(message: Any) -> Array:

@@ -16,13 +16,14 @@ from arm_kinematics.errors import InputError
 from arm_motion import moves
 from arm_motion.errors import MoveError
 from arm_motion.jog.request import checked_form
-from arm_motion.moves import FrameSpec, JointJog, Move, Target, ToolJog
+from arm_motion.moves import FrameSpec, JointJog, Move, Switch, Target, ToolJog
 
 _KINDS: dict[str, Any] = {
     kind.kind: kind
     for kind in (
         moves.JointMove,
         moves.ViaMove,
+        moves.FreeMove,
         moves.LineMove,
         moves.ArcMove,
         moves.CircleMove,
@@ -40,10 +41,19 @@ _OPTIONS = (
     "relative",
     "turn_tool",
 )
+_OF_FREE = ("clearance", "upright")
 
 
-def move_message(move: Move) -> msg.MoveStep:
+def move_message(move: Move) -> msg.CellMove:
     """A move that has been checked."""
+    return msg.CellMove(
+        step=_step_message(move),
+        switches=list(map(_switch_message, move.switches)),
+        **{name: [value] for name in _OF_FREE if (value := getattr(move, name, None)) is not None},
+    )
+
+
+def _step_message(move: Move) -> msg.MoveStep:
     given = {field.name: getattr(move, field.name) for field in fields(move)}
     targets = given.get("points") or [given[name] for name in ("via", "to") if name in given]
     message = msg.MoveStep(
@@ -59,14 +69,14 @@ def move_message(move: Move) -> msg.MoveStep:
     return message
 
 
-def from_moves(messages: list[msg.MoveStep]) -> list[Move]:
+def from_moves(messages: list[msg.CellMove]) -> list[Move]:
     result = []
     for index, message in enumerate(messages):
         try:
             result.append(_from_move(message))
         except (InputError, PoseError) as cause:
             error = MoveError("invalid", str(cause))
-            error.index, error.kind = index, message.kind[:40]
+            error.index, error.kind = index, message.step.kind[:40]
             raise error from None
     return result
 
@@ -104,12 +114,14 @@ def from_jog(request: srv.Jog.Request) -> JointJog | ToolJog | None:
     )
 
 
-def _from_move(message: msg.MoveStep) -> Move:
+def _from_move(whole: msg.CellMove) -> Move:
+    message = whole.step
     if message.kind not in _KINDS:
         raise InputError(f"there is no such kind; {suggest(message.kind[:40], _KINDS)}")
     kind, targets = _KINDS[message.kind], [_from_target(target) for target in message.targets]
     known = {field.name for field in fields(kind)}
     given: dict[str, Any] = {name: value for name in _OPTIONS if (value := getattr(message, name))}
+    given |= {name: value for name in _OF_FREE for value in getattr(whole, name)}
     if extra := given.keys() - known:
         raise InputError(f"it takes no {min(extra)}")
     if "points" in known:
@@ -123,8 +135,24 @@ def _from_move(message: msg.MoveStep) -> Move:
     return kind(
         tool=_from_placement(message.tool, message.tool_offset),
         frame=_from_placement(message.frame, message.frame_offset),
+        switches=[
+            Switch(each.signal or each.line, each.value, each.distance, each.time)
+            for each in whole.switches
+        ],
         **given,
     )
+
+
+def _switch_message(switch: Switch) -> msg.Switch:
+    if switch.signal == "":
+        raise MoveError("invalid", "a switch needs an output's name or number")
+    output = (
+        {"signal": switch.signal}
+        if isinstance(switch.signal, str)
+        else {"line": int(switch.signal)}
+    )
+    when = {"distance": float(switch.distance), "time": float(switch.time)}
+    return msg.Switch(value=bool(switch.value), **output, **when)
 
 
 def _target_message(target: Target) -> msg.Target:

@@ -8,7 +8,16 @@ from arm_controller.errors import RefusedError
 from arm_controller.ipc import start_host
 from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.job import Job
-from arm_controller.ros.actions import GripperAction, JobAction, MoveAction, ProgramAction
+from arm_controller.ros.actions import (
+    CellMoveAction,
+    GripperAction,
+    JobAction,
+    MoveAction,
+    ProgramAction,
+    ProgramFileAction,
+)
+from arm_controller.ros.cell.frames import CellFrames
+from arm_controller.ros.cell.topics import CellTopics
 from arm_controller.ros.controller_manager import ControllerManager
 from arm_controller.ros.markers import Markers
 from arm_controller.ros.orders import RelayedOrders
@@ -20,7 +29,7 @@ from arm_controller.ros.trajectories import TrajectoryAction
 from arm_description.model_json import model_to_json
 from arm_description.ros import LATCHED, ArmNode, run
 
-_REPORT_PERIOD = 0.05  # s
+_REPORT_PERIOD, _CELL_PERIOD = 0.05, 0.1  # s
 
 
 class ControllerNode(ArmNode):
@@ -30,7 +39,7 @@ class ControllerNode(ArmNode):
         if not 1 <= rate <= 1000:
             raise RefusedError(f"publish_rate must be from 1 to 1000, not {rate}")
         self.host = host = start_host(
-            self.model,
+            self.cell,
             realtime=True,
             dsp=dsp,
             hardware=self.setting("hardware", "fake", "The driver"),
@@ -39,25 +48,28 @@ class ControllerNode(ArmNode):
             gains=self.setting("gains", "", "A gains file") or None,
         )
         self._orders = RelayedOrders(self, host, relay)
-        self._programs = ProgramAction(self, host)
+        self._reports, self._markers = Reports(self, host), Markers(self, host)
+        self._cell, self._frames = CellTopics(self, host), CellFrames(self)
         self._actions: list[JobAction] = [
             TrajectoryAction(self, host),
             MoveAction(self, host),
-            self._programs,
+            CellMoveAction(self, host),
+            ProgramAction(self, host, self._markers.show),
+            ProgramFileAction(self, host, self._markers.show),
         ]
         if self.model.gripper:
             self._actions += GripperAction(self, host), ParallelGripperAction(self, host)
-        Services(self, host)
+        Services(self, host, self._cell)
         # With that driver and no namespace, the name is most likely the real manager's.
         if (host.status().hardware, self.get_namespace()) != ("ros2_control", "/"):
             ControllerManager(self, host)
-        self._reports, self._markers = Reports(self, host), Markers(self, host)
         host.watch(JointStates(self, host, rate))
         model = String(data=model_to_json(self.model))
         self.create_publisher(String, "~/model", LATCHED).publish(model)
         # A thread for each: feedback waits while its action reads a goal, and the status must not.
         for task in (self._report, self._feed_back):
             self.every(_REPORT_PERIOD, task)
+        self.every(_CELL_PERIOD, self._show_cell)
         self._fault: object = None
         self._disabling: Job | None = None
         self._orders.start()
@@ -81,9 +93,13 @@ class ControllerNode(ArmNode):
         self._fault = status.fault
         self._reports.publish(status)
 
+    def _show_cell(self) -> None:
+        self._cell.publish()
+        self._frames.publish(self.host.cell_state())
+
     def _feed_back(self) -> None:
         status = self.host.status()
-        self._markers.publish(status, self._programs.program)
+        self._markers.publish(status)
         for action in self._actions:
             action.report(status)
 

@@ -13,6 +13,8 @@ from arm_controller.errors import RefusedError
 from arm_controller.ipc import Host
 from arm_controller.job import Job
 from arm_controller.ros import messages
+from arm_controller.ros.cell.services import CellServices
+from arm_controller.ros.cell.topics import CellTopics
 from arm_controller.ros.moves import from_jog
 from arm_description.ros import LATCHED, ArmNode
 from arm_interfaces import msg, srv
@@ -27,8 +29,8 @@ Handler = Callable[[Any, Any], Job | None]
 class Services:
     """Each answers once its request has taken full effect."""
 
-    def __init__(self, node: ArmNode, host: Host) -> None:
-        self._node, self._host = node, host
+    def __init__(self, node: ArmNode, host: Host, cell: CellTopics) -> None:
+        self._node, self._host, self._cell = node, host, cell
         self._jog: Job | None = None
         self._jogs = 0
         self._obstacles = node.create_publisher(msg.Obstacles, "~/obstacles", LATCHED)
@@ -43,6 +45,7 @@ class Services:
             "set_loop": (srv.SetLoop, self._set_loop),
             "inject_fault": (srv.InjectFault, self._inject),
             "jog": (srv.Jog, self._on_jog),
+            **CellServices(host, cell).handlers,
         }
         group = ReentrantCallbackGroup()
         for name, (kind, handler) in handlers.items():
@@ -56,6 +59,7 @@ class Services:
                 if (job := handler(request, response)) is None:
                     return response
                 await self._node.finished(job.future)
+                self._cell.publish()  # before the answer, so that a client's next IK finds it so
                 response.outcome = messages.outcome_message(job.future)
             except Exception as error:
                 response.outcome = messages.outcome_message(error)
@@ -121,6 +125,8 @@ class Services:
         linear, angular = map(messages.vector, (message.twist.linear, message.twist.angular))
         if frame in ("", model.base):
             self._jog_if_fresh(message.header, ToolJog(linear, angular))
+        elif (name := frame.removeprefix(model.prefix)) in self._host.cell_state().cell.frames:
+            self._jog_if_fresh(message.header, ToolJog(linear, angular, name))
         else:
             self._jog_if_fresh(message.header, ToolJog(linear, angular, "tool", frame))
 

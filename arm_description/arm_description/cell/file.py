@@ -14,7 +14,7 @@ from arm_description.files.documents import MAX_BYTES, fold_key, parse_document,
 from arm_description.files.units import Units
 from arm_description.files.yaml_tree import parse_yaml
 from arm_description.model import Array
-from arm_description.poses import pose_from_rpy
+from arm_description.poses import PoseError, pose_from_points, pose_from_rpy
 from arm_description.urdf.packages import Packages
 
 LARGEST = 100.0  # m, of any size or distance
@@ -60,6 +60,16 @@ class CellSource:
     def pose(self, placed: schema.Placed, *address: str | int) -> Array:
         angles = np.multiply(placed.rpy, self.file.units.radians)
         return pose_from_rpy(self.metres(placed.xyz, *address, "xyz"), angles)
+
+    def frame_pose(self, name: str) -> Array:
+        """A frame's pose in the one that it is given in."""
+        given, at = self.file.frames[name], ("frames", name)
+        if given.origin is None:
+            return self.pose(given, *at)
+        try:
+            return pose_from_points(*self.metres([given.origin, given.x, given.y], *at))
+        except PoseError as error:
+            raise self.error(str(error), *at) from None
 
     def body(self, name: str, solid: schema.Solid, frame: Array, *address: str | int) -> Body:
         """The solid, placed in `frame`."""

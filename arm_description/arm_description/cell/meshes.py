@@ -65,6 +65,11 @@ def store_mesh(triangles: Array, name: str) -> tuple[Shape, Array]:
     return Shape("mesh", (x, y, z), str(stl)), (low + high) / 2
 
 
+def is_stored(path: Path) -> bool:
+    """Whether it is a file that `store_mesh` wrote."""
+    return path.parent == cache_folder() / "meshes" and path.suffix == ".stl" and path.is_file()
+
+
 def triangles_of(shape: Shape) -> Array:
     """(N, 3, 3): the corners of a mesh's triangles, in metres from its centre."""
     try:

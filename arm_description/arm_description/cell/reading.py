@@ -25,7 +25,7 @@ from arm_description.cell.model import (
 from arm_description.cell.mounting import tool_shapes
 from arm_description.errors import suggest
 from arm_description.model import ArmModel, Array
-from arm_description.poses import PoseError, pose_from_points, pose_from_rpy
+from arm_description.poses import pose_from_points, pose_from_rpy
 from arm_description.tree import Tree
 
 _BELT_THICKNESS, _BELT_WIDTH, _BELT_MARGIN = 0.02, 0.1, 0.01  # m
@@ -186,16 +186,8 @@ class _Reader:
                 raise self._error(f"the frames go in a circle: {circle}", "frames", chain[-1])
             chain.append(parent)
         for each in reversed(chain):
-            given, at = self._file.frames[each], ("frames", each)
-            pose = self._source.pose(given, *at)
-            if given.origin is not None:
-                try:
-                    pose = pose_from_points(
-                        *self._source.metres([given.origin, given.x, given.y], *at)
-                    )
-                except PoseError as error:
-                    raise self._error(str(error), *at) from None
-            self.frames[each] = self._frame(given.frame, *at) @ pose
+            parent_pose = self._frame(self._file.frames[each].frame, "frames", each)
+            self.frames[each] = parent_pose @ self._source.frame_pose(each)
 
     def _tool(self, name: str, given: schema.Tool) -> Tool:
         at, output = ("tools", name), given.output

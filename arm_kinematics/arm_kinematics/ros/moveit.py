@@ -13,6 +13,7 @@ from std_msgs.msg import Header
 from arm_description.errors import ArmError
 from arm_description.ros import pose_message
 from arm_kinematics import Kinematics
+from arm_kinematics.ros.cells import OURS
 from arm_kinematics.ros.scene import Positions, Refusal, Scene
 
 GROUP = "arm"
@@ -67,8 +68,12 @@ def _solve(scene: Scene, request: PositionIKRequest) -> Positions:
     if request.group_name != GROUP:
         message = f"there is no group {request.group_name!r}; the group is {GROUP!r}"
         raise Refusal(Codes.INVALID_GROUP_NAME, message)
-    if request.avoid_collisions and request.robot_state.attached_collision_objects:
-        message = "attached objects cannot be checked for collisions"
+    attached = {each.object.id for each in request.robot_state.attached_collision_objects}
+    strange = {name for name in attached if not name.startswith(OURS)}
+    if request.avoid_collisions and strange - {b.name for b in scene.collisions.bodies if b.held}:
+        message = (
+            "attached objects cannot be checked for collisions, unless MoveIt's scene has them"
+        )
         raise Refusal(Codes.COLLISION_CHECKING_UNAVAILABLE, message)
     goals = request.pose_stamped_vector or [request.pose_stamped]
     links = request.ik_link_names or [request.ik_link_name]

@@ -10,6 +10,7 @@ from arm_description.errors import ArmError
 from arm_description.ros import LATCHED, ArmNode, run
 from arm_interfaces.msg import Obstacles
 from arm_interfaces.srv import GetJacobian, SolveIK
+from arm_kinematics.ros.cells import follow_cell
 from arm_kinematics.ros.moveit import compute_fk, compute_ik
 from arm_kinematics.ros.scene import Scene
 from arm_kinematics.ros.services import jacobian, solve_ik
@@ -23,7 +24,7 @@ class KinematicsNode(ArmNode):
         super().__init__("arm_kinematics", warn_of_estimates=True)
         # Two, so that a gripper with a publisher of its own does not hide the arm.
         take_states = self.poll(JointState, "joint_states", depth=2)
-        scene = Scene(self.model, take_states, Transforms(self, self.model.root))
+        scene = Scene(follow_cell(self, self.cell), take_states, Transforms(self, self.model.root))
         self.subscribe(Obstacles, "arm_controller/obstacles", scene.set_obstacles, LATCHED)
         # Compile now, and not while a client waits.
         scene.kinematics.warm_up()

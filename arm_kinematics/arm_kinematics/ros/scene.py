@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 from moveit_msgs.msg import MoveItErrorCodes
 from sensor_msgs.msg import JointState
 
+from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
-from arm_description.model import ArmModel, Array
+from arm_description.model import Array
 from arm_description.ros import from_pose
 from arm_interfaces.msg import Obstacles
-from arm_kinematics import Collisions, Kinematics
+from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.ros.boxes import from_box
 from arm_kinematics.ros.transforms import Transforms
 
@@ -32,9 +32,16 @@ class Scene:
     """The arm's kinematics and its last known state, which is home until one is published."""
 
     def __init__(
-        self, model: ArmModel, take_states: Callable[[], list[JointState]], transforms: Transforms
+        self,
+        cell: Callable[[], CellState],
+        take_states: Callable[[], list[JointState]],
+        transforms: Transforms,
     ) -> None:
-        self.model, self._transforms = model, transforms
+        self._cell, self._transforms = cell, transforms
+        self.model = model = cell().cell.arm
+        self._boxes: tuple[Box, ...] = ()
+        self._collisions: Collisions | None = None
+        self._among = cell()
         self.kinematics = Kinematics(model)
         self._take_states = take_states
         self._movable = {joint.name for joint in model.joints if joint.kind != "fixed"}
@@ -48,13 +55,16 @@ class Scene:
             for link in model.fixed_to(model.tip)
         }
 
-    @cached_property
+    @property
     def collisions(self) -> Collisions:
-        """The arm among the controller's obstacles."""
-        return Collisions(self.model)
+        """The arm in the controller's cell, and among its obstacles."""
+        world, state = self._collisions or Collisions(self.model), self._cell()
+        if not (self._collisions and world.boxes == self._boxes and state.is_like(self._among)):
+            self._collisions, self._among = world.among(self._boxes, state.bodies), state
+        return self._collisions
 
     def set_obstacles(self, obstacles: Obstacles) -> None:
-        self.collisions = self.collisions.with_boxes(map(from_box, obstacles.boxes))
+        self._boxes = tuple(map(from_box, obstacles.boxes))
 
     def positions(self, overlay: JointState) -> Positions:
         """The current state, with the joints of `overlay` in place of its own."""
@@ -92,6 +102,8 @@ class Scene:
             return self._fixed_frames[link]
         if link in self.model.links:
             return self.frames(positions)[link]
+        if (pose := self._in_cell(link, positions)) is not None:
+            return pose
         if (pose := self._transforms.locate(link, self.frames(positions))) is not None:
             return pose
         raise Refusal(
@@ -103,6 +115,8 @@ class Scene:
     def tip_target(self, goal: PoseStamped, link: str, positions: Positions) -> Array:
         """The tip's pose in the base when `link` is at `goal`. An empty name is the tip."""
         tip_in_link = self._tip_in.get(link or self.model.tip)
+        if link and (tool := self._cell().cell.tools.get(link.removeprefix(self.model.prefix))):
+            tip_in_link = np.linalg.inv(tool.point)
         if tip_in_link is None:
             raise Refusal(
                 MoveItErrorCodes.INVALID_LINK_NAME,
@@ -114,3 +128,16 @@ class Scene:
         except ArmError as error:
             raise Refusal(MoveItErrorCodes.INVALID_GOAL_CONSTRAINTS, str(error)) from error
         return frame_in_base.dot(link_in_frame).dot(tip_in_link)
+
+    def _in_cell(self, name: str, positions: Positions) -> Array | None:
+        """A frame or a part of the cell, by its name in TF. TF's own copy may lag."""
+        state, world = self._cell(), self._fixed_frames[self.model.root]
+        if not name.startswith(self.model.prefix):
+            return None
+        name = name.removeprefix(self.model.prefix)
+        if name in state.cell.frames:
+            return world @ state.cell.frames[name]
+        if name.startswith("parts/") and (part := state.parts.get(name.removeprefix("parts/"))):
+            carrier = self.frames(positions)[self.model.tip] if part.core.held else world
+            return carrier @ part.core.pose
+        return None

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -21,7 +22,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from unique_identifier_msgs.msg import UUID
 
-from arm_controller.backend import Order, RunOptions, require_cycles
+from arm_controller.backend import Order, RunOptions, Variable, require_cycles
 from arm_controller.checks import checked_grip, digital_line, require_timeout
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.gains.values import changed_gains
@@ -31,14 +32,19 @@ from arm_controller.ros.client.connection import Connection
 from arm_controller.ros.moves import jog_request, move_message
 from arm_controller.status import Status
 from arm_controller.telemetry import Sink
+from arm_description.cell.model import Cell
+from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_description.model import Array
 from arm_description.model_json import model_from_json
 from arm_description.ros import LATCHED
+from arm_description.tree import Tree
 from arm_interfaces import action, msg, srv
 from arm_kinematics import Box
 from arm_kinematics.ros.boxes import box_message, from_box
+from arm_kinematics.ros.cells import CellReader
 from arm_motion import JointJog, Move, ToolJog
+from arm_motion.jog.request import in_base
 from arm_motion.programs import Program
 from arm_motion.validation import checked_moves
 
@@ -53,6 +59,11 @@ _SERVICES = {
     "inject_fault": srv.InjectFault,
     "jog": srv.Jog,
     "order": srv.Order,
+    "get_cell": srv.GetCell,
+    "set_cell": srv.SetCell,
+    "reset_cell": srv.ResetCell,
+    "force_input": srv.ForceInput,
+    "get_variables": srv.GetVariables,
     # Each has a queue of its own, in which no other order can crowd it out.
     "stop": Trigger,
     "estop": Trigger,
@@ -95,11 +106,12 @@ class Client:
                 and self._alive.get_subscription_count()
             )
         )
+        self._cell, self._reading = CellReader(Cell(self.model)), threading.Lock()
         self._motions: set[Job] = set()
         self._jog: tuple[int, Job] | None = None
 
     def status(self) -> Status:
-        return messages.from_status(self._get_status().status)
+        return messages.from_status(self._get("get_status").status)
 
     def order(self, order: Order) -> Job:
         if order in _SERVICES:
@@ -114,13 +126,13 @@ class Client:
 
     def move(self, moves: Sequence[Move]) -> Job:
         valid = checked_moves(moves, self.model.joint_names)
-        goal = action.Move.Goal(moves=[move_message(move) for move in valid])
+        goal = action.MoveInCell.Goal(moves=[move_message(move) for move in valid])
         return self._send(
             self._move, goal, lambda end: messages.from_outcome(end.result.outcome, valid)
         )
 
     def run(self, program: Program, options: RunOptions) -> Job:
-        goal = action.RunProgram.Goal(
+        goal = action.RunProgramFile.Goal(
             text=program.text,
             name=program.name,
             first_step=options.first_step or "",
@@ -137,6 +149,9 @@ class Client:
         return self._ask("set_cycles", value=float(cycles))
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
+        if isinstance(command, ToolJog) and str(command.frame) not in ("base", "tool"):
+            cell = self.cell_state().cell
+            command = in_base(command, cell, partial(_frame_in_base, cell))
         request = jog_request(command, self.model)
         answer = self._link.do(lambda: self._services["jog"].call_async(request)).result()
         end = messages.from_outcome(answer.outcome)
@@ -180,13 +195,35 @@ class Client:
         return self._ask("set_payload", value=_number(mass))
 
     def obstacles(self) -> tuple[Box, ...]:
-        return tuple(map(from_box, self._get_status(with_obstacles=True).obstacles))
+        return tuple(map(from_box, self._get("get_status", with_obstacles=True).obstacles))
 
     def set_obstacles(self, boxes: Sequence[Box]) -> Job:
         return self._ask("set_obstacles", obstacles=[box_message(box) for box in boxes])
 
+    def cell_state(self) -> CellState:
+        with self._reading:
+            known = self._cell
+            answer = self._get("get_cell", revision=known.revision, number=known.number)
+            for moment in answer.state:
+                known.read(next(iter(answer.cell), None), moment)
+            return known.state
+
+    def set_cell(self, text: str, name: str) -> Job:
+        return self._ask("set_cell", text=text, name=name)
+
+    def reset_cell(self) -> Job:
+        return self._ask("reset_cell")
+
+    def force_input(self, name: str, value: bool | None) -> Job:
+        return self._ask(
+            "force_input", name=str(name), value=[] if value is None else [bool(value)]
+        )
+
+    def variables(self) -> dict[str, Variable]:
+        return messages.from_variables(self._get("get_variables").variables)
+
     def gains(self, loop: str) -> dict[str, Array]:
-        return messages.from_gains(self._get_status(gains_of=str(loop)).gains)
+        return messages.from_gains(self._get("get_status", gains_of=str(loop)).gains)
 
     def set_loop(self, loop: str, gains: Mapping[str, ArrayLike]) -> Job:
         wanted = changed_gains(self.gains(loop), gains)
@@ -260,23 +297,25 @@ class Client:
             name: node.create_client(kind, f"arm_controller/{name}")
             for name, kind in _SERVICES.items()
         }
-        self._move: Any = ActionClient(node, action.Move, "arm_controller/move")
-        self._run: Any = ActionClient(node, action.RunProgram, "arm_controller/run_program")
+        self._move: Any = ActionClient(node, action.MoveInCell, "arm_controller/move_in_cell")
+        self._run: Any = ActionClient(
+            node, action.RunProgramFile, "arm_controller/run_program_file"
+        )
         self._grip: Any = ActionClient(node, GripperCommand, "gripper_controller/gripper_cmd")
         self._alive = node.create_publisher(msg.KeepAlive, "arm_controller/keep_alive", 10)
         texts: list[String] = []
         node.create_subscription(String, "arm_controller/model", texts.append, LATCHED)
         return texts
 
-    def _call(self, name: str, **fields: Any) -> "Future[Any]":
+    def _call(self, name: str, /, **fields: Any) -> "Future[Any]":
         request = _SERVICES[name].Request(**fields)
         return self._link.do(lambda: self._services[name].call_async(request))
 
-    def _ask(self, name: str, **fields: Any) -> Job:
+    def _ask(self, name: str, /, **fields: Any) -> Job:
         return _ended(_outcome(self._call(name, **fields).result()))
 
-    def _get_status(self, **fields: Any) -> Any:
-        answer = self._call("get_status", **fields).result()
+    def _get(self, name: str, **fields: Any) -> Any:
+        answer = self._call(name, **fields).result()
         if answer.outcome.error:
             raise RefusedError(answer.outcome.message)
         return answer
@@ -330,6 +369,11 @@ class Client:
         if status.state == "disabled":
             return RefusedError("the arm is disabled; enable it")
         return RefusedError("the hardware driver has no gripper set up, or the arm is stopping")
+
+
+def _frame_in_base(cell: Cell, frame: str) -> Array:
+    base = Tree(cell.arm.root, cell.arm.joints).poses()[cell.arm.base]
+    return np.linalg.inv(base) @ cell.frames.get(frame, np.eye(4))
 
 
 def _outcome(answer: Any) -> Outcome | ArmError:

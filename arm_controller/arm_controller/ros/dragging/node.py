@@ -16,11 +16,13 @@ from arm_controller.job import Job, Outcome
 from arm_controller.ros.dragging.ghost import Ghost
 from arm_controller.ros.dragging.interactive import Handle
 from arm_controller.ros.dragging.sender import Sender
+from arm_description.cell.model import Cell
 from arm_description.model import Array
 from arm_description.ros import LATCHED, BaseNode, run
 from arm_interfaces.msg import ControllerStatus, Obstacles
 from arm_kinematics import Collisions, IKError
 from arm_kinematics.ros.boxes import from_box
+from arm_kinematics.ros.cells import follow_cell
 
 _PERIOD = 0.05  # s
 _JOINT_SPEED = 0.25  # of the joints' limits
@@ -34,6 +36,8 @@ class ToolMarker:
     def __init__(self, node: BaseNode, arm: Arm) -> None:
         self._node, self._arm, self._kinematics = node, arm, arm.kinematics
         self._collisions, self._ghost = Collisions(arm.model), Ghost(arm.kinematics)
+        self._cell = follow_cell(node, Cell(arm.model))
+        self._among = self._cell()
         self._q: Array = arm.joints
         self._fingers: dict[str, float] = {}
         self._shown: Array = self._kinematics.fk(self._q)
@@ -82,6 +86,9 @@ class ToolMarker:
             if positions.keys() >= set(model.joint_names):
                 self._q = np.array([positions.pop(name) for name in model.joint_names])
                 self._fingers = positions
+        if self._target is not None and not (cell := self._cell()).is_like(self._among):
+            self._collisions = self._collisions.among(self._collisions.boxes, cell.bodies)
+            self._among, self._solved = cell, False
 
     def _solve(self) -> tuple[Array | None, str]:
         """The best joints for the target, if there are any, and why they cannot be used."""
