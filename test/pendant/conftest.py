@@ -1,5 +1,6 @@
 import pytest
 
+from arm_description.cell.draft import CellDraft
 from arm_pendant import Pendant
 from support.controller import tidy
 from support.pendant import pendant_page
@@ -15,6 +16,9 @@ def rig(request):
 
 @pytest.fixture
 def arm(rig):
+    rig.arm.stop()
+    if rig.arm.cell.state.cell.text:
+        rig.arm.cell.revise(CellDraft.new(rig.arm.cell.state.cell).text, "untitled")
     return tidy(rig.arm)
 
 

@@ -10,7 +10,18 @@ from playwright.sync_api import expect
 from arm_controller import Arm
 from arm_pendant import Pendant
 from support.arms import REAL_FOLDER
-from support.pendant import VIEW, button, field, load, pendant_page, steps, tab, until
+from support.pendant import (
+    VIEW,
+    at_rest,
+    button,
+    drag_up,
+    field,
+    load,
+    pendant_page,
+    steps,
+    tab,
+    until,
+)
 from support.urdfs import CASES, write
 
 SIZES = [(1920, 1080), (1366, 650), (820, 1180), (390, 844)]
@@ -69,7 +80,7 @@ def test_nothing_is_cut_off_and_every_axis_and_joint_can_be_read(browser, tmp_pa
         assert len(set(names)) == len(arm.model.joint_names) and max(map(len, names)) <= 13
         for width, height in SIZES:
             page.set_viewport_size({"width": width, "height": height})
-            for title in ("Jog", "Kinematics", "Program", "Runs", "Curves"):
+            for title in ("Jog", "Kinematics", "Program", "Cell", "Runs", "Curves"):
                 page.get_by_role("tab", name=title).dispatch_event("click")
                 expect(page.locator(f"#{title.lower()}")).to_be_attached()
                 assert page.evaluate(CUT_OFF) == [], (width, title)
@@ -99,16 +110,12 @@ def test_a_pose_is_dragged_and_a_page_at_rest_draws_nothing(page, arm):
     tab(page, "Kinematics")
     expect(page.locator("#go-joint")).to_be_enabled()
     box = page.locator(".label", has_text="tool").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 - 30  # on the arrow for z
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x, y - 20, steps=3)
-    page.mouse.up()
+    drag_up(page, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(field(page, "Z")).to_have_value(re.compile(r"^4[2-9]\d"))
     assert [field(page, name).input_value() for name in ("X", "Y", "Roll")] == ["410", "0", "180"]
     button(page, "Move there by line").click()
     height = float(field(page, "Z").input_value()) / 1000
-    until(page, lambda: arm.pose[2, 3] == pytest.approx(height, abs=1e-4))
+    at_rest(page, arm, lambda: arm.pose[2, 3] == pytest.approx(height, abs=1e-4))
 
     tab(page, "Curves")
     page.click("#frames")

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from arm_description.poses import pose_from_rpy
 from arm_kinematics import Kinematics
 from support.controller import Tape
-from support.pendant import VIEW, button, field, load, pendant_page, steps, tab, until
+from support.pendant import VIEW, at_rest, button, field, load, pendant_page, steps, tab, until
 
 pytestmark = pytest.mark.parametrize("rig", ["live", "ros"], indirect=True)
 
@@ -121,7 +121,7 @@ def test_jogs_readings_and_points_are_the_programs(page, arm):
     page.select_option("#jog-step", "10")
     step("joint_1 +", "joint_6 +", "joint_1 \N{MINUS SIGN}")
     there = arm.model.home + np.radians([0, 0, 0, 0, 0, 10])
-    until(page, lambda: arm.status.command == pytest.approx(there, abs=1e-9))
+    at_rest(page, arm, lambda: arm.status.command == pytest.approx(there, abs=1e-9))
     expect(page.locator("output[aria-label=joint_6]")).to_have_text("10.0°")
 
     load(page, TURNED)
@@ -130,7 +130,9 @@ def test_jogs_readings_and_points_are_the_programs(page, arm):
     tab(page, "Jog")
     step("X +", "RY +")  # the frame's x is the base's y
     tilted = np.cos(np.radians(10))
-    until(page, lambda: -arm.kinematics.fk(arm.status.command)[2, 2] == pytest.approx(tilted))
+    at_rest(
+        page, arm, lambda: -arm.kinematics.fk(arm.status.command)[2, 2] == pytest.approx(tilted)
+    )
     assert tool() == pytest.approx([0.41, 0.01, 0.26], abs=1e-6)
     expect(readings).to_contain_text(["-90.0", "-10.0", "260.0"])
     tab(page, "Kinematics")

@@ -217,7 +217,7 @@ def test_uploads_are_checked_and_limited(page):
     expect(page.locator(".cm-lint-marker-error")).to_be_visible()
 
 
-def test_the_demo_runs_and_puts_no_fence_round_the_gripper(page, arm):
+def test_the_demo_puts_no_fence_round_the_gripper(page, arm):
     def run_demo(name):
         tab(page, "Jog")
         page.click("#demo")
@@ -227,10 +227,10 @@ def test_the_demo_runs_and_puts_no_fence_round_the_gripper(page, arm):
         expect(page.locator("#notice.plain")).to_have_text("The arm was stopped.")
 
     low = arm.pose
-    low[:3, 3] = 0.45, 0, 0.28
+    low[:3, 3] = 0.45, -0.11, 0.24
     arm.move_line(low, 1.0)
-    run_demo("demo")
-    assert not arm.obstacles
+    run_demo("sweep")
+    assert not arm.cell.obstacles
     arm.move_joint(arm.model.home)
-    run_demo("pick_and_place")
-    assert [box.name for box in arm.obstacles] == ["table", "fence"]
+    run_demo("demo")
+    assert "fence" in arm.cell.obstacles

@@ -56,6 +56,25 @@ def until(page, condition):
     return wait_until(condition, 60, lambda: page.wait_for_timeout(20))
 
 
+def at_rest(page, arm, condition):
+    """A job has the arm until it has settled, which is after it seems to have arrived."""
+    until(page, lambda: condition() and arm.status.state == "ready")
+
+
+def drag_up(page, x, y):
+    """By the arrow for z of a handle at that point, once that has been drawn."""
+
+    def under_the_pointer():
+        page.mouse.move(x, y - 31)
+        page.mouse.move(x, y - 30)
+        return page.locator("#stage canvas").evaluate("canvas => canvas.style.cursor") == "grab"
+
+    until(page, under_the_pointer)
+    page.mouse.down()
+    page.mouse.move(x, y - 50, steps=3)
+    page.mouse.up()
+
+
 def tab(page, name):
     page.get_by_role("tab", name=name).click()
 

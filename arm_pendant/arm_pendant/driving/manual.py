@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat
 from arm_controller import Arm
 from arm_description.errors import ArmError
 from arm_description.model import Array
-from arm_motion import JointJog, JointMove, LineMove, Move, Target, ToolJog
+from arm_motion import FreeMove, JointJog, JointMove, LineMove, Move, Target, ToolJog
 from arm_motion.programs.translation import Translator
 from arm_pendant.driving.motions import Motions
 from arm_pendant.programs.open_program import OpenProgram
@@ -77,19 +77,24 @@ class Manual:
         self._go(JointMove(self._arm.model.home, JOINT_SHARE))
 
     @request()
-    def go_to_joints(self, joints: list[float], by: Literal["joint", "line"]) -> None:
+    def go_to_joints(self, joints: list[float], by: Literal["joint", "line", "free"]) -> None:
         goal, tool = joints_from(joints, self._display), self._display.frames.tool
         if by == "joint":
             self._go(JointMove(goal, JOINT_SHARE))
+        elif by == "free":
+            self._go(FreeMove(goal, JOINT_SHARE, tool=tool))
         else:
             self._go(LineMove(Target(goal), TOOL_SPEED, tool=tool))
 
     @request()
-    def go_to_point(self, revision: str, name: str) -> None:
+    def go_to_point(self, revision: str, name: str, by: Literal["joint", "free"] = "joint") -> None:
         """Just where a joint move of the program to that point would end."""
         step = {"move_joint": {"to": name, "speed": 100 * JOINT_SHARE}}
         program = self._program.draft(revision).add_step(step).program
-        self._go(*Translator(program.document, self._display.planner).moves(program.steps[-1]))
+        (move,) = Translator(program.document, self._display.planner).moves(program.steps[-1])
+        assert isinstance(move, JointMove)
+        free = FreeMove(move.to, move.speed, tool=move.tool, frame=move.frame)
+        self._go(free if by == "free" else move)
 
     def _go(self, move: Move) -> None:
         status = self._arm.status

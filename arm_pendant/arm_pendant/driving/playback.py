@@ -14,12 +14,9 @@ from arm_controller import Arm, RefusedError, Status
 from arm_description.errors import ArmError
 from arm_pendant.driving.motions import Motions
 from arm_pendant.programs.checking import Checking
-from arm_pendant.programs.demo import demonstration
-from arm_pendant.programs.document import Document
 from arm_pendant.programs.open_program import OpenProgram
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
-from arm_pendant.showing.obstacles import Obstacles
 
 Phase = Literal[
     "off", "idle", "busy", "starting", "running", "stepping", "waiting", "pausing", "paused"
@@ -48,10 +45,9 @@ class Playback:
         motions: Motions,
         program: OpenProgram,
         checking: Checking,
-        obstacles: Obstacles,
     ) -> None:
         self._arm, self._display, self._motions = arm, display, motions
-        self._program, self._checking, self._obstacles = program, checking, obstacles
+        self._program, self._checking = program, checking
         self._starting = self._stepping = self._looping = False
         self._pressing = threading.Lock()
 
@@ -77,7 +73,7 @@ class Playback:
     ) -> None:
         """Start anew. From a pause, only Run from does that, and it ends the paused run."""
         status, program = self._arm.status, self._program.draft(revision).program
-        self._require("run" if first is None else "run_from", status)
+        self.require("run" if first is None else "run_from", status)
         if not program.steps:
             raise ArmError("the program has no steps yet: teach a point, or open a program")
         self._starting = True
@@ -109,7 +105,7 @@ class Playback:
         """Finish the step that the page shows, and no other."""
         with self._pressing:
             status = self._arm.status
-            self._require("step", status)
+            self.require("step", status)
             if not status.activity or (status.activity.step, status.activity.cycle) != (
                 step,
                 cycle,
@@ -121,7 +117,7 @@ class Playback:
     @request("urgent")
     def resume(self) -> None:
         with self._pressing:
-            self._require("resume", self._arm.status)
+            self.require("resume", self._arm.status)
             self._stepping = False
             (self._arm.run_on if self._program.playing else self._arm.resume)()
 
@@ -140,19 +136,6 @@ class Playback:
                 self._arm.set_cycles(int(not loop))
         self._looping = loop
 
-    @request()
-    def demo(self, revision: str, discard: bool = False) -> None:
-        status = self._arm.status
-        if status.hardware != "fake":
-            raise ArmError("the demo is not for a real arm, whose surroundings it does not know")
-        self._require("run", status)
-        self._program.require_room(revision, discard)
-        planner = self._display.planner.with_obstacles(self._obstacles.of_others())
-        draft = demonstration(planner, status.command)
-        document = Document(draft.program.name, draft.text, None, draft.text)
-        self._program.replace(document, revision, discard)
-        self.run(document.revision, loop=False)
-
     def _phase(self, status: Status) -> Phase:
         if status.state in ("disabled", "fault", "emergency stop"):
             return "off"
@@ -170,7 +153,7 @@ class Playback:
         ours = self._program.playing or status.activity is None
         return [each for each in BUTTONS[self._phase(status)] if ours or each in _FOR_ANY_MOTION]
 
-    def _require(self, button: Button, status: Status) -> None:
+    def require(self, button: Button, status: Status) -> None:
         self._motions.require_current()
         if button not in self._buttons(status):
             doing = f", with a {status.activity.source}" if status.activity else ""

@@ -14,7 +14,7 @@ from arm_pendant.showing.obstacles import Obstacles
 
 
 class Checking:
-    """A verdict is of one revision. Its time is also of one place and one override."""
+    """A verdict is of one revision in one cell. Its time is also of one place and one override."""
 
     def __init__(
         self, arm: Arm, display: Display, program: OpenProgram, obstacles: Obstacles
@@ -80,6 +80,10 @@ class Checking:
         if status.override != then.override or (status.command != then.command).any():
             self._timed_at = None
             self._display.post("verdict", self._display.boards["verdict"] | {"text": ""})
+
+    def forget(self) -> None:
+        """It was of another cell."""
+        self._post("", [])
 
     def _post(self, revision: str, remarks: list[Any]) -> None:
         self._timed_at = None

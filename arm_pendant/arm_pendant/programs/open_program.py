@@ -3,29 +3,31 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from arm_controller import Job
 from arm_description.errors import ArmError
 from arm_kinematics import Box
-from arm_motion.programs import Draft, Program, ProgramError, Step
+from arm_motion import Planner
+from arm_motion.programs import Draft, ProgramError, Step
 from arm_motion.programs.translation import Translator
 from arm_motion.programs.wording import title_of
 from arm_pendant.programs.document import Document
 from arm_pendant.programs.recovery import Recovery
 from arm_pendant.showing.display import Display, WorkFrames, matrix
+from arm_pendant.showing.framing import Framing
 from arm_pendant.showing.obstacles import Obstacles
 
 
 class OpenProgram:
     """Only the lane "work" may change it."""
 
-    def __init__(self, display: Display, obstacles: Obstacles, recovery: Recovery) -> None:
+    def __init__(
+        self, display: Display, obstacles: Obstacles, framing: Framing, recovery: Recovery
+    ) -> None:
         self._display, self._obstacles, self._recovery = display, obstacles, recovery
-        self._bare_frames = display.frames
+        self._framing = framing
         self._boxes: tuple[Box, ...] = ()
         self._listing: dict[str, Any] = {}
-        self._listed: tuple[Document, str, str] | None = None
+        self._listed: tuple[Document, str, str, Planner] | None = None
         self.job: Job | None = None  # of its last run
         recalled = recovery.recall()
         self.document = recalled or self.blank()
@@ -78,6 +80,10 @@ class OpenProgram:
             self._recovery.keep(self.document)
         except ArmError as error:
             self._display.say(f"this edit will not outlast the pendant: {error}", "bad")
+        self.show()
+
+    def show(self) -> None:
+        """Also for another cell, in which its points may lie elsewhere."""
         self._post()
         self.send_obstacles()
 
@@ -91,9 +97,12 @@ class OpenProgram:
 
     def _post(self) -> None:
         document = self.document
-        if self._listed != (listed := (document, document.name, document.revision)):
+        if self._listed != (
+            listed := (document, document.name, document.revision, self._display.planner)
+        ):
             if self._listed is None or self._listed[0] is not document:
-                self._surround(self._bare_frames, (), None)
+                self._boxes = ()
+                self._framing.follow(None)
             self._listed, self._listing = listed, self._list(document)
             if not self.playing:
                 self._display.show_path([])
@@ -126,7 +135,8 @@ class OpenProgram:
             translator = Translator(program.document, planner)
             poses = program.point_poses(planner)
             frames = WorkFrames(translator.tool, translator.frame)
-            self._surround(frames, translator.obstacles(), program)
+            self._boxes, file = translator.obstacles(), program.document.value
+            self._framing.follow(frames, file.tool, file.frame)
         except ProgramError as error:
             problem = remark(error)
         units = program.document.value.units
@@ -141,23 +151,6 @@ class OpenProgram:
             "steps": [_row(step) for step in program.steps],
         }
 
-    def _surround(self, frames: WorkFrames, boxes: tuple[Box, ...], of: Program | None) -> None:
-        display, model = self._display, self._display.model
-        if not all(map(np.array_equal, frames, display.frames)):
-            display.frames = frames
-        self._boxes = boxes
-        tool, frame = (of.document.value.tool, of.document.value.frame) if of else (None, None)
-        display.post(
-            "frames",
-            {
-                "tool": matrix(frames.tool),
-                "frame": matrix(frames.frame),
-                "toolName": _name(tool, model.tip, "the program's tool"),
-                "frameName": _name(frame, model.root, "the program's frame"),
-                "ownFrame": not np.allclose(frames.frame, np.eye(4)),
-            },
-        )
-
 
 def remark(error: ProgramError | None) -> dict[str, Any] | None:
     """A refusal, as the list of steps and the text's margin show it."""
@@ -166,10 +159,6 @@ def remark(error: ProgramError | None) -> dict[str, Any] | None:
     along = "" if error.fraction is None else f"{100 * error.fraction:.0f} % along, "
     step = error.step and error.step.number
     return {"step": step, "line": error.line, "text": along + error.reason, "bad": True}
-
-
-def _name(place: object, otherwise: str, offset: str) -> str:
-    return otherwise if place is None else place if isinstance(place, str) else offset
 
 
 def _row(step: Step) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The programs folder. No name that a page sends leads out of it."""
+"""A folder of programs or of cells. No name that a page sends leads out of it."""
 
 import os
 from pathlib import Path
@@ -13,14 +13,14 @@ _SUFFIXES = (".yaml", ".yml")
 
 
 class ProgramStore:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
+    def __init__(self, folder: Path, of: str = "program") -> None:
+        self.folder, self._of = folder.resolve(), of
 
-    def names(self) -> list[str]:
+    def names(self, suffixes: tuple[str, ...] = _SUFFIXES) -> list[str]:
         return sorted(
             path.name
             for path in self.folder.glob("[!.]*")
-            if path.suffix.lower() in _SUFFIXES and self._holds(path)
+            if path.suffix.lower() in suffixes and self._holds(path)
         )
 
     def path(self, name: str) -> Path:
@@ -28,12 +28,12 @@ class ProgramStore:
         plain = name.isprintable() and not set(name) & set("/\\:") and not name.startswith(".")
         if not (plain and 0 < len(name.encode()) <= MAX_NAME):
             raise ArmError(
-                f"a program's name needs 1 to {MAX_NAME} characters, "
+                f"a {self._of}'s name needs 1 to {MAX_NAME} characters, "
                 "with no slash or colon, and no dot at its start"
             )
         path = self.folder / (name if name.lower().endswith(_SUFFIXES) else f"{name}.yaml")
         if not self._holds(path):
-            raise ArmError(f"{path.name} is a link that leads out of the programs folder")
+            raise ArmError(f"{path.name} is a link that leads out of the {self._of}s folder")
         return path
 
     def write(self, text: str, path: Path) -> None:

@@ -17,7 +17,7 @@ _PATH_POINTS = 3000
 
 
 class WorkFrames(NamedTuple):
-    """The open program's. Jogs, readings and typed poses are of this tool, in this frame."""
+    """Jogs, readings and typed poses are of this tool, in this frame."""
 
     tool: Array  # (4, 4) in the tip
     frame: Array  # (4, 4) in the base
@@ -27,7 +27,9 @@ class Display:
     """`boards` holds one value for each topic. A new value there goes out to every page."""
 
     def __init__(self, planner: Planner) -> None:
-        self.planner, self.model = planner, planner.model
+        #: It knows the running cell's names, but not where its parts have gone.
+        self.planner = planner
+        self.model = planner.model
         self.units: Array = Units().joints(self.model.prismatic)
         self.frames = WorkFrames(np.eye(4), planner.frame_pose(self.model.root))
         self.boards: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""Keeps the boxes on the screen and those that the controller avoids the same."""
+"""Keeps what is on the screen and what the controller avoids the same."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ class Obstacles:
     def __init__(self, arm: Arm, display: Display) -> None:
         self._arm, self._display = arm, display
         self._own: list[object] = []
-        #: Among the boxes that were last shown.
+        #: Among the boxes, and in the cell, as they were at the last `refresh`.
         self.planner = display.planner
 
     def replace_own(self, boxes: Sequence[Box]) -> None:
@@ -27,17 +27,23 @@ class Obstacles:
     def of_others(self) -> list[Box]:
         return [box for box in self._arm.obstacles if _mark(box) not in self._own]
 
+    def live(self) -> Planner:
+        """With the parts and the doors where they are now."""
+        planner, state = self.planner, self._arm.cell.state
+        return planner if state.is_like(planner.state) else planner.in_cell(state)
+
     def refresh(self) -> Planner:
         """Look at what the controller has now, which other clients may have changed."""
-        boxes = self._arm.obstacles
+        boxes, planner = self._arm.obstacles, self.live()
         listed = [
             {"name": box.name, "size": rounded(box.size, 5), "pose": matrix(box.pose)}
             for box in boxes
         ]
         if listed != self._display.boards.get("obstacles"):
-            self.planner = self._display.planner.with_obstacles(boxes)
+            planner = planner.with_obstacles(boxes)
             self._display.post("obstacles", listed)
-        return self.planner
+        self.planner = planner
+        return planner
 
 
 def _mark(box: Box) -> object:

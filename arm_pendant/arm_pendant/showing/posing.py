@@ -1,4 +1,4 @@
-"""Forward and inverse kinematics of the program's tool, in its frame."""
+"""Forward and inverse kinematics of the tool that is jogged, in its frame."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from arm_controller import Arm
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy
-from arm_kinematics import Kinematics
+from arm_kinematics import Collisions, Kinematics
 from arm_kinematics.errors import IKError, InCollision, OutOfRange
 from arm_kinematics.inputs import as_joints
 from arm_kinematics.kinematics import Branch
@@ -33,14 +33,14 @@ def joints_from(numbers: list[float], display: Display) -> Array:
 class Posing:
     def __init__(self, arm: Arm, display: Display, obstacles: Obstacles) -> None:
         self._arm, self._display, self._obstacles = arm, display, obstacles
-        self._placements = Placements(display.planner.kinematics)
+        self._placements = Placements(display.planner.kinematics, display.planner.state.cell)
 
     @request("solve", anyone=True)
     def forward(self, joints: list[float]) -> dict[str, Any]:
         """These very joints, which are chosen, and the other branches of their pose."""
         q, kinematics = joints_from(joints, self._display), self._kinematics()
-        typed = Branch(q, kinematics.configuration(q), 0.0, self._objection(q))
-        collisions = self._obstacles.planner.collisions
+        collisions = self._obstacles.live().collisions
+        typed = Branch(q, kinematics.configuration(q), 0.0, self._objection(q, collisions))
         found = kinematics.branches(kinematics.fk(q), q, collisions=collisions)
         others = [each for each in found if self._apart(each.q, q) > _SAME_BRANCH]
         return self._answer([typed, *others], typed)
@@ -53,7 +53,7 @@ class Posing:
         seed, kinematics = joints_from(near, self._display), self._kinematics()
         in_frame = pose_from_rpy(np.divide(pose[:3], 1000), np.radians(pose[3:]))
         goal = self._display.frames.frame @ in_frame
-        world = self._obstacles.planner.collisions
+        world = self._obstacles.live().collisions
         found = kinematics.branches(goal, seed, collisions=world, direction_only=pointing)
         if not found:
             try:
@@ -70,12 +70,12 @@ class Posing:
         tool = self._display.frames.tool
         return self._placements.tool(None if np.array_equal(tool, np.eye(4)) else tool)
 
-    def _objection(self, q: Array) -> IKError | None:
+    def _objection(self, q: Array, collisions: Collisions) -> IKError | None:
         model = self._display.model
         for j in np.flatnonzero((q < model.lower) | (q > model.upper)):
             numbers = float(q[j]), float(model.lower[j]), float(model.upper[j])
             return OutOfRange(model.joint_names[j], *numbers, bool(model.prismatic[j]))
-        contact = self._obstacles.planner.collisions.contact(q)
+        contact = collisions.contact(q)
         return InCollision(contact.first, contact.second) if contact else None
 
     def _apart(self, one: Array, other: Array) -> float:

@@ -25,7 +25,7 @@ class Readings:
             posture = display.posture(status.position, status.gripper_position)
             display.post("arm", posture | {"command": (status.command / display.units).tolist()})
             if status.activity is None or self._contact:  # no motion leads into a collision
-                contact = self._obstacles.planner.collisions.contact(status.command)
+                contact = self._obstacles.live().collisions.contact(status.command)
                 self._contact = f"{contact.first} is inside {contact.second}" if contact else ""
         display.post(
             "controller",

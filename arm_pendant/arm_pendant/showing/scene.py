@@ -4,12 +4,13 @@ import math
 import re
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from lxml import etree
 
+from arm_description.cell.bodies import Shape
 from arm_description.errors import ArmError
 from arm_description.files.documents import MAX_BYTES
 from arm_description.urdf.elements import Element, numbers, origin_of
@@ -21,7 +22,7 @@ _GREY = (0.72, 0.74, 0.78)
 
 class Scene:
     def __init__(self, display: Display) -> None:
-        self._elements: list[Element] = []
+        self._sources: list[Element | Shape] = []  # a link's mesh, or a cell's
         self._meshes: dict[int, bytes] = {}
         self._reading = threading.Lock()  # one at a time, as reading takes much memory
         model = display.model
@@ -55,12 +56,20 @@ class Scene:
 
     def mesh(self, number: int) -> bytes:
         """For each part: its counts of vertices and faces, its colour or NaN, and then those."""
-        if number >= len(self._elements):
+        if number >= len(self._sources):
             raise ArmError(f"there is no mesh {number}")
         with self._reading:
             if number not in self._meshes:
-                self._meshes[number] = _packed(self._elements[number])
+                source = self._sources[number]
+                parts = _of_cell(source) if isinstance(source, Shape) else _of_link(source)
+                self._meshes[number] = _packed(parts)
             return self._meshes[number]
+
+    def number_of(self, shape: Shape) -> int:
+        """By which a page fetches a mesh of the cell."""
+        if shape not in self._sources:
+            self._sources.append(shape)
+        return self._sources.index(shape)
 
     def _shapes(self, robot: Element, links: Sequence[str]) -> list[dict[str, Any]]:
         """Each link's visual shapes, or else those for collisions."""
@@ -84,8 +93,8 @@ class Scene:
 
     def _geometry(self, shape: Element) -> dict[str, Any]:
         if shape.tag == "mesh":
-            self._elements.append(shape)
-            return {"kind": "mesh", "number": len(self._elements) - 1}
+            self._sources.append(shape)
+            return {"kind": "mesh", "number": len(self._sources) - 1}
         if shape.tag == "box":
             return {"kind": "box", "size": numbers(shape, "size").tolist()}
         width = 2 * float(shape.get("radius"))
@@ -109,14 +118,25 @@ def _colour(material: Element) -> list[float]:
     return numbers(material.find("color"), "rgba")[:3].tolist()
 
 
-def _packed(shape: Element) -> bytes:
+def _of_link(shape: Element) -> Iterable[Any]:
     from arm_description.urdf.meshes import mesh_path, read_for_drawing  # slow to import
 
     path = mesh_path(shape)
     if path.is_file() and path.stat().st_size > MAX_MESH_BYTES:
         raise ArmError(f"{path} is over {MAX_MESH_BYTES // 10**6} MB")
+    return read_for_drawing(shape)
+
+
+def _of_cell(shape: Shape) -> Iterable[Any]:
+    from arm_description.cell.meshes import triangles_of  # slow to import
+
+    corners = triangles_of(shape).reshape(-1, 3)
+    return [(corners, np.arange(len(corners)).reshape(-1, 3), None)]
+
+
+def _packed(parts: Iterable[Any]) -> bytes:
     pieces: list[Any] = []
-    for vertices, faces, colour in read_for_drawing(shape):
+    for vertices, faces, colour in parts:
         paint = [math.nan] * 3 if colour is None else colour
         pieces.append(struct.pack("<2I3f", len(vertices), len(faces), *paint))
         pieces += np.ascontiguousarray(vertices, "<f4"), np.ascontiguousarray(faces, "<u4")

@@ -49,6 +49,32 @@ export function choose<Choice extends string>(title: string, text: string, ...ch
   ));
 }
 
+export function pickFile<File extends { name: string; example?: boolean }>(
+  title: string,
+  files: File[],
+  ifNone: string,
+  where: string,
+) {
+  return converse<File>(title, (answer) => (
+    <>
+      <div class="list grow">
+        {files.map((each) => (
+          <div key={each.name} class="item">
+            <span class="grow">{each.name}</span>
+            {each.example && <small>example</small>}
+            <Button class="small" label={`Open ${each.name}`} onPress={() => answer(each)}>
+              Open
+            </Button>
+          </div>
+        ))}
+        {!files.length && <p>{ifNone}</p>}
+      </div>
+      <small>{where}</small>
+      <Cancel />
+    </>
+  ));
+}
+
 interface Naming<Result> {
   label: string;
   name: string;

@@ -1,12 +1,15 @@
 import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
-import { Button } from "../controls/button";
+import { teaching } from "../cell/state";
+import { Touches } from "../cell/teaching";
+import { attempt, Button } from "../controls/button";
 import { Choice } from "../controls/choice";
 import { control, controller, frames, playback, recording, scene } from "../link/boards";
 import { ask } from "../link/socket";
 import { editable } from "../program/document";
 import { runDemo } from "../program/files";
 import { teach } from "../program/state";
+import { occupied } from "../shell/state";
 import {
   type Axes,
   chosenAxes,
@@ -23,10 +26,10 @@ const TOOL_AXES = ["X", "Y", "Z", "RX", "RY", "RZ"];
 const STEPS = [10, 1, 0.1].map((size) => [size, `${size} mm or °`] as const);
 
 export function Jog() {
-  const [{ joints, gripper, positionOnly }, { ownFrame }] = [scene.value, frames.value];
+  const [{ joints, positionOnly }, { ownFrame, chosen }] = [scene.value, frames.value];
   useEffect(() => release, []);
   const axes: [Axes, string][] = [
-    ["frame", ownFrame ? "program's axes" : "base's axes"],
+    ["frame", chosen.frame ? "frame's axes" : ownFrame ? "program's axes" : "base's axes"],
     ["tool", "its own axes"],
   ];
   if (ownFrame) axes.push(["base", "base's axes"]);
@@ -58,6 +61,7 @@ export function Jog() {
           }}
         />
       </div>
+      <Framing />
       <div id="keypads">
         <h2>Joints</h2>
         <div id="joint-keys" class="keypad">
@@ -83,6 +87,33 @@ export function Jog() {
           ))}
         </div>
       </div>
+      {teaching.value ? <Touches now={teaching.value} /> : <Actions />}
+    </fieldset>
+  );
+}
+
+/** The tool that is jogged and read, and its frame. */
+function Framing() {
+  const { chosen, offered } = frames.value;
+  const list = (what: "tool" | "frame") => (
+    <Choice<string | null>
+      label={what === "tool" ? "Tool to jog" : "Frame to jog in"}
+      value={chosen[what]}
+      options={[[null, `the program's ${what}`], ...offered[what].map((n) => [n, n] as const)]}
+      onChoose={(name) => attempt(() => ask("jog_in", { ...chosen, [what]: name }))}
+    />
+  );
+  return (
+    <div id="framing" class="row">
+      {list("tool")} in {list("frame")}
+    </div>
+  );
+}
+
+function Actions() {
+  const { gripper } = scene.value;
+  return (
+    <>
       <div class="row even">
         {gripper &&
           (["open", "close"] as const).map((to) => (
@@ -90,7 +121,7 @@ export function Jog() {
               {to === "open" ? "Open" : "Close"} gripper
             </Button>
           ))}
-        <Button id="home" onPress={() => ask("go_home")}>
+        <Button id="home" disabled={occupied.value} onPress={() => ask("go_home")}>
           Go home
         </Button>
       </div>
@@ -116,7 +147,7 @@ export function Jog() {
           </Button>
         )}
       </div>
-    </fieldset>
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import { NumberField } from "../controls/number-field";
 import { brief, POSE_NAMES, sentence, singularityText } from "../controls/words";
 import { control, frames, scene } from "../link/boards";
 import { ask } from "../link/socket";
+import { occupied } from "../shell/state";
 import {
   chosenOf,
   copyFromArm,
@@ -17,6 +18,8 @@ import {
   type,
   typed,
 } from "./state";
+
+const WAYS = { joint: "Move by joint", line: "By line", free: "By free path" };
 
 export function Kinematics() {
   const [goal, near] = [chosenOf(solution.value), chosenOf(shown.value)?.singularity];
@@ -62,15 +65,16 @@ export function Kinematics() {
       </h2>
       <Branches />
       <div class="row even">
-        {(["joint", "line"] as const).map((by) => (
+        {Object.entries(WAYS).map(([by, text]) => (
           <Button
             key={by}
             id={`go-${by}`}
+            label={by === "free" ? "Move there by a free path" : `Move there by ${by}`}
             class={by === "joint" ? "primary" : ""}
-            disabled={!control.value || !goal || goal.excluded !== ""}
+            disabled={!control.value || occupied.value || !goal || goal.excluded !== ""}
             onPress={() => ask("go_to_joints", { joints: goal?.joints, by })}
           >
-            Move there by {by}
+            {text}
           </Button>
         ))}
       </div>

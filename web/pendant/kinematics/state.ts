@@ -3,7 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { inside, type Rule, read } from "../controls/number-field";
 import { angle, brief } from "../controls/words";
-import { arm, frames, obstacles, type Posture, scene } from "../link/boards";
+import { arm, fixtures, frames, obstacles, type Posture, scene } from "../link/boards";
 import { ask, reason } from "../link/socket";
 import { tab } from "../shell/state";
 
@@ -48,7 +48,7 @@ const wanted = computed(() => {
   const readings = rules(row).map((rule, i) => read(texts[i], rule));
   const numbers = readings.flatMap((each) => ("value" in each ? [Number(each.value)] : []));
   if (numbers.length < readings.length) return null;
-  const among = [frames.value, obstacles.value]; // with others, it is another question
+  const among = [frames.value, obstacles.value, fixtures.value]; // with others, it is another question
   if (row === "joints") return { name: "forward", args: { joints: numbers }, among };
   const pose = [...numbers, 0, 0, 0].slice(0, 6);
   return { name: "inverse", args: { pose, near, keep: picked, pointing: pointing.value }, among };

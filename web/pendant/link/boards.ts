@@ -16,10 +16,10 @@ export interface Joint {
   link: number;
 }
 
-export type Shape = { link: number; pose: Matrix; colour: Vector } & (
-  | { kind: "box" | "cylinder" | "sphere"; size: Vector }
-  | { kind: "mesh"; number: number }
-);
+export type Form =
+  { kind: "box" | "cylinder" | "sphere"; size: Vector } | { kind: "mesh"; number: number };
+
+export type Shape = { link: number; pose: Matrix; colour: Vector } & Form;
 
 export interface Scene {
   name: string;
@@ -40,7 +40,7 @@ export interface Posture {
   joints: number[];
   links: Matrix[];
   tool: Matrix;
-  /** Of the program's tool, in its frame. */
+  /** Of the tool that is jogged, in its frame. */
   pose: number[];
   singularity: { kind: string; distance: number; near: boolean };
 }
@@ -100,11 +100,13 @@ export interface Units {
   metres: number;
 }
 
+export type Condition = "saved" | "unsaved" | "untouched";
+
 export interface Program {
   name: string;
   text: string;
   revision: string;
-  condition: "saved" | "unsaved" | "untouched";
+  condition: Condition;
   hasFile: boolean;
   recovered: boolean;
   undo: boolean;
@@ -123,6 +125,54 @@ export interface Frames {
   frameName: string;
   /** Whether the frame is another than the base. */
   ownFrame: boolean;
+  /** Null stands for the program's. */
+  chosen: Record<"tool" | "frame", string | null>;
+  offered: Record<"tool" | "frame", string[]>;
+}
+
+export type Group = "tools" | "frames" | "obstacles" | "parts" | "conveyors" | "signals";
+
+/** One entry of the cell's file. */
+export interface Thing {
+  group: Group;
+  name: string;
+  /** As it is written. */
+  data: Record<string, unknown>;
+  /** What it is given in, in the world. */
+  frame: Matrix;
+  /** In that frame, if it can be dragged. */
+  pose: number[] | null;
+}
+
+/** Its poses are in the world. */
+export interface Cell {
+  name: string;
+  text: string;
+  revision: string;
+  condition: Condition;
+  hasFile: boolean;
+  undo: boolean;
+  redo: boolean;
+  units: Units;
+  things: Thing[];
+  frames: { name: string; pose: Matrix }[];
+  sensors: { name: string; centre: Vector; radius: number; held: boolean }[];
+}
+
+/** Bodies of one form. Their poses are in the world, or in the tip if they are held. */
+export interface Batch {
+  role: "obstacle" | "door" | "belt" | "part" | "held" | "added" | "added held";
+  form: Form;
+  names: string[];
+  poses: Matrix[];
+}
+
+export interface Line {
+  name: string;
+  direction: "input" | "output";
+  line: number;
+  on: boolean;
+  forced: boolean;
 }
 
 export interface Notice {
@@ -139,6 +189,10 @@ export const controller = coming<Controller>();
 export const playback = coming<Playback>();
 export const program = coming<Program>();
 export const frames = coming<Frames>();
+export const cell = coming<Cell>();
+export const fixtures = signal<Batch[]>([]);
+export const parts = signal<Batch[]>([]);
+export const signals = signal<Line[]>([]);
 export const verdict = signal<{ revision: string; text: string; remarks: Remark[] } | null>(null);
 export const path = signal<Vector[]>([]);
 export const obstacles = signal<{ name: string; size: Vector; pose: Matrix }[]>([]);
@@ -152,9 +206,12 @@ export const notice = signal<Notice | null>(null);
 
 export const topics: Record<string, Signal<unknown>> = {
   ...{ arm, controller, playback, program, frames, verdict, path, obstacles },
+  ...{ cell, fixtures, parts, signals },
   ...{ injected, recording, newest_tick: newestTick, control, trouble, notice },
 };
 
 export const loaded = computed(() =>
-  [scene, arm, controller, playback, program, frames].every((board) => board.value !== undefined),
+  [scene, arm, controller, playback, program, frames, cell].every(
+    (board) => board.value !== undefined,
+  ),
 );

@@ -2,7 +2,8 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { control, loaded, playback, program } from "../link/boards";
-import { ask, clock, reason } from "../link/socket";
+import { commandsOn } from "../link/commands";
+import { reason } from "../link/socket";
 
 interface Typing {
   text: string;
@@ -24,32 +25,7 @@ export const editable = computed(
   () => writable.value && program.value.wellFormed && !typing.value?.refusal,
 );
 
-let queue: Promise<unknown> = Promise.resolve();
-
-/**
- * Commands go one at a time, each with the revision that those before it have left. If one is
- * refused, so are those behind it: they were meant for a program that has not come about.
- */
-export function send<Result = null>(
-  name: string,
-  args: () => object = () => ({}),
-  then?: (result: Result) => void,
-): Promise<Result> {
-  const seen = clock();
-  const turn = queue.then(async () => {
-    const result = await ask<Result>(name, { revision: program.value.revision, ...args() }, seen);
-    then?.(result);
-    return result;
-  });
-  queue = turn;
-  turn.catch(() => {
-    if (queue === turn) queue = Promise.resolve();
-  });
-  return turn;
-}
-
-/** Once the program's board shows all that has been asked for. */
-export const settled = () => queue;
+export const { send, settled } = commandsOn(() => program.value.revision);
 
 let [queued, lastKey, burst] = [false, 0, ""];
 

@@ -1,8 +1,8 @@
 // The File menu. Whatever would replace unsaved work, or another file, asks first.
 
-import { attempt, Button } from "../controls/button";
+import { attempt } from "../controls/button";
 import { Choice } from "../controls/choice";
-import { askForName, Cancel, choose, converse } from "../controls/question";
+import { askForName, choose, pickFile } from "../controls/question";
 import { control, program, scene } from "../link/boards";
 import { ask } from "../link/socket";
 import { tab } from "../shell/state";
@@ -55,24 +55,8 @@ async function open() {
     ...names.map((name) => ({ name, example: false })),
     ...examples.map((name) => ({ name, example: true })),
   ];
-  const chosen = await converse<object>("Open a program", (answer) => (
-    <>
-      <div class="list grow">
-        {all.map((each) => (
-          <div key={each.name} class="item">
-            <span class="grow">{each.name}</span>
-            {each.example && <small>example</small>}
-            <Button class="small" label={`Open ${each.name}`} onPress={() => answer(each)}>
-              Open
-            </Button>
-          </div>
-        ))}
-        {!all.length && <p>No program has been saved yet.</p>}
-      </div>
-      <small>Programs are kept in {folder}</small>
-      <Cancel />
-    </>
-  ));
+  const [none, where] = ["No program has been saved yet.", `Programs are kept in ${folder}`];
+  const chosen = await pickFile("Open a program", all, none, where);
   if (chosen) await replace("open", chosen);
 }
 
@@ -80,9 +64,8 @@ export function download(href: string, name: string) {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-function downloadProgram() {
-  const { name, text } = program.value;
-  const file = new Blob([typing.value?.text ?? text], { type: "application/yaml" });
+export function downloadText(text: string, name: string) {
+  const file = new Blob([text], { type: "application/yaml" });
   download(URL.createObjectURL(file), /\.ya?ml$/i.test(name) ? name : `${name}.yaml`);
 }
 
@@ -122,7 +105,10 @@ const MENU: Record<string, [text: string, action: () => unknown]> = {
   save: ["Save", saveProgram],
   "save-as": ["Save as…", () => save(true)],
   upload: ["Upload…", () => document.getElementById("upload")?.click()],
-  download: ["Download", downloadProgram],
+  download: [
+    "Download",
+    () => downloadText(typing.value?.text ?? program.value.text, program.value.name),
+  ],
 };
 
 export function FileMenu() {

@@ -1,6 +1,7 @@
 import { attempt, Button } from "../controls/button";
 import { askForName } from "../controls/question";
 import { program } from "../link/boards";
+import { occupied } from "../shell/state";
 import { editable, send } from "./document";
 import { pointName, teach } from "./state";
 
@@ -24,9 +25,18 @@ export function Points() {
           <Button
             class="small"
             label={`Go to ${name}`}
+            disabled={occupied.value}
             onPress={() => send("go_to_point", () => ({ name }))}
           >
             Go
+          </Button>
+          <Button
+            class="small"
+            label={`Go to ${name} by a free path`}
+            disabled={occupied.value}
+            onPress={() => send("go_to_point", () => ({ name, by: "free" }))}
+          >
+            Go free
           </Button>
           <Button class="small" label={`Reteach ${name}`} onPress={() => teach(name)}>
             Reteach

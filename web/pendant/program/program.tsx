@@ -1,5 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { Button } from "../controls/button";
+import { Parts } from "../controls/parts";
+import { Title } from "../controls/title";
 import { program } from "../link/boards";
 import { complain } from "../link/socket";
 import { insist, send, typing, writable } from "./document";
@@ -12,59 +14,33 @@ import { AddStep, Steps } from "./steps";
 export function Program() {
   return (
     <>
-      <Title />
+      <Head />
       <Playback />
       <Progress />
       <Refused />
-      <div class="row" id="parts">
-        {(["Steps", "Points", "Text"] as const).map((name) => (
-          <Button
-            key={name}
-            class="small"
-            repeats
-            pressed={part.value === name}
-            onPress={() => {
-              part.value = name;
-            }}
-          >
-            {name}
-          </Button>
-        ))}
+      <Parts names={["Steps", "Points", "Text"]} shown={part}>
         {part.value === "Steps" && <AddStep />}
-      </div>
+      </Parts>
       {part.value === "Steps" ? <Steps /> : part.value === "Points" ? <Points /> : <Text />}
       {part.value !== "Text" && <Teach />}
     </>
   );
 }
 
-function Title() {
-  const { name, recovered, undo, redo } = program.value;
-  const condition = typing.value ? "unsaved" : program.value.condition;
-  const words = {
-    saved: "saved",
-    unsaved: recovered ? "recovered, unsaved" : "unsaved",
-    untouched: "",
-  };
+function Head() {
+  const { name, recovered, undo, redo, condition } = program.value;
   const able = writable.value && !typing.value?.refusal;
   return (
-    <div class="row">
-      <div class="grow" id="document" aria-busy={typing.value !== null}>
-        <b id="program-name" title={name}>
-          {name}
-        </b>
-        <small id="condition" class={condition}>
-          {words[condition]}
-        </small>
-      </div>
-      <Button id="undo" label="Undo" repeats disabled={!able || !undo} onPress={() => send("undo")}>
-        ↶
-      </Button>
-      <Button id="redo" label="Redo" repeats disabled={!able || !redo} onPress={() => send("redo")}>
-        ↷
-      </Button>
+    <Title
+      id="program-name"
+      {...{ name, recovered }}
+      condition={typing.value ? "unsaved" : condition}
+      busy={typing.value !== null}
+      undo={able && undo && (() => send("undo"))}
+      redo={able && redo && (() => send("redo"))}
+    >
       <FileMenu />
-    </div>
+    </Title>
   );
 }
 

@@ -14,6 +14,7 @@ import {
   playback,
   recording,
   scene,
+  signals,
   trouble,
 } from "../link/boards";
 import { ask, lost } from "../link/socket";
@@ -72,6 +73,7 @@ function Conditions() {
   const { hardware, override, blocked, contact, fault } = controller.value;
   const waiting = playback.value.phase === "waiting";
   const faults = injected.value.map(({ kind, joint }) => FAULTS[kind]?.standing?.(joint) ?? kind);
+  const forced = signals.value.filter(({ forced }) => forced);
   return (
     <>
       {hardware !== "fake" && <p id="hardware">Real arm: {hardware}</p>}
@@ -103,6 +105,11 @@ function Conditions() {
             Clear
           </Button>
         </div>
+      )}
+      {forced.length > 0 && (
+        <p id="forced" class="caution" role="status">
+          Forced: {forced.map(({ name, on }) => `${name} ${on ? "on" : "off"}`).join(", ")}.
+        </p>
       )}
       {recording.value && (
         <p id="recording" role="status">

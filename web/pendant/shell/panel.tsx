@@ -1,3 +1,4 @@
+import { Cell } from "../cell/cell";
 import { Question, question } from "../controls/question";
 import { Curves } from "../curves/curves";
 import { Jog } from "../jog/jog";
@@ -13,6 +14,7 @@ const TABS = {
   jog: ["Jog", Jog],
   kinematics: ["Kinematics", Kinematics],
   program: ["Program", Program],
+  cell: ["Cell", Cell],
   curves: ["Curves", Curves],
   runs: ["Runs", Runs],
 } as const satisfies Record<Tab, unknown>;

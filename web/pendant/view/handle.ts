@@ -20,15 +20,21 @@ export class Handle {
     private readonly stage: Stage,
     parent: Object3D,
     onDrag: (first: 0 | 3, values: number[]) => void,
+    onDrop?: () => void,
   ) {
     const controls = new TransformControls(stage.camera, stage.canvas);
     this.controls = Object.assign(controls, { space: "local", showE: false, showXYZE: false });
     parent.add(this.frame.add(this.grip));
     stage.scene.add(controls.getHelper());
-    controls.addEventListener("axis-changed", () => stage.redraw());
+    controls.addEventListener("axis-changed", () => {
+      stage.canvas.style.cursor = controls.axis ? "grab" : "";
+      stage.redraw();
+    });
     controls.addEventListener("dragging-changed", () => {
       stage.orbit.enabled = !controls.dragging;
-      if (!controls.dragging) this.settle();
+      if (controls.dragging) return;
+      this.settle();
+      onDrop?.();
     });
     controls.addEventListener("objectChange", () => {
       const { x, y, z } = new Euler().setFromQuaternion(
@@ -43,6 +49,10 @@ export class Handle {
         );
       stage.redraw();
     });
+  }
+
+  get held() {
+    return this.controls.dragging;
   }
 
   /** A pose of null takes it away. */

@@ -12,7 +12,7 @@ import {
   SRGBColorSpace,
 } from "three";
 import { toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Shape, Vector } from "../link/boards";
+import type { Form, Shape, Vector } from "../link/boards";
 
 export interface Solid {
   link: number;
@@ -41,6 +41,14 @@ export async function solidsOf(shape: Shape): Promise<Solid[]> {
       colour: new Color().setRGB(...(colour ?? shape.colour), SRGBColorSpace),
     };
   });
+}
+
+/** Of a body in the cell, whose mesh has one part. */
+export async function geometryOf(form: Form): Promise<BufferGeometry> {
+  if (form.kind !== "mesh") return primitive(form.kind, form.size);
+  const [{ geometry }] = await fetchMesh(form.number);
+  if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
+  return geometry;
 }
 
 function primitive(kind: string, [x, y, z]: Vector): BufferGeometry {

@@ -26,7 +26,7 @@ export function View() {
         <Button id="reset-view" onPress={() => resets.value++}>
           Reset view
         </Button>
-        {tab.value === "kinematics" && !scene.value.positionOnly && (
+        {(tab.value === "cell" || (tab.value === "kinematics" && !scene.value.positionOnly)) && (
           <Button
             id="turn"
             repeats

@@ -14,6 +14,7 @@ import {
 } from "three";
 import { arm, frames, obstacles, path, program, scene, type Vector } from "../link/boards";
 import { clock, complain, reason } from "../link/socket";
+import { showCell } from "./cell";
 import { Figure } from "./figure";
 import { axes, label, originOf, Stroke } from "./marks";
 import { showGhosts, showHandle } from "./posing";
@@ -38,6 +39,7 @@ export async function showWorld(host: HTMLElement) {
   stage.scene.add(base, grid);
   for (const show of [showObstacles, showPoints, showPaths, showAxes, showHandle])
     show(stage, base);
+  const cellCorners = showCell(stage, base);
 
   const loading = shapes.map((shape) =>
     solidsOf(shape).catch((error) => {
@@ -46,12 +48,12 @@ export async function showWorld(host: HTMLElement) {
     }),
   );
   const solids = (await Promise.all(loading)).flat();
-  showArm(stage, base, solids);
+  showArm(stage, base, solids, cellCorners);
   showGhosts(stage, base, solids);
   host.ariaBusy = "false";
 }
 
-function showArm(stage: Stage, base: Object3D, solids: Solid[]) {
+function showArm(stage: Stage, base: Object3D, solids: Solid[], cellCorners: () => Vector3[]) {
   const { links, hasFloor } = scene.value;
   const light = solids.reduce((sum, { geometry }) => sum + triangles(geometry), 0) < HEAVY;
   const shade = new MeshBasicMaterial({ color: 0xd0d7e2, depthWrite: false });
@@ -70,7 +72,11 @@ function showArm(stage: Stage, base: Object3D, solids: Solid[]) {
       .slice(0, MOST_NAMES)
       .flatMap(({ pose }) => (pose ? [pose] : []));
     const points = [arm.value.tool, ...taught].map((pose) => new Vector3(...originOf(pose)));
-    return [...figure.corners(), ...points.map((point) => point.applyMatrix4(base.matrix))];
+    return [
+      ...figure.corners(),
+      ...cellCorners(),
+      ...points.map((point) => point.applyMatrix4(base.matrix)),
+    ];
   };
   effect(() => {
     void resets.value;
