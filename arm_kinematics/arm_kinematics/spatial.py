@@ -69,6 +69,18 @@ def compose(a: Frame, b: Frame) -> Frame:
 
 
 @formula
+def relative(a: Frame, b: Frame) -> Frame:
+    """`b` as seen from `a`: the matrix product `inverse(a) b`."""
+    offset = subtract(b.origin, a.origin)
+    return Frame(_unrotate(a, b.x), _unrotate(a, b.y), _unrotate(a, b.z), _unrotate(a, offset))
+
+
+@formula
+def _unrotate(frame: Frame, a: Vector) -> Vector:
+    return Vector(dot(frame.x, a), dot(frame.y, a), dot(frame.z, a))
+
+
+@formula
 def screw(frame: Frame, angle: Angle, distance: float) -> Frame:
     """`frame Rz(angle) Tz(distance)`."""
     return Frame(

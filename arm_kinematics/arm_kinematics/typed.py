@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from arm_description.model import Array
 from arm_kinematics.chain import CHAIN
-from arm_kinematics.compiled import Records, entry
+from arm_kinematics.compiled import Records, entry, lean_entry
 from arm_kinematics.errors import InputError
 from arm_kinematics.jit import Function
 
@@ -33,9 +33,9 @@ class _Parameter(NamedTuple):
 
 
 class _TypedEntry:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], kind: Callable[..., Any]) -> None:
         update_wrapper(self, function)
-        self.dispatcher: Any = entry(function)
+        self.dispatcher: Any = kind(function)
         self._parameters = _parameters_of(function)
 
     @cached_property
@@ -51,8 +51,19 @@ _entries: list[_TypedEntry] = []
 
 def typed_entry(function: Function) -> Function:
     """An `entry` of numbers, the arrays above and named tuples of those. It compiles when used."""
-    _entries.append(_TypedEntry(function))
+    _entries.append(_TypedEntry(function, entry))
     return cast(Function, _entries[-1])
+
+
+def lean_typed_entry(function: Function) -> Function:
+    """A `typed_entry` that is a `lean_entry`."""
+    _entries.append(_TypedEntry(function, lean_entry))
+    return cast(Function, _entries[-1])
+
+
+def in_kernels(function: Function) -> Function:
+    """A typed entry as another kernel must call it, with arguments of just its types."""
+    return cast(Function, cast(_TypedEntry, function).dispatcher)
 
 
 def load_entries() -> None:

@@ -45,6 +45,7 @@ class Planner:
             boxes = self.collisions.boxes
             self._estimated = Collisions(arm, boxes, estimated=True, bodies=state.bodies)
         self._placements = Placements(self.kinematics, state.cell)
+        self._up = self.kinematics.frames(arm.home)[arm.root][:3, 2].copy()
 
     def with_obstacles(self, obstacles: Iterable[Box]) -> "Planner":
         """A planner for the same arm with these obstacles in place of the old. It is cheap."""
@@ -78,8 +79,9 @@ class Planner:
             with blame(index, move):
                 segments = self._lay_out(move, joints)
             notes += remarks(index, move, segments)
+            offset = self._placements.tool_offset(move.tool)
             for segment in segments:
-                hits = likely_hits(self._estimated, self.collisions, segment)
+                hits = likely_hits(self._estimated, self.collisions, self.state, segment, offset)
                 notes += [Note(index, "unchecked", text) for text in hits]
             if not clear:
                 escape = Escape(self.collisions, joints)
@@ -128,7 +130,7 @@ class Planner:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
         context = MoveContext(move, start, tool, frame, self.collisions, self.tolerance)
         if isinstance(move, FreeMove):
-            return free_segments(context)
+            return free_segments(context, self._up)
         segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(context)
         for segment in segments:
             check_range(self.model, segment.path, segment.path.length)

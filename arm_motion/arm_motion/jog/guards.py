@@ -10,18 +10,23 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from arm_description.model import Array
+from arm_kinematics.collision import scene_of
 from arm_kinematics.differential import dimensionless, singular_values
 from arm_motion.jog.course import Course
 from arm_motion.jog.tracking import NO_FREEDOM, SINGULAR
-from arm_motion.paths.checks import COLLISION_STEP, COLLISION_TRAVEL, amount
+from arm_motion.paths.checks import COLLISION_STEP, COLLISION_TRAVEL, amount, first_hit, stretch
+from arm_motion.paths.escape import ROUNDING as TOUCHING
 from arm_motion.planner import Planner
 
 RANGE_MARGIN = 0.002  # rad
 SLIDE_MARGIN = 0.0005  # m
 CLEARANCE = 0.002  # m
+LAST_RESORT = 0.0002  # m that is kept at every instant, or half of what there was at the start
 NEAR_SINGULAR = 0.01  # the Jacobian's least singular value, with lengths in units of the reach
 SINGULAR_STEP = 0.01  # rad of any joint between checks
-GRAZING = 0.01  # a slope so shallow may use the outer three quarters of a margin
+GRAZING = (
+    0.01  # a slope so shallow may use the outer four fifths of a margin, as along a part's skin
+)
 ROUNDING = 1e-9
 
 
@@ -107,12 +112,28 @@ class Guards:
         return None
 
     def _collision(self, course: Course, end: float) -> Barrier | None:
+        path = stretch(course.path, 0.0, end)
+        if not (near := first_hit(self._collisions, path, CLEARANCE)):
+            return None
+        barrier = self._closing(course, near.s, end)
+        # Something thin could pass between its samples.
+        scene = scene_of(self._collisions)
+        gaps = scene.gaps(course.joints[0], LAST_RESORT * 2)
+        margins = np.where(gaps > TOUCHING, gaps / 2, -np.inf)
+        hit = scene.first_hit(
+            *path, scene.margins(LAST_RESORT)._replace(least=margins, most=margins)
+        )
+        if hit and not (barrier and barrier.time <= hit.s):
+            return _hitting(hit.s, hit.first, hit.second)
+        return barrier
+
+    def _closing(self, course: Course, clear_until: float, end: float) -> Barrier | None:
         tips = self._kinematics.fk(course.joints)[:, :3, 3]
         travel = np.linalg.norm(np.diff(tips, axis=0), axis=1) / COLLISION_TRAVEL
         swing = np.abs(np.diff(course.joints, axis=0)).max(axis=1) / COLLISION_STEP
         times, spacing = _spread(course, np.maximum(travel, swing), end)
         joints = course.path.values(times)
-        for row in range(1, len(joints)):
+        for row in range(max(int(times.searchsorted(clear_until)), 1), len(joints)):
             if not (contacts := self._collisions.clearances(joints[row], CLEARANCE)):
                 continue
             reach = CLEARANCE + 4 * COLLISION_TRAVEL
@@ -132,7 +153,7 @@ class Guards:
             if closing := [(share, pair) for pair, share in shares.items() if share is not None]:
                 share, (link, other) = min(closing)
                 time = times[row - 1] + share * (times[row] - times[row - 1])
-                return Barrier(time, Blocked("collision", other, f"{link} would hit {other}"))
+                return _hitting(time, link, other)
         return None
 
     def _least_singular_value(self, joints: Array) -> Array:
@@ -162,6 +183,10 @@ class Guards:
         return Blocked("singularity", kind, f"the arm is at {name}; go back, or jog a joint")
 
 
+def _hitting(time: float, link: str, other: str) -> Barrier:
+    return Barrier(time, Blocked("collision", other, f"{link} would hit {other}"))
+
+
 def _spread(course: Course, needed: Array, end: float) -> tuple[Array, float]:
     """Times from 0 to `end`, and their spacing, given how many checks each period needs."""
     marks = np.append(0.0, np.cumsum(needed + 1e-12))
@@ -176,7 +201,7 @@ def _share(before: float, after: float, margin: float, travel: float) -> float |
     None for all of it. Without the shallow slopes, rounding would stop a jog along a table top.
     """
     fall = before - after
-    limit = margin if fall > GRAZING * travel else margin / 4
+    limit = margin if fall > GRAZING * travel else margin / 5
     if after >= limit or fall <= ROUNDING:
         return None
     return max(before - limit, 0.0) / fall

@@ -31,6 +31,11 @@ class Escape:
         """Whether any pair of the start has still to part."""
         return bool(self._least)
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Those that have."""
+        return list(self._least)
+
     def objection(self, q: Array) -> str | None:
         """Why the arm may not go on to `q`."""
         return _objection(self._least, self._depths(q))
@@ -39,14 +44,15 @@ class Escape:
         """Go on to `q`, or say why not."""
         depths = self._depths(q)
         if objection := _objection(self._least, depths):
-            return f"{objection}. {self._advice()}"
+            return f"{objection}. {self.advice()}"
         self._least = {p: min(depths[p], least) for p, least in self._least.items() if p in depths}
         return None
 
     def _depths(self, q: Array) -> Depths:
         return {(c.first, c.second): -c.distance for c in self._world.clearances(q, ROUNDING)}
 
-    def _advice(self) -> str:
+    def advice(self) -> str:
+        """How to get out."""
         pair = next(iter(self._at_start))
         advice = f"As it starts {self}, first move or jog it out"
         model, options = self._world.model, []

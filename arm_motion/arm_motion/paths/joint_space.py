@@ -39,7 +39,11 @@ def through_joints(move: Move, tool: Kinematics, points: Array) -> Segment:
     else:
         rate = min(1.0 if move.duration else move.speed, LIMIT_SHARE)
         curve = _parabolic(tool.model, times, points, rate**2 / move.acceleration)
+    return along_curve(move, tool, curve, rate)
 
+
+def along_curve(move: Move, tool: Kinematics, curve: Curve, rate: float = np.inf) -> Segment:
+    """The segment on a curve of cubics, whose own parameter may grow at `rate` at most."""
     steps = np.abs(np.diff(curve.values(curve.knots), axis=0)).max(axis=1)
     knots = subdivide(curve.knots, np.maximum(steps / KNOT_STEP, 8 if len(steps) < 100 else 3))
     joints, slopes, _ = curve.at(knots)

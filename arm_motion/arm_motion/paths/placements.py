@@ -1,7 +1,7 @@
 """Tools and work frames, and what a target means when it is given in them."""
 
 import copy
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -133,6 +133,16 @@ class MoveContext:
             return self._solve(target, pose, before)
         except IKError as error:
             raise MoveError(CAUSES.get(error.rule, "branch"), str(error), 1.0) from None
+
+    def branches(self, target: Any, nearest: Array) -> Iterator[Array]:
+        """A target's `joints`, and then the other free ones that will do, unless it was taught."""
+        yield nearest
+        if target.joints is None:
+            for joints in self.tool.ik_all(
+                self.tool.fk(nearest), self.start, collisions=self.world
+            ):
+                if np.abs(joints - nearest).max() > NEAR_TAUGHT:
+                    yield joints
 
     def near_misses(self, target: Target, pose: Array) -> list[Array]:
         """The poses within the tolerance that the arm can take, where it cannot take this one."""
