@@ -3,8 +3,8 @@
 import math
 
 from arm_controller.hardware.interface import Hardware
+from arm_description.periods import STALL_TIME
 
-STALL_TIME = 0.25  # s without progress, after which the fingers have met something
 PROGRESS = 0.001  # of their travel
 
 

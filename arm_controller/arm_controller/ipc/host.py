@@ -135,7 +135,7 @@ class Host:
 
     def run(self, program: Program | Unparsed, options: RunOptions) -> Job:
         """Text is parsed as part of the job: beside the cycle, and with the arm at rest."""
-        run = ProgramRun(self.executive, self._tool, self.planner, program, options)
+        run = ProgramRun(self.executive, self._tool, self._workcell, program, options)
         return self._own(Activity("program", program.name), run.script(), run)
 
     def set_cycles(self, cycles: int) -> Job:

@@ -15,6 +15,7 @@ from arm_kinematics import Box
 from arm_motion import Planner
 from arm_motion.cell import CellSimulation
 from arm_motion.cell.simulation import Reading
+from arm_motion.switches import line_of
 
 
 class Workcell:
@@ -75,6 +76,9 @@ class Workcell:
         self._simulation = CellSimulation(cell, self._planner.kinematics, self._simulated)
         self._simulation.added, self._watchful = added, True
 
+    def line_of(self, output: str | int) -> int:
+        return line_of(output, "output", self.cell)
+
     def force(self, name: str, value: bool | None) -> None:
         self.cell.signal(name, "input")
         others = {key: each for key, each in self._simulation.forced.items() if key != name}
@@ -122,7 +126,8 @@ class Workcell:
             self._held, mass = held, sum(part.mass for part in held)
             centre = self._executive.model.payload_offset
             if mass:
-                centre = sum(part.mass * np.asarray(part.in_tip)[:3, 3] for part in held) / mass
+                centres = [part.core.pose[:3, 3] for part in held]
+                centre = np.average(centres, 0, [part.mass for part in held])
             mass = mass if held else self._stated_payload
             card.send(Command.SET_PAYLOAD, value=mass, vector=centre)
             self._executive.monitor.note("hold", ", ".join(part.name for part in held))

@@ -15,6 +15,7 @@ class Formula(Expression):
     """`objection` says what is wrong with its text as a plain value."""
 
     objection = ""
+    kind: type = float
 
 
 def _number_or_formula(text: Any, as_number: Callable[[Any], Any]) -> Any:
@@ -23,6 +24,7 @@ def _number_or_formula(text: Any, as_number: Callable[[Any], Any]) -> Any:
     except ValidationError as invalid:
         formula = Formula(text if isinstance(text, str) else "")
         formula.objection = cause_of(invalid.errors()[0])
+        formula.kind = bool if invalid.errors()[0]["type"] == "bool_parsing" else float
         try:
             varies = formula.names and formula.lower() not in ("nan", "inf", "-inf", "infinity")
             if varies or isinstance(formula.tree, ast.BinOp | ast.Call):
@@ -54,7 +56,7 @@ def expressions_in(value: Any, *address: str | int) -> Iterator[tuple[Address, E
                 yield from expressions_in(entry, *address, key)
 
 
-def worked_out(value: Any, number: Callable[[Formula], float]) -> Any:
+def worked_out(value: Any, number: Callable[[Formula], Any]) -> Any:
     """With a number for each formula, validated anew. What has no formula is not copied."""
     if isinstance(value, Formula):
         return number(value)

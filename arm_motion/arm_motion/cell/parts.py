@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from arm_description.cell.bodies import Body
@@ -18,13 +18,15 @@ from arm_motion.cell.pile import Pile, dropped
 class Parts:
     """`lying` and `held` are replaced and never changed, so a copy is cheap."""
 
-    def __init__(self, cell: Cell, timed: bool) -> None:
+    def __init__(self, cell: Cell, timed: bool, parts: Mapping[str, Part]) -> None:
         self._cell = cell
         self.belts = [Belt(name, each, timed) for name, each in cell.conveyors.items()]
-        self.held: dict[str, Part] = {}  # by what holds it
+        self.held = {part.held_by: part for part in parts.values() if part.held_by}
         self._numbers = Counter[str]()
-        riding = [part.name for part in cell.parts.values() if self._board(part)]
-        self.lying = {name: part for name, part in cell.parts.items() if name not in riding}
+        self._taken = {*parts, *cell.parts, *cell.obstacles}
+        self.lying = {
+            n: part for n, part in parts.items() if not (part.held_by or self._board(part))
+        }
         self.pile = Pile(map(_whole, self.lying.values()))
 
     def copy(self) -> "Parts":
@@ -49,7 +51,7 @@ class Parts:
         return self.lying | {part.name: part for part in others}
 
     def carried(self, tip: Array) -> Iterator[Part]:
-        return (replace(part, pose=tip @ part.in_tip) for part in self.held.values())
+        return (replace(part, pose=tip @ part.core.pose) for part in self.held.values())
 
     def near(self, point: Array, reach: float) -> Iterator[Part]:
         """Those that are not held, and may come within `reach` of a point."""
@@ -71,7 +73,7 @@ class Parts:
         """With no floor and nothing below it, the part is gone."""
         held, self.held = self.held[hand], {h: p for h, p in self.held.items() if h != hand}
         self.clear_belts(tip)
-        loose = replace(held, pose=tip @ held.in_tip, held_by=None, in_tip=None)
+        loose = replace(held, pose=tip @ held.core.pose, held_by=None, in_tip=None)
         below = obstacles, self.pile, Pile(map(_whole, self._riding()))
         if (part := dropped(loose, below, self._cell.arm.floor)) and not self._board(part):
             self.lying = self.lying | {part.name: part}
@@ -94,7 +96,7 @@ class Parts:
         while True:
             self._numbers[kind] += 1
             name = f"{kind}_{self._numbers[kind]}"
-            if name not in self._cell.parts and name not in self._cell.obstacles:
+            if name not in self._taken:
                 return name
 
 

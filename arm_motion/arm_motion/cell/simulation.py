@@ -2,6 +2,7 @@
 
 import copy
 import math
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -52,12 +53,37 @@ class CellSimulation:
         self._epoch: float | None = None  # the time of the first reading
         self.forced: dict[str, bool] = {}
         self.added: tuple[Body, ...] = ()
-        self._parts = Parts(cell, simulated)
+        self._parts = Parts(cell, simulated, cell.parts)
         self._delayed: list[tuple[float, str, bool]] = []  # changes on their way to an input
         self._followed: dict[str, bool] = {}
         self._pinch: Pinch | None = None  # what the fingers hold, or are closing on
         self._sensed: dict[Sensor, tuple[Pile, bool]] = {}
         self._obstacles: tuple[object, Pile] = None, Pile(())
+
+    @classmethod
+    def resuming(cls, state: CellState, kinematics: Kinematics) -> "CellSimulation":
+        """One that goes on from a state. Its belts feed as if they had just started."""
+        cell = state.cell
+        self = cls(cell, kinematics)
+        self._parts, self.added = Parts(cell, True, state.parts), state.added
+        self.forced = {name: state.signals[name] for name in state.forced}
+        on = [cell.signals[name] for name, value in state.signals.items() if value]
+        outputs, inputs = (
+            sum(1 << s.line for s in on if s.direction == d) for d in ("output", "input")
+        )
+        self.now = self.now._replace(outputs=outputs, inputs=inputs)
+        self._followed = {s.name: self._output(s.follows) for s in self._inputs if s.follows}
+        self._answer(outputs)
+        if part := self._parts.held.get(self._hand):
+            self._pinch = self._fingers().pinch(
+                [replace(part, pose=part.core.pose)], np.eye(4), 0.0, 1.0
+            )
+            self.now = self.now._replace(fingers=self.finger_stop or self.now.fingers)
+        return self
+
+    def afresh(self) -> "CellSimulation":
+        """The same cell as its file has it."""
+        return CellSimulation(self.cell, self._kinematics, self.simulated)
 
     def copy(self) -> "CellSimulation":
         """One that can be played on, and leaves this as it is."""
@@ -272,7 +298,7 @@ class CellSimulation:
             tip = self.tip
             point = (tip @ self._cups[name].point)[:3, 3]
             if part := next(touching(_ball(point, CUP_REACH), parts.near(point, CUP_REACH)), None):
-                parts.take(name, part, np.linalg.solve(tip, part.pose))
+                parts.take(name, part, np.linalg.inv(tip) @ part.pose)
 
 
 def _ball(centre: Array, radius: float) -> Body:

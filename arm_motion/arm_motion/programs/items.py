@@ -2,22 +2,51 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from arm_description.cell.state import CellState
 from arm_description.model import SETPOINT_PERIOD, Array
+from arm_motion.moves import Move, Switch
 from arm_motion.plan import Plan, Trajectory
+from arm_motion.programs.logic.values import Variables
 from arm_motion.programs.step import Step
+from arm_motion.switches import Trigger
 from arm_motion.timing.profiles import ticks
+
+
+class Entry(NamedTuple):
+    """A move of a step, with what rides on it, and the variables as they are when it begins."""
+
+    step: Step
+    move: Move
+    variables: Variables
+    switches: tuple[Switch, ...] = ()  # beside the move's own
+    messages: tuple[str, ...] = ()  # to be given as it begins
+
+
+class Request(NamedTuple):
+    """What a motion was planned from, so that it can be again if the cell is not as foreseen."""
+
+    entries: tuple[Entry, ...]
+    start: Array
+    cell: CellState
+    until: tuple[int, bool] | None = None  # an input's number, and the value that ends it
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Consecutive moves, from rest to rest. `steps[i]` begins at the time `starts[i]`."""
+    """Consecutive moves, from rest to rest. `steps[i]` begins at the time `starts[i]`.
+
+    `triggers` are the outputs that are switched on the way.
+    """
 
     trajectory: Trajectory
     steps: tuple[Step, ...] = field(repr=False)
     starts: Array = field(repr=False)
+    triggers: tuple[Trigger, ...] = field(default=(), repr=False)
+    request: Request | None = field(default=None, repr=False)
 
     @property
     def step(self) -> Step:
@@ -62,7 +91,7 @@ class SetOutput:
 
 @dataclass(frozen=True)
 class WaitInput:
-    """Stand still until a digital input has a value. After `timeout`, the program has failed."""
+    """Stand still until a digital input has a value. After `timeout`, it has not come."""
 
     step: Step
     number: int
@@ -78,7 +107,30 @@ class SetPayload:
     mass: float
 
 
-Action = Grip | Wait | SetOutput | WaitInput | SetPayload
+@dataclass(frozen=True)
+class Message:
+    """Tell the operator."""
+
+    step: Step
+    text: str
+
+
+@dataclass(frozen=True)
+class Fail:
+    """The program ends here, and has failed."""
+
+    step: Step
+    text: str
+
+
+@dataclass(frozen=True)
+class Logic:
+    """A step that only decides or computes. It is an item while a program is single-stepped."""
+
+    step: Step
+
+
+Action = Grip | Wait | SetOutput | WaitInput | SetPayload | Message | Fail | Logic
 Item = Motion | Action
 
 

@@ -3,25 +3,34 @@
 import copy
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.resources import files
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from arm_description.errors import DescriptionError, suggest
+from arm_description.errors import DescriptionError
 from arm_description.files.documents import MAX_BYTES, parse_document, read_bytes
+from arm_description.files.expressions import ExpressionError
 from arm_description.files.folders import programs_folder
+from arm_description.files.rewriting import Exact
 from arm_description.model import Array
 from arm_kinematics import Box
 from arm_motion.planner import Planner
 from arm_motion.programs.errors import ProgramError
-from arm_motion.programs.schema import FORMAT, Instruction, Point, ProgramFile
-from arm_motion.programs.step import Address, Step
-from arm_motion.programs.translation import HOME, Translator
+from arm_motion.programs.logic.names import Names
+from arm_motion.programs.logic.values import SignalsNeeded, Values
+from arm_motion.programs.schema import FORMAT, Instruction, ProgramFile
+from arm_motion.programs.step import BLOCKS, Address, Step, field_of
+from arm_motion.programs.translation import Translator
 
 MAX_STEPS = 100_000  # with repeats unrolled; each point of a spline, via move or replay counts
-MAX_NESTING = 8  # repeats inside each other
-_STEP_PATH = re.compile(r"^steps\[\d+\](\.repeat\.steps\[\d+\])*\.?", re.IGNORECASE)
+MAX_NESTING = 8  # steps inside each other
+_STEP_PATH = re.compile(
+    r"^(?:routines\.(\w+)\.)?steps\[\d+\](?:\.\w+\.(?:steps|then|else|on_\w+)\[\d+\])*\.?",
+    re.IGNORECASE,
+)
 
 
 class Program:
@@ -31,40 +40,65 @@ class Program:
         name: What errors call it.
         text: Its YAML.
         arm: The name of the arm that it is for, if it says.
-        steps: Every step as written, a repeat before its body.
+        path: Its file, if it has one. Its drawings and its cell are found from there.
+        steps: Every step as written, each before those inside it. The routines' come last.
+        main: The outermost steps, which `routines` has for each routine.
         point_names: In the order of the file. `home` is also known, if no point has that name.
     """
 
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, path: str | Path | None = None) -> None:
         self.name = name
         self.text = text
+        self.path = Path(path).absolute() if path else None
         with _as_program_error(name):
             self.document = parse_document(text, ProgramFile, name=name, newest_format=FORMAT)
         file = self.document.value
         self.arm = file.arm
         self.point_names = tuple(file.points)
-        self._top = self._number(file.steps, ("steps",), prefix="")
-        self.steps = tuple(_as_written(self._top))
-        self._check_size(self._top)
-        for step in self.steps:
-            self._check_points(step)
+        self.main = self._number(file.steps, ("steps",), "", depth=0)
+        self.routines = {
+            name: self._number(routine.steps, ("routines", Exact(name), "steps"), f"{name}.", 0)
+            for name, routine in file.routines.items()
+        }
+        outermost = [*self.main, *chain(*self.routines.values())]
+        self.steps = tuple(_as_written(outermost))
+        self._check_size(outermost)
+        self.names = Names(self)
+
+    @property
+    def may_not_end(self) -> bool:
+        return any(step.kind == "while" for step in self.steps)
+
+    @property
+    def folder(self) -> Path:
+        """What the paths in it start from."""
+        return self.path.parent if self.path else Path()
+
+    @property
+    def cell(self) -> str | Path | None:
+        """The cell that it says it is for, as `load_cell` takes it."""
+        name = self.document.value.cell
+        return self.folder / name if name and Path(name).suffix else name
 
     def step(self, number: str | int) -> Step:
         """The step with this number, such as 4 or "6.2"."""
         for step in self.steps:
             if step.number == str(number).strip():
                 return step
-        reason = f"there is no step {number}; the program has {len(self._top)}"
+        reason = f"there is no step {number}; the program has {len(self.main)}"
         raise ProgramError(self.name, None, reason)
 
     def unrolled(self) -> list[Step]:
-        """The steps in the order in which they run, with each repeat replaced by its passes."""
-        return _unrolled(self._top)
+        """The steps in the order in which they run, with each repeat replaced by its passes.
+
+        Other logic stays as it is, since only a run can tell what it does.
+        """
+        return _unrolled(self.main)
 
     def ending(self, count: int) -> "Program":
         """The same program, of which only the last `count` unrolled steps run."""
         rest = copy.copy(self)
-        rest._top = tuple(self.unrolled()[-count:] if count else ())
+        rest.main = tuple(self.unrolled()[-count:] if count else ())
         return rest
 
     def obstacles(self, planner: Planner) -> tuple[Box, ...]:
@@ -72,59 +106,79 @@ class Program:
         return Translator(self.document, planner).obstacles()
 
     def point_poses(self, planner: Planner) -> dict[str, Array]:
-        """The (4, 4) pose of the program's tool at each point, in the arm's base."""
+        """The (4, 4) pose of the program's tool at each point, in the arm's base.
+
+        Variables count as they start. A point that cannot be worked out so is left out.
+        """
         translator = Translator(self.document, planner)
-        return {name: translator.pose(name) for name in self.point_names}
+        values, poses = Values.at_start(self.document.value, translator.home), {}
+        for name in self.point_names:
+            with suppress(SignalsNeeded, ExpressionError):
+                poses[name] = translator.pose(values.place(name), "points", name)
+        return poses
+
+    def pattern_poses(self, planner: Planner) -> dict[str, list[Array]]:
+        """As `point_poses`, for each place of each pattern."""
+        translator = Translator(self.document, planner)
+        values, poses = Values.at_start(self.document.value, translator.home), {}
+        for name in self.document.value.patterns:
+            with suppress(SignalsNeeded, ExpressionError):
+                poses[name] = [translator.pose(p, "patterns", name) for p in values.places(name)]
+        return poses
+
+    def drawings(self, planner: Planner) -> dict[str, list[Array]]:
+        """By the number of each `follow` step: its strokes, as (N, 3) points in the arm's base."""
+        translator = Translator(self.document, planner)
+        values, strokes = Values.at_start(self.document.value, translator.home), {}
+        for step in (step for step in self.steps if step.kind == "follow"):
+            with suppress(SignalsNeeded, ExpressionError):
+                strokes[step.number] = translator.strokes(
+                    step, values.settled(step.value), self.folder
+                )
+        return strokes
 
     def _number(
-        self, instructions: Sequence[Instruction], address: Address, prefix: str
+        self, instructions: Sequence[Instruction], address: Address, prefix: str, depth: int
     ) -> tuple[Step, ...]:
         steps = []
         for index, instruction in enumerate(instructions):
             number, own = f"{prefix}{index + 1}", (*address, index)
-            line, (kind,) = self.document.line(*own), instruction.model_fields_set
+            (field,) = instruction.model_fields_set
+            step = Step(
+                number, self.document.line(*own), field.removesuffix("_"), own, instruction, ()
+            )
             body: tuple[Step, ...] = ()
-            if instruction.repeat is not None:
-                if prefix.count(".") == MAX_NESTING:
-                    reason = f"repeats are nested deeper than the limit of {MAX_NESTING}"
-                    raise ProgramError(self.name, line, reason)
-                body = self._number(instruction.repeat.steps, (*own, kind, "steps"), f"{number}.")
-            steps.append(Step(number, line, kind, own, instruction, body))
+            for key in BLOCKS.get(step.kind, ()):
+                if (block := field_of(step.value, key)) is not None:
+                    if depth == MAX_NESTING:
+                        reason = f"steps are nested deeper than the limit of {MAX_NESTING}"
+                        raise ProgramError(self.name, step.line, reason)
+                    inside = *own, step.kind, key
+                    body += self._number(block, inside, f"{step.prefix(key)}.", depth + 1)
+            steps.append(replace(step, body=body) if body else step)
         return tuple(steps)
 
     def _check_size(self, steps: Sequence[Step]) -> int:
         """The unrolled size of these steps, found without unrolling them."""
         size = 0
         for step in steps:
-            if step.kind == "repeat":
+            if _unrolls(step):
                 size += step.value.times * max(self._check_size(step.body), 1)
             else:
                 size += len(getattr(step.value, "points", getattr(step.value, "joints", [step])))
+                size += self._check_size(step.body)
             if size > MAX_STEPS:
                 reason = f"with repeats unrolled, this passes the limit of {MAX_STEPS:,} steps"
                 raise ProgramError(self.name, step.line, reason, step)
         return size
 
-    def _check_points(self, step: Step) -> None:
-        points = self.document.value.points
-        for keys, where in step.targets():
-            point = points.get(where) if isinstance(where, str) else where
-            if point is None and where != HOME:
-                reason = f"unknown point '{where}'; {suggest(str(where), [*points, HOME])}"
-            elif _only_turns(point) and not step.value.relative:
-                reason = "a point with rpy needs xyz too, unless the move is relative"
-            elif point is None and step.value.relative:
-                reason = f"{HOME} is a place, and a relative move needs a displacement"
-            else:
-                continue
-            line = self.document.line(*step.address, step.kind, *keys)
-            raise ProgramError(self.name, line, reason, step)
 
-
-def parse_program(text: str | bytes, name: str = "program") -> Program:
+def parse_program(
+    text: str | bytes, name: str = "program", path: str | Path | None = None
+) -> Program:
     """The program in some YAML, which errors will call `name`."""
     try:
-        return Program(text if isinstance(text, str) else text.decode("utf-8-sig"), name)
+        return Program(text if isinstance(text, str) else text.decode("utf-8-sig"), name, path)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ProgramError(name, line, "not UTF-8 text; save the file as UTF-8") from None
@@ -133,15 +187,15 @@ def parse_program(text: str | bytes, name: str = "program") -> Program:
 def load_program(path: str | Path) -> Program:
     """The program in a YAML file."""
     with _as_program_error(str(path)):
-        return parse_program(read_bytes(Path(path), MAX_BYTES), str(path))
+        return parse_program(read_bytes(Path(path), MAX_BYTES), str(path), path)
 
 
 def find_program(name: str | PathLike[str]) -> Program:
     """A file, or else the bundled program of that name, or else one that the pendant saved."""
     path = Path(name)
     if isinstance(name, str) and not path.is_file():
-        if example := example_programs().get(name):
-            return parse_program(example.read_bytes(), name)
+        if example := (example_programs() | cell_programs()).get(name):
+            return parse_program(example.read_bytes(), name, example)
         saved = programs_folder() / f"{name.removesuffix('.yaml')}.yaml"
         if saved.is_file() and not path.exists():
             return load_program(saved)
@@ -150,7 +204,16 @@ def find_program(name: str | PathLike[str]) -> Program:
 
 def example_programs() -> dict[str, Path]:
     """The bundled programs for industrial6, by name."""
-    folder = Path(str(files("arm_motion.programs") / "examples"))
+    return _bundled("examples")
+
+
+def cell_programs() -> dict[str, Path]:
+    """The program of each bundled cell, by the name of both."""
+    return _bundled("examples/cells")
+
+
+def _bundled(inside: str) -> dict[str, Path]:
+    folder = Path(str(files("arm_motion.programs") / inside))
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
@@ -166,12 +229,14 @@ def _as_program_error(name: str) -> Iterator[None]:
 
 def _as_numbered(path: re.Match[str]) -> str:
     """`steps[1].repeat.steps[0].wait` is in the step that everything else calls 2.1."""
-    number = ".".join(str(int(index) + 1) for index in re.findall(r"\d+", path[0]))
-    return f"step {number}" + ", " * path[0].endswith(".")
+    parts = [path[1]] if path[1] else []
+    for key, index in re.findall(r"(\w+)\[(\d+)\]", path[0]):
+        parts += [*["else"] * (key.lower() == "else"), str(int(index) + 1)]
+    return f"step {'.'.join(parts)}" + ", " * path[0].endswith(".")
 
 
-def _only_turns(point: Point | None) -> bool:
-    return point is not None and point.rpy is not None and point.xyz is None
+def _unrolls(step: Step) -> bool:
+    return step.kind == "repeat" and isinstance(step.value.times, int)
 
 
 def _as_written(steps: Sequence[Step]) -> Iterator[Step]:
@@ -183,7 +248,7 @@ def _as_written(steps: Sequence[Step]) -> Iterator[Step]:
 def _unrolled(steps: Sequence[Step]) -> list[Step]:
     order = []
     for step in steps:
-        if step.kind != "repeat":
+        if not _unrolls(step):
             order.append(step)
         elif step.value.times:
             order += _unrolled(step.body) * step.value.times

@@ -2,10 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from keyword import iskeyword
 from typing import Any
 
 from arm_description.files.documents import Address
 from arm_motion.programs.schema import Instruction, Point
+
+BLOCKS = {
+    **dict.fromkeys(("repeat", "while", "for_each"), ("steps",)),
+    "if": ("then", "else"),
+    "wait_input": ("on_timeout",),
+    "move_line": ("on_miss",),
+}
+LOOPS = ("repeat", "while", "for_each")
+
+
+def field_of(section: Any, key: str) -> Any:
+    return getattr(section, key + "_" * iskeyword(key))
 
 
 @dataclass(frozen=True)
@@ -13,10 +27,11 @@ class Step:
     """A step, and where it stands.
 
     Attributes:
-        number: From 1. "6.2" is the second step in the repeat that is step 6.
+        number: From 1. "6.2" is the second step in the repeat that is step 6, "6.else.1" the
+            first of an `else`, and "put.1" the first of the routine put.
         line: In the file, from 1.
         kind: Its key, such as "move_line".
-        body: A repeat's own steps.
+        body: The steps inside it.
     """
 
     number: str
@@ -28,18 +43,35 @@ class Step:
 
     @property
     def depth(self) -> int:
-        """How many repeats it is inside."""
-        return self.number.count(".")
+        """How many steps it is inside."""
+        return (len(self.address) - (2 if self.routine is None else 4)) // 3
+
+    @property
+    def routine(self) -> str | None:
+        """The one that it is in, if any."""
+        return str(self.address[1]) if self.address[0] == "routines" else None
+
+    @cached_property
+    def blocks(self) -> dict[str, tuple["Step", ...]]:
+        """Its body, by each key that may hold steps."""
+        keys = (
+            () if self.kind == "move_line" and not self.value.until else BLOCKS.get(self.kind, ())
+        )
+        return {key: tuple(step for step in self.body if step.address[-2] == key) for key in keys}
+
+    def prefix(self, block: str) -> str:
+        """What the numbers of the steps in one of its blocks begin with, short of the dot."""
+        return f"{self.number}.else" if block == "else" else self.number
 
     @property
     def value(self) -> Any:
         """What follows its key."""
-        return getattr(self.instruction, self.kind)
+        return field_of(self.instruction, self.kind)
 
     @property
     def data(self) -> dict[str, Any]:
         """As written, in the file's units: `{"move_line": {"to": "a", "speed": 250.0}}`."""
-        return self.instruction.model_dump(mode="json", exclude_unset=True)
+        return self.instruction.model_dump(mode="json", exclude_unset=True, by_alias=True)
 
     def targets(self) -> Iterator[tuple[Address, str | Point]]:
         """The points that it names or gives, each with its keys inside the step."""

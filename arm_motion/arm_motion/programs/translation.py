@@ -3,27 +3,53 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from arm_description.errors import DescriptionError
 from arm_description.files.documents import Document
 from arm_description.files.units import Placement
 from arm_description.model import Array
-from arm_description.poses import pose_from_rpy
+from arm_description.poses import pose_from_rpy, rpy_from_pose
 from arm_kinematics import Box
-from arm_motion import ArcMove, CircleMove, JointMove, LineMove, Move, SplineMove, Target, ViaMove
+from arm_motion import (
+    ArcMove,
+    CircleMove,
+    FreeMove,
+    JointMove,
+    LineMove,
+    Move,
+    SplineMove,
+    Switch,
+    Target,
+    ViaMove,
+    drawings,
+)
 from arm_motion.errors import MoveError
 from arm_motion.planner import Planner
 from arm_motion.programs import schema
 from arm_motion.programs.errors import ProgramError
-from arm_motion.programs.items import Action, Grip, SetOutput, SetPayload, Wait, WaitInput
+from arm_motion.programs.items import (
+    Action,
+    Fail,
+    Grip,
+    Message,
+    SetOutput,
+    SetPayload,
+    Wait,
+    WaitInput,
+)
 from arm_motion.programs.step import Step
-from arm_motion.validation import MAX_DISTANCE
+from arm_motion.switches import line_of
+from arm_motion.validation import MAX_DISTANCE, checked
 
-HOME = "home"
 APPROACH_SHARE = 0.1  # of the joints' speed limits, from a place that nobody chose
 AS_TAUGHT = 1e-5  # m or rad: a pose this near to that of its joints is theirs, but for rounding
+
+_TARGETS = 4096  # that are remembered
 
 ToolAndFrame = tuple[str | Placement | None, str | Placement | None]  # as written
 
@@ -38,10 +64,11 @@ class Translator:
         self._model = model = planner.model
         self._units = file.units
         self._joint_units = file.units.joints(model.prismatic)
-        self._targets: dict[tuple[str | schema.Point, ToolAndFrame], Target] = {}
+        self._target_of = lru_cache(_TARGETS)(self._target)
         if file.arm is not None and file.arm.lower() != model.name.lower():
             reason = f"the program is for the arm {file.arm}, and this is {model.name}"
             raise ProgramError(document.name, document.line("arm"), reason)
+        self.home = schema.Point(joints=tuple((model.home / self._joint_units).tolist()))
         self._root = planner.frame_pose(model.root)
         with self._blame("tool"):
             self.tool = planner.tool_offset(self._tool(file.tool))
@@ -50,7 +77,7 @@ class Translator:
         for name, point in file.points.items():
             if point.joints is not None:
                 with self._blame("points", name, "joints"):
-                    self._joints(point.joints)
+                    self._joints((0.0,) * len(point.joints))
 
     def obstacles(self) -> tuple[Box, ...]:
         """The program's obstacles, in the base."""
@@ -63,19 +90,57 @@ class Translator:
             boxes.append(Box(name, size, pose))
         return tuple(boxes)
 
-    def pose(self, name: str) -> Array:
-        """The tool in the base at a named point. With no orientation given, it is the frame's."""
-        point = self._file.points[name]
-        return self.frame @ self._pose(point, (self._file.tool, self._file.frame))
+    def pose(self, point: schema.Point, *address: str) -> Array:
+        """The tool in the base at a point. With no orientation given, it is the frame's."""
+        with self._blame(*address):
+            return self.frame @ self._pose(point, (self._file.tool, self._file.frame))
 
-    def moves(self, step: Step) -> tuple[Move, ...]:
-        """The moves of a step that moves the arm."""
+    def place_of(self, joints: Array, move: schema.MoveSection) -> schema.Point:
+        """Where these joints put a move's tool, in its frame."""
+        tool, frame = self._placed(move)
+        xyz, rpy = rpy_from_pose(self._pose_of(joints, (tool, frame)))
+        xyz, rpy = xyz / self._units.metres, rpy / self._units.radians
+        return schema.Point(xyz=tuple(xyz), rpy=tuple(rpy), frame=frame or self._model.root)
+
+    def moves(self, step: Step, value: Any = None) -> tuple[Move, ...]:
+        """The moves of a step that moves the arm. `value` is the step's own, worked out."""
         with self._blame(*step.address, step=step):
-            return self._moves(step.value)
+            return self._moves(value or step.value)
 
-    def action(self, step: Step) -> Action:
+    def tracing(
+        self, step: Step, follow: Any, folder: Path, planner: Planner, start: Array
+    ) -> "drawings.Tracing":
+        """The moves of a `follow` step, which depend on where it starts."""
+        tool, frame = self._placed(follow)
+        with self._blame(*step.address, step=step):
+            placed = self._tool(tool), self._frame(frame)
+            return drawings.trace(follow, self._units, folder, planner, start, *placed)
+
+    def strokes(self, step: Step, follow: Any, folder: Path) -> list[Array]:
+        """What a `follow` step draws, in the base."""
+        with self._blame(*step.address, step=step):
+            frame = self._planner.frame_pose(self._frame(self._placed(follow)[1]))
+            lines = drawings.preview(follow, self._units, folder)
+        return [line @ frame[:3, :3].T + frame[:3, 3] for line in lines]
+
+    def line(self, step: Step, signal: str | int, direction: str) -> int:
+        """The number of an "input" or an "output" that a step names."""
+        with self._blame(*step.address, step=step):
+            return line_of(signal, direction, self._planner.state.cell)
+
+    def switch(self, step: Step, output: schema.Output) -> Move:
+        """For an output on the path: a move that goes nowhere, and switches it."""
+        line, distance = (
+            self.line(step, output.line, "output"),
+            (output.distance or 0.0) * self._units.metres,
+        )
+        switch = Switch(line, output.value, distance, output.time or 0.0)
+        stay = JointMove(np.zeros(len(self._joint_units)), relative="frame", switches=[switch])
+        with self._blame(*step.address, step=step):
+            return checked(stay, self._model.joint_names)
+
+    def action(self, step: Step, value: Any) -> Action:
         """The item of a step that does not move the arm. A grip's duration is left to be found."""
-        value = step.value
         with self._blame(*step.address, step=step):
             match step.kind:
                 case "gripper":
@@ -83,25 +148,35 @@ class Translator:
                 case "payload":
                     return SetPayload(step, self._payload(value))
                 case "set_output":
-                    return SetOutput(step, value.number, value.value)
+                    return SetOutput(step, self.line(step, value.line, "output"), value.value)
                 case "wait_input":
-                    return WaitInput(step, value.number, value.value, value.timeout)
+                    return WaitInput(
+                        step, self.line(step, value.line, "input"), value.value, value.timeout
+                    )
+                case "message":
+                    return Message(step, value)
+                case "fail":
+                    return Fail(step, value)
             return Wait(step, value)
 
+    def _placed(self, move: Any) -> ToolAndFrame:
+        return move.tool or self._file.tool, move.frame or self._file.frame
+
     def _moves(self, move: Any) -> tuple[Move, ...]:
-        placed = (move.tool or self._file.tool, move.frame or self._file.frame)
+        placed = self._placed(move)
         shared = self._shared(move, placed)
 
         def target(where: str | schema.Point) -> Target:
-            if move.relative:
-                return self._target(self._point(where), taught_in=None)
-            if (where, placed) not in self._targets:
-                self._targets[where, placed] = self._target(self._point(where), placed)
-            return self._targets[where, placed]
+            return self._target_of(self._point(where, move.offset), placed, bool(move.relative))
 
         match move:
             case schema.MoveJoint():
                 return (JointMove(target(move.to), profile=move.profile, **shared),)
+            case schema.MoveFree():
+                if move.clearance is not None:
+                    shared["clearance"] = move.clearance * self._units.metres
+                upright = move.upright and move.upright * self._units.radians
+                return (FreeMove(target(move.to), upright=upright, **shared),)
             case schema.MoveVia():
                 points = [target(where) for where in move.points]
                 return (ViaMove(points, profile=move.profile, **shared),)
@@ -113,7 +188,9 @@ class Translator:
                 return (SplineMove([target(where) for where in move.points], **shared),)
             case schema.MoveCircle():
                 at = move.centre
-                point = self._point(at) if isinstance(at, str) else schema.Point(xyz=at)
+                point = self._point(
+                    schema.Point(xyz=at) if isinstance(at, tuple) else at, move.offset
+                )
                 centre, angle = self._pose(point, placed)[:3, 3], move.angle * self._units.radians
                 turn = move.turn_tool
                 return (CircleMove(centre, move.axis, angle, turn_tool=turn, **shared),)
@@ -121,6 +198,8 @@ class Translator:
 
     def _replay(self, move: schema.Replay, shared: dict[str, Any]) -> tuple[Move, ...]:
         rows = [self._joints(row) for row in move.joints]
+        if move.offset:
+            raise MoveError("invalid", "a replay is in joints, and takes no offset")
         if move.relative:  # the recorded shape, from wherever the arm is
             return (ViaMove([row - rows[0] for row in rows], profile="bspline", **shared),)
         lead_in = JointMove(rows[0], min(shared["speed"], APPROACH_SHARE))
@@ -157,37 +236,53 @@ class Translator:
             return self._root
         return frame
 
-    def _point(self, where: str | schema.Point) -> schema.Point:
-        if not isinstance(where, str):
-            return where
-        if where in self._file.points:
-            return self._file.points[where]
-        return schema.Point(joints=tuple(self._model.home / self._joint_units))
+    def _point(self, where: str | schema.Point, offset: Any) -> schema.Point:
+        point = self._file.points.get(where, self.home) if isinstance(where, str) else where
+        if offset is None:
+            return point
+        return point.model_copy(update={"offset": tuple(np.add(offset, point.offset or 0.0))})
 
     def _pose(self, point: schema.Point, placed: ToolAndFrame) -> Array:
-        """The tool in the frame."""
-        if point.xyz is None and point.joints is not None:
-            return self._pose_of(self._joints(point.joints), placed)
-        rpy = np.multiply(point.rpy or (0, 0, 0), self._units.radians)
-        return pose_from_rpy(self._metres(point.xyz or (0, 0, 0)), rpy)
+        """The tool in the move's frame."""
+        own = self._own_frame(point, placed)
+        if point.xyz is None and point.rpy is None and point.joints is not None:
+            pose = self._pose_of(self._joints(point.joints), placed)
+        else:
+            rpy = np.multiply(point.rpy or (0, 0, 0), self._units.radians)
+            pose = own @ pose_from_rpy(self._metres(point.xyz or (0, 0, 0)), rpy)
+        pose[:3, 3] += own[:3, :3] @ self._metres(point.offset or (0, 0, 0))
+        return pose
+
+    def _own_frame(self, point: schema.Point, placed: ToolAndFrame) -> Array:
+        """A point's frame in the move's."""
+        if point.frame is None or point.frame == placed[1]:
+            return np.eye(4)
+        moves, own = (
+            self._planner.frame_pose(self._frame(each)) for each in (placed[1], point.frame)
+        )
+        return np.linalg.inv(moves) @ own
 
     def _pose_of(self, joints: Array, placed: ToolAndFrame) -> Array:
         return self._planner.tool_pose(joints, self._tool(placed[0]), self._frame(placed[1]))
 
-    def _target(self, point: schema.Point, taught_in: ToolAndFrame | None) -> Target:
+    def _target(self, point: schema.Point, placed: ToolAndFrame, relative: bool) -> Target:
         joints = None if point.joints is None else self._joints(point.joints)
-        if point.xyz is None and point.rpy is None:
+        in_joints = point.xyz is None and point.rpy is None
+        if relative and (point.frame is not None or (in_joints and point.offset)):
+            what = "a frame of its own" if point.frame else "both joints and an offset"
+            raise MoveError("invalid", f"a relative move's displacement cannot have {what}")
+        if in_joints and not any(point.offset or ()):
             return Target(joints)
-        pose = self._pose(point.model_copy(update={"joints": None}), (None, None))
+        pose = self._pose(point, placed)
         if point.direction:
-            return Target(joints, position=pose[:3, 3], direction=point.direction)
-        if joints is not None and taught_in is not None:
-            error = np.abs(self._pose_of(joints, taught_in) - pose)
-            if (error[:3, 3] if point.rpy is None else error).max() < AS_TAUGHT:
+            direction = self._own_frame(point, placed)[:3, :3] @ point.direction
+            return Target(joints, position=pose[:3, 3], direction=direction)
+        turned = point.rpy is not None or in_joints
+        if joints is not None and not relative:
+            error = np.abs(self._pose_of(joints, placed) - pose)
+            if (error if turned else error[:3, 3]).max() < AS_TAUGHT:
                 return Target(joints)
-        if point.rpy is None:
-            return Target(joints, position=pose[:3, 3])
-        return Target(joints, pose=pose)
+        return Target(joints, pose=pose) if turned else Target(joints, position=pose[:3, 3])
 
     def _metres(self, lengths: tuple[float, ...]) -> Array:
         return np.multiply(lengths, self._units.metres)
@@ -229,3 +324,7 @@ class Translator:
         except MoveError as error:
             name, line = self._document.name, self._document.line(*address)
             raise ProgramError(name, line, error.reason, step, error.cause) from None
+        except DescriptionError as error:  # in a drawing
+            raise ProgramError(
+                self._document.name, self._document.line(*address), str(error), step
+            ) from None

@@ -1,6 +1,6 @@
 """What a program that can be planned may still meet: weak motors, and what was not checked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,31 +36,37 @@ class Overload:
         )
 
 
-def find_overloads(model: ArmModel, items: Sequence[Item]) -> list[Overload]:
+def find_overloads(
+    model: ArmModel, items: Sequence[Item], loads: Mapping[Motion, float]
+) -> list[Overload]:
     """The worst of each joint. Only a motor that an arm file states can have one."""
     if not model.weak_joints:
         return []
     dynamics, worst = Dynamics(model), dict[int, tuple[float, Step]]()
+    payload = 0.0
     for item in items:
         if isinstance(item, SetPayload):
-            dynamics.set_payload(item.mass)
+            payload = item.mass
         elif isinstance(item, Motion):
+            dynamics.set_payload(loads.get(item, payload))
             times = np.linspace(0.0, item.duration, min(2 + int(20 * item.duration), _LOOKS))
-            loads = np.abs([dynamics.gravity(q) for q in item.trajectory.sample(times)[0]])
-            for j, row in enumerate(loads.argmax(axis=0)):
-                if loads[row, j] > (worst[j][0] if j in worst else model.rated_torque[j]):
-                    worst[j] = loads[row, j], item.step_at(times[row])
+            needs = np.abs([dynamics.gravity(q) for q in item.trajectory.sample(times)[0]])
+            for j, row in enumerate(needs.argmax(axis=0)):
+                if needs[row, j] > (worst[j][0] if j in worst else model.rated_torque[j]):
+                    worst[j] = needs[row, j], item.step_at(times[row])
     units = np.where(model.prismatic, "N", "N m")
     return [
         Overload(
-            step, model.joint_names[j], needs, model.rated_torque[j], model.peak_torque[j], units[j]
+            step, model.joint_names[j], most, model.rated_torque[j], model.peak_torque[j], units[j]
         )
-        for j, (needs, step) in sorted(worst.items())
+        for j, (most, step) in sorted(worst.items())
     ]
 
 
-def not_checked(model: ArmModel, program: Program) -> str:
-    """What a verdict on this program must add, or nothing."""
+def not_checked(
+    model: ArmModel, program: Program, undriven: Sequence[str] = (), left_at: float | None = None
+) -> str:
+    """What a verdict on this program must add, or nothing. A dry run gives the last two."""
     parts = []
     if guessed := _moving(model, model.estimated_shapes):
         parts.append(
@@ -74,6 +80,10 @@ def not_checked(model: ArmModel, program: Program) -> str:
         parts.append("the tool, of which only the point is known")
     if not model.floor:
         parts.append("the floor, which the arm file drops")
+    if undriven:
+        parts.append(f"the wait for {', '.join(undriven)}, which nothing in the cell drives")
+    if left_at is not None:
+        parts.append(f"what comes after {left_at:.0f} s, when it was still in a loop")
     return f"Not checked: {'; '.join(parts)}." if parts else ""
 
 

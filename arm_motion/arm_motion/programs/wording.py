@@ -4,6 +4,7 @@ from arm_motion.programs.step import Step
 
 _KINDS = {
     "move_joint": "Joint move",
+    "move_free": "Free move",
     "move_via": "Via move",
     "move_line": "Line",
     "move_arc": "Arc",
@@ -12,23 +13,30 @@ _KINDS = {
     "wait_input": "Wait for input",
 }
 _UNITS = {"wait": " s", "payload": " kg"}
-_PHRASES = {"via": "via {}", "to": "to {}", "times": "{} times", "number": "{}", "value": "{}"}
+_PHRASES = {
+    **{"via": "via {}", "to": "to {}", "until": "until {}", "times": "{} times"},
+    **dict.fromkeys(("number", "signal", "value", "when", "name", "routine", "drawing"), "{}"),
+    "in_": "in {}",
+}
 
 
 def title_of(step: Step) -> str:
     """Such as "Line to left" or "Wait 0.5 s"."""
-    kind = _KINDS.get(step.kind) or step.kind.replace("_", " ").capitalize()
-    if isinstance(step.value, str | float):
-        return f"{kind} {_word(step.value)}{_UNITS.get(step.kind, '')}"
-    keys = [key for key in _PHRASES if hasattr(step.value, key)]
-    return " ".join(
-        [kind, *(_PHRASES[key].format(_word(getattr(step.value, key))) for key in keys)]
-    )
+    kind, value = _KINDS.get(step.kind) or step.kind.replace("_", " ").capitalize(), step.value
+    if isinstance(value, str | float):
+        return f"{kind} {_word(value)}{_UNITS.get(step.kind, '')}"
+    if isinstance(value, dict):
+        return f"{kind} " + ", ".join(f"{name} to {_word(each)}" for name, each in value.items())
+    keys = [key for key in _PHRASES if getattr(value, key, None) is not None]
+    return " ".join([kind, *(_PHRASES[key].format(_word(getattr(value, key))) for key in keys)])
 
 
 def _word(value: object) -> str:
+    value = getattr(value, "line", value)
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int | float):
         return f"{value:g}"
-    return value if isinstance(value, str) else "a given place"
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return str(value) if isinstance(value, str) else "a given place"

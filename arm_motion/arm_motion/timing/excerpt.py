@@ -30,6 +30,11 @@ class Excerpt:
         """Where `whole` is at a time of the excerpt."""
         return float(self._clock(np.array([time]))[0][0])
 
+    def time_at(self, time_in_whole: float) -> float:
+        """The reverse of `time_in_whole`."""
+        times = np.linspace(0.0, self._span, 2 + round(1000 * self._span))
+        return float(np.interp(time_in_whole, self._clock(times)[0], times))
+
     def sample(self, times: Array) -> tuple[Array, Array]:
         """Positions and velocities, each (len(times), n). Times past the end give the end."""
         clock, rate = self._clock(np.asarray(times, dtype=float))

@@ -6,8 +6,9 @@ from typing import Any, Protocol, TypeVar
 
 from arm_controller.dsp.settings import Firmware
 from arm_controller.link.ram import DualPortRam
+from arm_description.periods import HOST_CYCLE
 
-CYCLE = 0.01  # s from one step of the host to the next
+CYCLE = HOST_CYCLE
 
 Value = TypeVar("Value")
 

@@ -92,12 +92,12 @@ class Orders:
 
     def _resume(self) -> Waiting[None]:
         if run := self._running:
-            run.resume()
+            run.performer.resume()
         return self._go_on()
 
     def _run_on(self) -> Waiting[None]:
         if run := self._running:
-            run.run_on()
+            run.performer.run_on()
         return self._go_on()
 
     def _step(self) -> Waiting[None]:
@@ -106,7 +106,7 @@ class Orders:
             raise RefusedError("only a paused program can be stepped")
         if not (executive.feeder.finished or executive.held):
             raise RefusedError("the arm is still braking; step once it is at rest")
-        run.step()
+        run.performer.step()
         return self._go_on()
 
     def _go_on(self) -> Waiting[None]:

@@ -83,10 +83,11 @@ class Unparsed:
 
     text: str
     name: str
+    path: str | None = None
 
     @cached_property
     def program(self) -> Program:
-        return parse_program(self.text, self.name)
+        return parse_program(self.text, self.name, self.path)
 
 
 def at_rest(executive: Executive) -> Waiting[Array]:
@@ -129,6 +130,7 @@ def follow(
         report(time)
         yield
     report(trajectory.duration)
+    yield from executive.until(lambda: feeder.finished)  # the last report may have stopped it
     if ticket:
         yield from executive.answer(ticket)
     yield from arrive(executive)

@@ -1,13 +1,13 @@
 """The scripts for what is at the end of the arm: the gripper, digital I/O and the payload."""
 
 from arm_controller.checks import checked_grip, digital_line, require_between
-from arm_controller.dsp.fingers import STALL_TIME
 from arm_controller.errors import FaultError, RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
 from arm_controller.link.codes import Command
 from arm_description.model import DIGITAL_LINES
+from arm_description.periods import STALL_TIME
 
 _REPLACED = "replaced by a new gripper command"
 
@@ -42,7 +42,8 @@ class Tool:
 
     def set_payload(self, mass: float) -> Script:
         require_between("the payload in kg", mass, 0.0, self._executive.model.max_payload)
-        return (yield from self._workcell.state_payload(float(mass)))
+        yield from self._workcell.state_payload(float(mass))
+        return None
 
     def _grip(self, target: float, effort: float, tolerance: float) -> Script:
         executive, card = self._executive, self._executive.card

@@ -1,0 +1,1 @@
+"""Variables, branches, loops and routines: which step comes next, and with what values."""

@@ -1,0 +1,299 @@
+"""Runs the interpreter ahead of the arm, for as far as no signal decides what comes next."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from arm_description.model import Array
+from arm_motion.moves import JointMove, Move
+from arm_motion.planner import Planner
+from arm_motion.programs.errors import ProgramError
+from arm_motion.programs.items import (
+    Entry,
+    Fail,
+    Grip,
+    Item,
+    Logic,
+    Message,
+    Motion,
+    Request,
+    Wait,
+    WaitInput,
+)
+from arm_motion.programs.logic.interpreter import LOGIC, Interpreter, Question, Turn
+from arm_motion.programs.logic.names import HOLDING
+from arm_motion.programs.logic.values import Variables
+from arm_motion.programs.planning.motions import Motions
+from arm_motion.programs.planning.rehearsal import Rehearsal
+from arm_motion.programs.program import MAX_STEPS, Program
+from arm_motion.programs.schema import MoveSection, Until
+from arm_motion.programs.step import Step
+from arm_motion.programs.translation import APPROACH_SHARE, Translator
+
+HORIZON = 200  # steps, after which a `while` is planned no further for now
+MAX_BLENDED = 2000  # moves of a `while` with no stop among them
+MAX_IDLE = 20_000  # passes of loops and calls, with no wait or motion among them
+
+
+class Cue(NamedTuple):
+    """An item, and the variables as they are when it begins."""
+
+    item: Item
+    variables: Variables
+
+
+class Stretch(NamedTuple):
+    """What can be played with no further thought.
+
+    Attributes:
+        outcome: Of the last item in the rehearsal. `Lookahead.tell` takes the real one.
+        variables: As they are after it.
+    """
+
+    cues: tuple[Cue, ...]
+    outcome: Any
+    variables: Variables
+    last: bool
+
+    @property
+    def duration(self) -> float:
+        return sum((getattr(cue.item, "duration", 0.0) for cue in self.cues), 0.0)
+
+
+class Lookahead:
+    """One pass through a program. Set `slow` for the next move to be an approach."""
+
+    def __init__(self, program: Program, planner: Planner) -> None:
+        self._program, self.translator = program, Translator(program.document, planner)
+        file = program.document.value
+        planner = planner.with_obstacles([*planner.collisions.boxes, *self.translator.obstacles()])
+        if file.tolerance:
+            planner.tolerance = file.tolerance.in_place_of(planner.tolerance, file.units)
+        self.motions, self.slow = Motions(program.name, planner), False
+        self.entered: set[Step] = set()
+        self._varying = lru_cache(1024)(self._translate_text)
+        # Every step that can be is translated before any is planned, so that quick errors come first.
+        program.names.check_signals(planner.state.cell.signals)
+        steps = [
+            step for step in program.steps if step.kind not in (*LOGIC, "message", "fail", "follow")
+        ]
+        self._fixed = {
+            s: self._translate(s, s.value) for s in steps if s not in program.names.varying
+        }
+        self.rewind()
+
+    def rewind(self) -> None:
+        """Go back to the first step, and to the variables' first values."""
+        self._interpreter = Interpreter(self._program, self.translator.home)
+        self._walk, self._answer, self._idle = self._interpreter.run(), None, 0
+        self._next: Turn | Question | None = None
+        self._decisive: Turn | None = None
+
+    def tell(self, outcome: Any) -> None:
+        """How the last item of the last stretch went, as `Rehearsal.play` says it."""
+        turn, self._decisive, self._answer = self._decisive, None, outcome
+        if turn and turn.step.kind == "move_line" and outcome is not None:
+            self._answer = self.translator.place_of(outcome, turn.value)
+
+    def approach(self, step: Step, goal: Array, rehearsal: Rehearsal) -> Cue:
+        """A slow joint move to where a step starts."""
+        entry = Entry(step, JointMove(goal, APPROACH_SHARE), self._interpreter.variables)
+        try:
+            motion = self.motions.make(Request((entry,), rehearsal.joints, rehearsal.cell.state()))
+        except ProgramError as error:
+            reason = f"on the way to where this step starts, {error.reason}"
+            raise ProgramError(self._program.name, step.line, reason, step, error.cause) from None
+        rehearsal.play(motion)
+        return Cue(motion, entry.variables)
+
+    @property
+    def upcoming(self) -> Step | None:
+        return self._next.step if self._next else None
+
+    def plan(
+        self, rehearsal: Rehearsal, single_step: bool = False, until: Step | None = None
+    ) -> Stretch:
+        """The next stretch, which is played on `rehearsal`. It ends before `until` or its body."""
+        self.motions.age()
+        self._rehearsal, self._single_step = rehearsal, single_step
+        self._cues: list[Cue] = []
+        self._entries: list[Entry] = []
+        self._messages: list[Cue] = []
+        self._outcome, self._busy, self._taken = None, False, 0
+        while not self._decisive and (event := self._peek()):
+            if isinstance(event, Question):
+                if self._entries or any(not isinstance(c.item, Message) for c in self._cues):
+                    self._flush("a signal decides what follows")
+                    break
+                self._answer = rehearsal.cell.signals | {HOLDING: bool(rehearsal.cell.held)}
+            elif (until and is_within(event.step, until)) or self._is_far_enough(event.step):
+                break
+            else:
+                self._take(event)
+            self._next = None
+        self._flush()
+        last = not (self._decisive or self._next)
+        return Stretch(tuple(self._cues), self._outcome, self._interpreter.variables, last)
+
+    def _peek(self) -> Turn | Question | None:
+        if self._next is None:
+            answer, self._answer = self._answer, None
+            try:
+                self._next = self._walk.send(answer)
+            except StopIteration:
+                return None
+        return self._next
+
+    def _is_far_enough(self, step: Step) -> bool:
+        """A loop may never end. A plain repeat does, within the limit on a program's size."""
+        if step.kind not in ("while", "for_each", "call") and not (
+            step.kind == "repeat" and step in self._program.names.varying
+        ):
+            return False
+        self._idle += 1
+        blending = self._entries and self._entries[-1].move.blend
+        full = self._taken > (
+            MAX_STEPS if step.kind != "while" else MAX_BLENDED if blending else HORIZON
+        )
+        if full or self._idle > MAX_IDLE:
+            self._flush("the loop is planned no further ahead")
+        if self._idle > MAX_IDLE:
+            reason = f"after {MAX_IDLE:,} passes this has never waited or moved; put a `wait` in it"
+            raise ProgramError(self._program.name, step.line, reason, step)
+        return full and self._busy
+
+    def _take(self, turn: Turn) -> None:
+        step, value = turn
+        self.entered.add(step)
+        self._taken += step.kind not in LOGIC
+        if step.kind in LOGIC:
+            if self._single_step and step.kind != "repeat":
+                self._act(Logic(step))
+        elif step.kind == "follow":
+            self._flush()
+            self._follow(step, value)
+        elif not isinstance(done := self._translated(step, value), tuple):
+            self._act(done)
+        elif step.kind == "set_output" and self._entries:  # so it is on the path
+            last = self._entries[-1]
+            self._entries[-1] = last._replace(switches=(*last.switches, *done[0].switches))
+        elif until := getattr(value, "until", None):
+            self._flush("a guarded move follows")
+            self._add(step, done)
+            guard = until if isinstance(until, Until) else Until(signal=until)
+            self._flush(
+                "a signal decides what follows",
+                (self.translator.line(step, guard.line, "input"), guard.value),
+            )
+        else:
+            # An empty cup takes what it touches at any stop.
+            seeks = (
+                self._rehearsal.cell.seeking and self._entries and not self._entries[-1].move.blend
+            )
+            if self._single_step or seeks:
+                self._flush()
+            self._add(step, done)
+        waited = step.kind == "wait_input" and (value.on_timeout is not None or not self._outcome)
+        if waited or getattr(value, "until", None):
+            self._decisive = turn
+
+    def _follow(self, step: Step, value: Any) -> None:
+        planner, start = self.motions.planner(self._rehearsal.cell.state()), self._rehearsal.joints
+        moves, notes = self.translator.tracing(step, value, self._program.folder, planner, start)
+        for text in notes:
+            self.motions.note(step, "drawing", text)
+        self._add(step, tuple(moves))
+
+    def _add(self, step: Step, moves: tuple[Move, ...]) -> None:
+        for move in moves:
+            texts = tuple(cue.item.text for cue in self._messages if isinstance(cue.item, Message))
+            entry, self._messages = Entry(step, move, self._interpreter.variables, (), texts), []
+            if self.slow and step.kind != "set_output":
+                cell = self._rehearsal.cell.state()
+                entry, self.slow = self.motions.slowed(entry, self._rehearsal.joints, cell), False
+            self._entries.append(entry)
+
+    def _act(self, item: Item) -> None:
+        if isinstance(item, Message) and self._entries and not self._single_step:
+            self._messages.append(Cue(item, self._interpreter.variables))  # the arm need not stop
+            return
+        self._flush()
+        if isinstance(item, Grip) and (gripper := self._rehearsal.cell.cell.arm.gripper):
+            travel = abs(item.position - self._rehearsal.cell.now.fingers)
+            item = replace(item, duration=travel / gripper.max_velocity)
+        self._play(Cue(item, self._interpreter.variables))
+
+    def _flush(self, why: str = "no move follows", until: tuple[int, bool] | None = None) -> None:
+        """The arm comes to rest."""
+        entries, self._entries, rehearsal = tuple(self._entries), [], self._rehearsal
+        if entries:
+            if entries[-1].move.blend and not self._single_step:
+                text = f"{why}, so the arm stops here and the blend is not used"
+                self.motions.note(entries[-1].step, "blend", text)
+            motion = self.motions.make(
+                Request(entries, rehearsal.joints, rehearsal.cell.state(), until)
+            )
+            self._play(Cue(motion, entries[0].variables))
+        self._cues += self._messages
+        self._messages = []
+
+    def _play(self, cue: Cue) -> None:
+        item, rehearsal, began = cue.item, self._rehearsal, self._rehearsal.time
+        self._cues.append(cue)
+        self._outcome = rehearsal.play(item)
+        waited = isinstance(item, WaitInput) and (
+            rehearsal.time > began or item.number in rehearsal.assumed
+        )
+        if waited or (isinstance(item, Motion | Wait | Grip) and item.duration > 0):
+            self._idle, self._busy = 0, True
+        if (
+            mass := sum(part.mass for part in rehearsal.cell.held)
+        ) > rehearsal.cell.cell.arm.max_payload + 1e-9:
+            arm, names = (
+                rehearsal.cell.cell.arm,
+                " and ".join(part.name for part in rehearsal.cell.held),
+            )
+            reason = f"{names} weighs {mass:g} kg, and {arm.name} can carry {arm.max_payload:g}"
+            raise ProgramError(self._program.name, item.step.line, reason, item.step, "range")
+
+    def _translated(self, step: Step, value: Any) -> tuple[Move, ...] | Item:
+        """The same values give the same moves, so that those can share their plan."""
+        if step in self._fixed:
+            return self._fixed[step]
+        self._value = value
+        return self._varying(step, repr(value))
+
+    def _translate_text(self, step: Step, _text: str) -> tuple[Move, ...] | Item:
+        return self._translate(step, self._value)
+
+    def _translate(self, step: Step, value: Any) -> tuple[Move, ...] | Item:
+        if isinstance(value, MoveSection):
+            return self.translator.moves(step, value)
+        if step.kind == "set_output" and (value.distance, value.time) != (None, None):
+            return (self.translator.switch(step, value),)
+        return self.translator.action(step, value)
+
+
+def is_within(step: Step, other: Step) -> bool:
+    return f"{step.number}.".startswith(f"{other.number}.")
+
+
+def failure(item: Item, outcome: Any) -> str | None:
+    """Why a program ends with this item, given how that went."""
+    if isinstance(item, Fail):
+        return item.text
+    step = item.step
+    named = getattr(step.value, "until", step.value)
+    signal = getattr(named, "line", named)
+    signal = f"input {signal}" if isinstance(signal, int) else signal
+    if isinstance(item, WaitInput) and not outcome and step.value.on_timeout is None:
+        within = f"did not turn {_level(item.value)} within {item.timeout or 0:g} s"
+        return f"{signal} {within if item.timeout else f'would never turn {_level(item.value)}'}"
+    until = isinstance(item, Motion) and item.request and item.request.until
+    if until and outcome is None and step.value.on_miss is None:
+        return f"{signal} did not turn {_level(until[1])} on the way"
+    return None
+
+
+def _level(value: bool) -> str:
+    return "on" if value else "off"
