@@ -12,11 +12,15 @@ from arm_bringup.cli.output import progress_bar, writing
 from arm_bringup.environment import use_ros
 from arm_controller import Arm, FaultError, Job, StoppedError, Telemetry
 from arm_controller.gains import load_gains
+from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
-from arm_motion.programs import Program
+from arm_motion import Planner
+from arm_motion.programs import Playback, Program, plan_program
 from arm_motion.programs.verdict import not_checked
+from arm_motion.programs.wording import title_of
 
 _LAST_TICKS = 2.0  # s that they may take to come over ROS
+_MOST_ROWS = 20
 
 
 def attach(namespace: str, loop: str | None, gains: str | None) -> Arm:
@@ -44,10 +48,10 @@ def play(
 ) -> None:
     """`record` is the database and the run's name. A run that is stopped still leaves its CSV."""
     if not live:
-        _refuse_endless_waits(program)
+        _refuse_endless_waits(program, arm.cell.state)
     summary = Summary(arm.model)
     with ExitStack() as stack:
-        sinks: list[Callable[[Telemetry], object]] = [summary]
+        sinks: list[Callable[[Telemetry], object]] = [summary, _print_messages]
         if csv:
             sinks.append(CsvWriter(stack.enter_context(writing(csv)), arm.model))
         recorder = stack.enter_context(Recorder(arm, record[0], name=record[1])) if record else None
@@ -75,6 +79,12 @@ def play(
         print(skipped)
     if recorder and recorder.runs:
         print(f"Recorded as run {recorder.runs[0]}. For its curves: arm report {recorder.runs[0]}")
+
+
+def _print_messages(ticks: Telemetry) -> None:
+    for event in ticks.events:
+        if event.kind == "message":
+            print(event.text, flush=True)
 
 
 class _Feed:
@@ -114,10 +124,33 @@ def _follow(arm: Arm, job: Job, feed: _Feed, show: Callable[[float, str], object
     feed.drain()
 
 
-def _refuse_endless_waits(program: Program) -> None:
-    for step in program.unrolled():
-        if step.kind == "wait_input" and step.value.value and step.value.timeout is None:
+def shares_of(program: Program, playback: Playback) -> list[list[str]]:
+    """A table of the steps that take longest, in their order."""
+    shares, total = playback.shares, playback.cycle_time
+    longest = set(sorted(shares, key=shares.__getitem__)[-_MOST_ROWS:])
+    rows = [(s.number, title_of(s), shares[s]) for s in program.steps if s in longest and shares[s]]
+    if len(shares) > len(longest):
+        rest = total - sum(shares[step] for step in longest)
+        rows.append(("", f"{len(shares) - len(longest)} more", rest))
+    figures = (
+        [number, title, f"{t:.2f} s", f"{100 * t / total:.0f} %"] for number, title, t in rows
+    )
+    return [["step", "", "time", "share"], *figures]
+
+
+def _refuse_endless_waits(program: Program, state: CellState) -> None:
+    """Offline there is nobody to switch an input, so only the cell can."""
+    driven = {s.line for s in state.cell.signals.values() if s.driven}
+    waits = [s for s in program.steps if s.kind == "wait_input" and s.value.timeout is None]
+    for step in waits:
+        signal = state.cell.signals.get(step.value.signal)
+        if step.value.value and (signal.line if signal else step.value.number) not in {
+            *driven,
+            None,
+        }:
             raise ArmError(
                 f"{program.name}:{step.line}: {step} would wait for ever, as nothing switches "
                 "an input offline; give it a timeout, or run it with --live"
             )
+    if waits and driven:  # the dry run says so if the cell never does
+        plan_program(program, Planner(state.cell))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from os import PathLike
+from os import PathLike, fspath
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Backend, RunOptions, Variable
@@ -198,16 +199,19 @@ class Arm:
         cycles: int = 1,
         single_step: bool = False,
         approach: bool = True,
+        variables: Mapping[str, Any] | None = None,
         wait: bool = True,
     ) -> Job:
-        """Check a whole program from where the arm is, then play it.
+        """Check a program from where the arm is, as far as no signal decides, then play it.
 
         Args:
             program: Also a file, or the name of a bundled or a saved program.
             cycles: How often. With 0 it goes on until it is stopped.
             single_step: Pause after each step, until `run_on`. It needs `wait=False`.
             approach: Make the first move slowly, unless the arm stands at its home.
+            variables: Other first values for some of the program's, as its file would have them.
         """
+        from arm_motion.programs.composing import with_variables
         from arm_motion.programs.program import Program, find_program
 
         if single_step and wait:
@@ -217,9 +221,35 @@ class Arm:
 
         def start() -> Job:
             loaded = program if isinstance(program, Program) else find_program(program)
-            return self._backend.run(loaded, options)
+            return self._backend.run(
+                with_variables(loaded, variables) if variables else loaded, options
+            )
 
         return self._begin(start, wait)
+
+    def follow(self, drawing: File, *, wait: bool = True, **keys: Any) -> Job:
+        """Trace a drawing. `keys` are those of a program's `follow`, in metres and radians."""
+        from arm_motion.programs.composing import one_step
+
+        program = one_step("follow", {"drawing": fspath(drawing), **keys})
+        return self.run(program, approach=False, wait=wait)
+
+    def search(
+        self, to: ArrayLike, until: str | int, speed: float = 0.02, value: bool = True, **keys: Any
+    ) -> Array | None:
+        """Go along a line to a pose or a position, and stop when an input has a value.
+
+        It returns the tool's pose in the base at that moment, or None if the input never came.
+        `keys` are those of a program's `move_line`, in metres and radians.
+        """
+        from arm_motion.programs.composing import one_step
+
+        guard = {"signal" if isinstance(until, str) else "number": until, "value": value}
+        target = np.asarray(to) if np.ndim(to) == 2 else {"xyz": to}
+        line = {"to": target, "speed": speed, "until": guard, "keep": "found", "on_miss": []}
+        self.run(one_step("move_line", line | keys), approach=False)
+        found = self.variables.get("found")
+        return None if found is None else np.asarray(found)
 
     @property
     def variables(self) -> dict[str, Variable]:

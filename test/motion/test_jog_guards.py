@@ -132,7 +132,7 @@ def test_any_stream_of_commands_keeps_every_limit_and_hits_nothing(name):
         (JointJog({"joint1": 0.1}), "did you mean 'joint_1'"),
         (JointJog({"joint_1": math.nan}), "joint_1"),
         (ToolJog((math.inf, 0, 0)), "linear"),
-        (ToolJog(X, frame="world"), "'base' or 'tool'"),
+        (ToolJog(X, frame="nowhere"), "'base' or 'tool'"),
         (ToolJog(X, tool="link_1"), "link_1"),
         (ToolJog(X, step=-1), "step"),
         (ToolJog(X, step=math.nan), "step"),

@@ -8,6 +8,7 @@ import pytest
 
 from arm_motion.programs import (
     ProgramError,
+    cell_programs,
     example_programs,
     json_schema,
     load_program,
@@ -163,8 +164,8 @@ def test_the_json_schema_accepts_the_examples_and_refuses_mistakes():
 
     validator = jsonschema.Draft202012Validator(json_schema())
     validator.check_schema(json_schema())
-    for path in example_programs().values():
+    for path in (example_programs() | cell_programs()).values():
         validator.validate(yaml.safe_load(path.read_text()))
     assert validator.is_valid(yaml.safe_load(CLEAN.replace("1000", "max")))
-    for old, new in [("speed", "sped"), ("1000", "0"), ("close", "shut"), ("- set_", "  set_")]:
+    for old, new in [("speed", "sped"), ("1000", "0"), ("close", "[1]"), ("- set_", "  set_")]:
         assert not validator.is_valid(yaml.safe_load(CLEAN.replace(old, new)))

@@ -14,7 +14,7 @@ PENDANT = "The pendant"
 _PANEL = "Which arm"
 
 
-def _require_assignments(texts: list[str] | None) -> list[str] | None:
+def require_assignments(texts: list[str] | None) -> list[str] | None:
     for text in texts or ():
         if text.find("=") < 1:
             raise typer.BadParameter(f"write NAME=VALUE, not {text!r}")
@@ -52,7 +52,7 @@ XacroArgs = Annotated[
         "--arg",
         metavar="NAME=VALUE",
         help="A xacro argument. Repeat it for more.",
-        callback=_require_assignments,
+        callback=require_assignments,
         rich_help_panel=_PANEL,
     ),
 ]
@@ -135,7 +135,7 @@ ProgramFile = Annotated[
     str,
     typer.Argument(
         metavar="PROGRAM",
-        help="A file; a name from the pendant; or circle, pick_and_place or weld_seam.",
+        help="A file; a name from the pendant; or a bundled one, such as circle or palletising.",
         show_default=False,
     ),
 ]

@@ -6,6 +6,7 @@ import typer
 
 from arm_bringup.cli import options
 from arm_bringup.cli.options import ArmOfProgram, Base, Prefix, ProgramFile, Tip, XacroArgs
+from arm_bringup.cli.tables import columns
 from arm_description import BUNDLED
 from arm_description.errors import ArmError
 
@@ -14,28 +15,50 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 PANEL = "Programs"
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Another first value for a variable. Repeat it for more.",
+        callback=options.require_assignments,
+    ),
+]
 
 
 @commands.command(rich_help_panel=PANEL)
 def check(
     program: ProgramFile,
+    variable: Variables = None,
+    longest: Annotated[
+        float,
+        typer.Option(
+            metavar="SECONDS", min=0, help="How long to follow a loop that may never end."
+        ),
+    ] = 600.0,
     arm: ArmOfProgram = None,
     base: Base = None,
     tip: Tip = None,
     prefix: Prefix = "",
     arg: XacroArgs = None,
 ) -> None:
-    """Check that an arm can run a program from its home. Nothing moves."""
+    """A dry run from the arm's home: can it, how long does it take, and what never runs?"""
+    from arm_bringup.playing import shares_of
     from arm_motion import Planner
     from arm_motion.programs import plan_program
 
-    loaded = options.load_program(program)
-    model = options.load(_arm_for(loaded, arm), base, tip, prefix, arg)
-    playback = plan_program(loaded, Planner(model))
+    loaded = _program(program, variable)
+    cell = options.load_cell(_arm_for(loaded, arm), base, tip, prefix, arg)
+    playback = plan_program(loaded, Planner(cell), longest=longest)
     verdict = playback.verdict(loaded.name)
     for note in playback.notes:
         print(f"note: {note}")
-    print(f"{verdict} on {model.name}: cycle time {playback.duration:.2f} s")
+    if playback.cycle_time:
+        print(columns(shares_of(loaded, playback), "<<>>"))
+    for step in playback.never_entered:
+        print(f"never entered: {step}, line {step.line}")
+    time = f"cycle time {playback.cycle_time:.2f} s" if playback.ended else "it does not end"
+    print(f"{verdict} on {cell.arm.name}: {time}")
     if playback.not_checked:
         print(playback.not_checked)
 
@@ -68,6 +91,7 @@ def run(
     speed: Annotated[
         float | None, typer.Option(metavar="PERCENT", min=1, max=100, help="The speed override.")
     ] = None,
+    variable: Variables = None,
     namespace: options.Namespace = "/",
     hardware: options.Hardware = None,
     hardware_settings: options.HardwareSettings = None,
@@ -87,7 +111,7 @@ def run(
         raise typer.BadParameter(
             "a driver moves a real arm, so it needs --live", param_hint="--hardware"
         )
-    loaded = options.load_program(program)
+    loaded = _program(program, variable)
     if record is not None:
         with RunDatabase(database) as runs:
             record = runs.check_name(record)
@@ -95,7 +119,7 @@ def run(
         robot = attach(namespace, loop, gains)
     else:
         robot = Arm.simulated(
-            options.load(_arm_for(loaded, arm), base, tip, prefix, arg),
+            options.load_cell(_arm_for(loaded, arm), base, tip, prefix, arg),
             realtime=live,
             loop=loop or "fuzzy",
             gains=gains,
@@ -111,7 +135,17 @@ def run(
         play(robot, loaded, cycles, first_step, live, csv, (database, record) if recorded else None)
 
 
+def _program(name: str, assignments: list[str] | None) -> "Program":
+    from arm_motion.programs.composing import with_variables
+
+    program = options.load_program(name)
+    values = dict(text.split("=", 1) for text in assignments or ())
+    return with_variables(program, values) if values else program
+
+
 def _arm_for(program: "Program", given: str | None) -> str:
+    if given is None and program.cell:
+        return str(program.cell)
     named = (program.arm or options.DEFAULT_ARM).lower()
     if given is None and named not in BUNDLED:
         raise ArmError(f"{program.name} is for {program.arm}; give that arm's file with --arm")

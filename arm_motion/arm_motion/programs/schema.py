@@ -198,7 +198,7 @@ class OnLine(Section):
 class Until(OnLine):
     """The value of an input that ends a move."""
 
-    value: Level = True
+    value: Annotated[Level, Calculated] = True
 
 
 class MoveLine(CartesianSection):

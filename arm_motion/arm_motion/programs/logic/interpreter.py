@@ -1,4 +1,4 @@
-"""Walks a program. It knows nothing of arms: whoever drives it does each step, and reads signals."""
+"""Walks a program. Whoever drives it does each step, and reads the signals."""
 
 from collections.abc import Callable, Generator, Sequence
 from itertools import count
@@ -62,7 +62,9 @@ class Interpreter:
         try:
             for step in steps:
                 if self._depth > MAX_DEPTH:
-                    reason = f"calls and blocks are {MAX_DEPTH} deep here; does a routine call itself for ever?"
+                    reason = (
+                        f"this is {MAX_DEPTH} calls and blocks deep: a routine may never return"
+                    )
                     raise ProgramError(self._program.name, step.line, reason, step)
                 yield from (getattr(self, f"_{step.kind}") if step.kind in LOGIC else self._act)(
                     step

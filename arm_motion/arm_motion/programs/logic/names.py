@@ -30,7 +30,7 @@ class Names:
 
     def __init__(self, program: "Program") -> None:
         self._program, self._file = program, program.document.value
-        self._outside: dict[str, tuple[Expression, Address, Step | None]] = {}
+        self._outside: dict[str, tuple[Address, Step | None]] = {}
         self._declared: dict[str, tuple[Address, Step | None]] = {}
         self.varying: set[Step] = set()
         file, known = self._file, set[str]()
@@ -61,13 +61,10 @@ class Names:
                 self._refuse(
                     f"'{name}' is a signal of the cell; choose another name", address, step
                 )
-        for name, (text, address, step) in self._outside.items():
+        for name, (address, step) in self._outside.items():
             if name not in signals:
                 hint = suggest(name, [*self._declared, *signals, *self._file.points])
-                reason = f"unknown name '{name}'; {hint}"
-                if isinstance(text, Formula) and text == name and not hint.startswith("did"):
-                    reason = text.objection
-                self._refuse(reason, address, step)
+                self._refuse(f"unknown name '{name}'; {hint}", address, step)
 
     def _block(self, steps: Sequence[Step], scope: Collection[str], in_loop: bool) -> None:
         for step in steps:
@@ -125,7 +122,9 @@ class Names:
         for address, text in found:
             try:
                 for name in self._unknown(text, scope):
-                    self._outside.setdefault(name, (text, address, step))
+                    if isinstance(text, Formula) and text.kind is float and text == name:
+                        self._refuse_word(text, address, step, scope)  # as no signal is a number
+                    self._outside.setdefault(name, (address, step))
             except ExpressionError as error:
                 self._refuse(str(error), address, step)
         return bool(found)
@@ -149,6 +148,16 @@ class Names:
     ) -> None:
         if name not in known:
             self._refuse(f"there is no {what} '{name}'; {suggest(name, sorted(known))}", at, step)
+
+    def _refuse_word(
+        self, word: Formula, at: Address, step: Step | None, scope: Collection[str]
+    ) -> NoReturn:
+        keys = at[len(step.address) if step else 0 :]
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)[1:]
+        hint = f". It is no variable: {suggest(word, sorted(scope))}" * bool(scope)
+        self._refuse(
+            f"{f'step {step.number}, ' if step else ''}{path}: {word.objection}{hint}", at, None
+        )
 
     def _refuse(self, reason: str, address: Address, step: Step | None) -> NoReturn:
         program = self._program

@@ -72,7 +72,7 @@ class Lookahead:
         self.motions, self.slow = Motions(program.name, planner), False
         self.entered: set[Step] = set()
         self._varying = lru_cache(1024)(self._translate_text)
-        # Every step that can be is translated before any is planned, so that quick errors come first.
+        # Steps are translated before any is planned, so that the quick errors come first.
         program.names.check_signals(planner.state.cell.signals)
         steps = [
             step for step in program.steps if step.kind not in (*LOGIC, "message", "fail", "follow")
