@@ -105,7 +105,7 @@ def test_a_frame_takes_what_is_in_it_along_and_the_arm_leaves_the_rest_behind(ce
 def test_a_sweep_finds_where_a_job_is_in_reach_and_quickest(cell):
     variables = [Variable.parse("pallet.x=410,800"), Variable.parse("mount.x=0,390")]
     trials = {each.values: each for each in sweep(cell, parse_program(VISIT), variables).trials}
-    assert "reach" in trials[800, 0].failure and "deck" in trials[410, 390].failure
+    assert "reach" in trials[800, 0].failure and "outside its range" in trials[410, 390].failure
     assert not trials[410, 0].failure and trials[410, 0].cycle_time > 0.5
     assert trials[800, 390].cycle_time == pytest.approx(trials[410, 0].cycle_time, abs=0.02)
 

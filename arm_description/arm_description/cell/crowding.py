@@ -27,12 +27,12 @@ def refuse_crowding(source: CellSource, cell: Cell) -> None:
     for i, part in enumerate(cell.parts.values(), len(fixed)):
         check(bodies[i], i, "parts", part.kind)
     for name, conveyor in cell.conveyors.items():
-        if part := conveyor.feeds:
-            check(part.core, len(cell.obstacles), "conveyors", name)
+        if fed := conveyor.feeds:
+            check(fed.core, len(cell.obstacles), "conveyors", name)
 
 
 def _overlap(part: Body, other: Body) -> bool:
     if bodies_touch(part, other):
         return True
-    centre = np.linalg.solve(other.pose, part.pose[:, 3])[:3]
+    centre = (part.pose - other.pose)[:3, 3] @ other.pose[:3, :3]
     return other.shape.kind == "mesh" and encloses(other.shape, centre)

@@ -44,7 +44,7 @@ class CellSource:
     def build(self) -> dict[tuple[str, ...], object]:
         """What goes into the arm's model, by its place in the file."""
         file = self.file
-        tools = {
+        tools: dict[tuple[str, ...], object] = {
             ("tools", n): (t.mass, t.shapes) for n, t in file.tools.items() if t.mass or t.shapes
         }
         units = file.units if file.mount or tools else None

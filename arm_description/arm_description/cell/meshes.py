@@ -56,7 +56,7 @@ def store_mesh(triangles: Array, name: str) -> tuple[Shape, Array]:
         if not stl.exists():
             stl.parent.mkdir(parents=True, exist_ok=True)
             with replacing(stl) as file:
-                file.buffer.write(content)  # type: ignore[arg-type]
+                file.buffer.write(content)
     except OSError as error:
         raise DescriptionError(
             f"{name}: cannot be kept in {stl.parent}: {error.strerror}"

@@ -35,7 +35,7 @@ def add_tools(source: CellSource, urdf: Urdf, tip: str) -> None:
                 else:
                     add_shapes(link, tag, solids[-1:])
         if tool.mass:  # with no shapes, as a rod from the tip to its point
-            tip_in_point = np.linalg.inv(point)[:3, 3]
+            tip_in_point = -point[:3, 3] @ point[:3, :3]
             rod = tube(tip_in_point, np.array([0.0, 0.0, 1e-6]), 0.01)
             set_inertial(link, solids or [rod], tool.mass)
 

@@ -112,7 +112,7 @@ class _Reader:
             total += math.prod(given.grid or ())
             if total > schema.MAX_PARTS:
                 raise self._error(f"this passes the limit of {schema.MAX_PARTS:,} parts", *at)
-            if given.grid is None:
+            if given.grid is None or given.pitch is None:
                 yield replace(first, name=self._claim(kind, *at))
                 continue
             self._source.metres(np.multiply(given.pitch, given.grid), *at, "pitch")  # its span
@@ -171,7 +171,7 @@ class _Reader:
                 self._known("tool that grips", given.holds, gripping, *at, "holds")
             yield name, replace(
                 signal,
-                sensor=given.sensor and self._sensor(given.sensor, *at, "sensor"),
+                sensor=self._sensor(given.sensor, *at, "sensor") if given.sensor else None,
                 follows=given.follows and self._signal(given.follows, "output", *at, "follows"),
                 **given.model_dump(include={"after", "holds", "value", "inverted"}),
             )  # fmt: skip

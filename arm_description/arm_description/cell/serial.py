@@ -28,6 +28,7 @@ def _plain(value: Any) -> Any:
         return ["array", value.tolist()]
     if type(value) is tuple:
         return ["tuple", list(map(_plain, value))]
+    entries: Any
     if is_dataclass(value):
         entries = {field.name: getattr(value, field.name) for field in fields(value)}
     elif isinstance(value, tuple | dict):

@@ -125,9 +125,10 @@ class CellReader:
             poses[:, :3, :3] = Rotation.from_quat(rows[:, 3:]).as_matrix()
         known, self._parts = self._parts, {}
         for name, kind, pose in zip(moment.part_names, moment.part_kinds, poses, strict=True):
-            key = name, kinds[kind], pose.tobytes(), name in held and held[name][1].tobytes()
-            grip = held.get(name, ())
-            self._parts[key] = known.get(key) or Part(name, *kinds[kind], pose.copy(), *grip)
+            by, in_tip = held.get(name, (None, None))
+            key = name, kinds[kind], pose.tobytes(), in_tip is None or in_tip.tobytes()
+            label, shape, mass = kinds[kind]
+            self._parts[key] = known.get(key) or Part(name, label, shape, mass, pose, by, in_tip)
         return {part.name: part for part in self._parts.values()}
 
 

@@ -1,6 +1,5 @@
 """The `Backend` behind `Arm.connect`."""
 
-import logging
 import math
 import secrets
 import threading
@@ -8,7 +7,6 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -29,6 +27,7 @@ from arm_controller.gains.values import changed_gains
 from arm_controller.job import Job, Outcome
 from arm_controller.ros import messages
 from arm_controller.ros.client.connection import Connection
+from arm_controller.ros.client.telemetry import watch
 from arm_controller.ros.moves import jog_request, move_message
 from arm_controller.status import Status
 from arm_controller.telemetry import Sink
@@ -237,43 +236,7 @@ class Client:
         )
 
     def watch(self, sink: Sink) -> Callable[[], None]:
-        last: list[float] = []  # the time of the last tick, and the period
-        watching = True
-
-        def take(message: msg.Telemetry) -> None:
-            nonlocal watching
-            batch = messages.from_telemetry(message, len(self.model.joint_names))
-            if not last:  # the first message reaches back to before the call, so no sink gets it
-                if len(batch) > 1:
-                    last[:] = batch.time[-1], np.diff(batch.time).min()
-                return
-            if len(batch):  # DDS too can lose a message
-                missing = round((batch.time[0] - last[0]) / last[1]) - 1
-                batch, last[0] = replace(batch, lost=max(missing, batch.lost)), batch.time[-1]
-            try:
-                if watching:
-                    sink(batch)
-            except Exception:
-                logging.getLogger(__name__).exception("a telemetry sink failed, and is dropped")
-                watching = False
-
-        def hand_over(message: msg.Telemetry) -> None:
-            self._sinks.submit(take, message)
-
-        def unwatch() -> None:
-            nonlocal watching
-            watching = False
-            with suppress(RefusedError):  # closing has already ended it
-                self._link.do(lambda: node.destroy_subscription(subscription))
-
-        node = self._link.node
-        subscription = self._link.do(
-            lambda: node.create_subscription(
-                msg.Telemetry, "arm_controller/telemetry", hand_over, 200
-            )
-        ).result()
-        self._link.await_controller(lambda: last)
-        return unwatch
+        return watch(self._link, self._sinks, len(self.model.joint_names), sink)
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
