@@ -37,6 +37,7 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def moveit(running):
+    running.arm.move_free(running.model.home)
     tidy_cell(running.arm, running.launch.file)
     running.client.spin_until(lambda: running.scene_objects() == STANDING)
     assert not running.attached_objects() and not running.touches(running.model.home)
@@ -65,7 +66,7 @@ def test_moveit_goes_round_a_mesh_and_sees_a_door_move(moveit):
     arm.move_joint(with_cup_at(arm, 0.4, -0.25, 0.2))
     assert "controller:wedge" in moveit.touches(with_cup_at(arm, 0.27, -0.41, 0.2))
     goes_round(moveit, with_cup_at(arm, 0.1, -0.46, 0.2))
-    behind = with_cup_at(arm, -0.39, 0.072, 0.4)
+    behind = with_cup_at(arm, -0.3, 0.3, 0.4)
     assert "controller:door" not in moveit.touches(behind)
     arm.set_output("open", True)
     moveit.client.spin_until(lambda: "controller:door" in moveit.touches(behind))

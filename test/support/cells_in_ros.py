@@ -19,7 +19,7 @@ obstacles:
   stand: {box: [200, 200, 60], xyz: [0, 0, 30]}
   table: {box: [200, 200, 20], frame: bench, xyz: [0, 0, -10]}
   wedge: {mesh: wedge.stl, xyz: [250, -450, 100]}
-  door: {cylinder: [20, 200], xyz: [-400, 0, 100], opens: {when: open, by: [0, 0, 300]}}
+  door: {cylinder: [20, 200], xyz: [-300, 300, 100], opens: {when: open, by: [0, 0, 300]}}
 parts:
   plank: {box: [40, 300, 30], mass: 0.5, xyz: [410, 0, 215]}
   ball: {sphere: 20}
