@@ -111,13 +111,14 @@ class SceneNode(BaseNode):
     def _tell_moveit(self, scene: PlanningScene) -> None:
         def note(answer: Any) -> None:
             """After a failure the scene may hold anything, so the next look sends it all again."""
-            self._sent = objects if answer.success else {}
             if not answer.success:
+                self._sent = {}
                 self._warn("move_group refused the floor and the obstacles")
 
         state = self._cell()
         objects = self._surroundings.objects(state, self._boxes)
         if diff := self._surroundings.difference(scene, objects, self._sent, state.parts):
+            self._sent = objects  # already, as move_group may be slower than our patience
             self._to_moveit.ask(self._apply, ApplyPlanningScene.Request(scene=diff), note)
 
     def _tell_controller(self) -> None:
