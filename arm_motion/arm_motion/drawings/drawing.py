@@ -30,6 +30,13 @@ class Stroke(NamedTuple):
         t = (ranks(parts) + 1) / np.repeat(parts, parts)
         return np.vstack([self.curves[0, 0], bezier(np.repeat(self.curves, parts, axis=0), t)])
 
+    def line_at(self, point: Array) -> int:
+        """The file's line for the curve whose chord passes nearest to a point."""
+        chords, offsets = self.curves[:, 3] - self.curves[:, 0], point - self.curves[:, 0]
+        along = (chords * offsets).sum(axis=1) / ((chords**2).sum(axis=1) + 1e-300)
+        misses = offsets - along.clip(0, 1)[:, None] * chords
+        return int(self.lines[np.linalg.norm(misses, axis=1).argmin()])
+
     def backwards(self) -> "Stroke":
         """The same from its other end."""
         return Stroke(self.curves[::-1, ::-1], self.lines[::-1], self.layers)
@@ -136,5 +143,5 @@ def arc(centre: ArrayLike, u: ArrayLike, v: ArrayLike, start: float, sweep: floa
     t = start + sweep / count * np.arange(count + 1)[:, None]
     cos, sin = np.cos(t), np.sin(t)
     return through(
-        cos * u + sin * v + centre, 4 * math.tan(sweep / count / 4) * (cos * v - sin * u)
+        np.add(cos * u + sin * v, centre), 4 * math.tan(sweep / count / 4) * (cos * v - sin * u)
     )

@@ -32,8 +32,8 @@ def joined(strokes: Sequence[Stroke], gap: float, ordered: bool) -> list[Stroke]
 def _chains(ends: Array, gap: float) -> list:
     """The end at which each part is entered: 2 i is the start of stroke i, and 2 i + 1 its end."""
     # Ends in one place share a point of the tree, which would crawl through heaps of them.
-    spots, spot_of = np.unique(ends.reshape(-1, 3), axis=0, return_inverse=True)
-    spot_of = spot_of.ravel().tolist()
+    spots, inverse = np.unique(ends.reshape(-1, 3), axis=0, return_inverse=True)
+    spot_of = inverse.ravel().tolist()
     near = KDTree(spots).query(spots, _NEIGHBOURS, distance_upper_bound=gap)[1].tolist()
     waiting: list[deque[int]] = [deque() for _ in range(len(spots) + 1)]
     closed = (np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) == 0).tolist()

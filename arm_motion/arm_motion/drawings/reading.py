@@ -22,7 +22,7 @@ MAX_BYTES = 32_000_000
 MAX_SIZE = 100.0  # m, of any point from the origin
 MAX_LENGTH = 5000.0  # m, of all strokes together
 DEFAULT_TOLERANCE = 2e-5  # m
-TOLERANCES = (2e-6, 0.05)  # m
+TOLERANCES = (1e-5, 0.05)  # m
 DOT = 1e-5  # m: a stroke that is smaller goes nowhere
 FORMATS = {
     "dxf": (".dxf",),
@@ -39,6 +39,7 @@ def read_drawing(
     assume: Unit = "mm",
     layers: Sequence[str] | None = None,
     scale: float = 1.0,
+    below: float | None = None,
     flat: bool = False,
     gap: float = DEFAULT_TOLERANCE,
 ) -> Drawing:
@@ -48,6 +49,7 @@ def read_drawing(
         unit: Of the file's numbers, in place of what it says.
         assume: Their unit if nothing says, which a note then tells.
         layers: Those to draw. All that are visible if None.
+        below: Keep only what is below this z, in the numbers of the file.
         flat: Put every point at z = 0.
         gap: Ends that are this near, in metres, are joined.
 
@@ -62,7 +64,7 @@ def read_drawing(
     if not path.is_file():
         raise DescriptionError(f"{path}: this is not a file")
     stamp = status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
-    return _drawing(path, stamp, unit, assume, tuple(layers or ()), scale, flat, gap)
+    return _drawing(path, stamp, unit, assume, tuple(layers or ()), scale, below, flat, gap)
 
 
 def placed(follow: Follow, units: Units, folder: Path) -> Drawing:
@@ -73,6 +75,7 @@ def placed(follow: Follow, units: Units, folder: Path) -> Drawing:
         assume=units.length,
         layers=follow.layers,
         scale=follow.scale,
+        below=follow.below,
         flat=follow.flat,
         gap=tolerance_of(follow, units),
     )
@@ -118,6 +121,7 @@ def _drawing(
     assume: Unit,
     layers: tuple[str, ...],
     scale: float,
+    below: float | None,
     flat: bool,
     gap: float,
 ) -> Drawing:
@@ -125,8 +129,11 @@ def _drawing(
     metres, notes = _unit(sheet, unit, assume)
     notes += sheet.remarks()
     factors = metres * scale * np.array([1.0, 1.0, not flat])
+    strokes = _on(layers, sheet)
+    if below is not None:
+        strokes = [part for each in strokes for part in _below(each, below)]
     with np.errstate(all="ignore"):
-        strokes = [each._replace(curves=each.curves * factors) for each in _on(layers, sheet)]
+        strokes = [each._replace(curves=each.curves * factors) for each in strokes]
     if strokes:
         _check_size(sheet, strokes)
         strokes = joined(strokes, gap, sheet.ordered)
@@ -162,6 +169,13 @@ def _on(layers: Sequence[str], sheet: Sheet) -> list[Stroke]:
             raise sheet.error(0, f"nothing is on a layer {name!r}; {suggest(name, known.values())}")
     wanted = {name.lower() for name in layers}
     return [each for each in sheet.strokes if not wanted.isdisjoint(map(str.lower, each.layers))]
+
+
+def _below(stroke: Stroke, height: float) -> list[Stroke]:
+    """The parts of a stroke whose segments have both ends below a height."""
+    low = stroke.curves[:, ::3, 2].max(axis=1) < height
+    parts = np.split(np.arange(len(low)), np.flatnonzero(np.diff(low)) + 1)
+    return [Stroke(stroke.curves[i], stroke.lines[i], stroke.layers) for i in parts if low[i[0]]]
 
 
 def _check_size(sheet: Sheet, strokes: Sequence[Stroke]) -> None:

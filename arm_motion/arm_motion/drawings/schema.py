@@ -6,12 +6,13 @@ from pydantic import Field, model_validator
 
 from arm_description.files.documents import Section, Word
 from arm_description.files.editors import Name
+from arm_description.files.formulas import Calculated
 from arm_description.files.units import Placement, Vector
 
 Unit = Literal["mm", "cm", "m", "in"]
-Positive = Annotated[float, Field(gt=0, le=1e6)]
-Distance = Annotated[float, Field(ge=0, le=1e6)]
-Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+Positive = Annotated[float, Field(gt=0, le=1e6), Calculated]
+Distance = Annotated[float, Field(ge=0, le=1e6), Calculated]
+Number = Annotated[float, Field(ge=-1e6, le=1e6), Calculated]
 
 
 class Follow(Section):
@@ -30,6 +31,9 @@ class Follow(Section):
     )
     layers: tuple[Name, ...] | None = Field(
         None, min_length=1, description="Of a DXF or an SVG; all that are visible if left out."
+    )
+    below: float | None = Field(
+        None, description="Draw only what is below this z, in the drawing's own unit."
     )
     flat: bool = Field(False, description="Leave out the drawing's z.")
     scale: Positive = Field(1.0, description="Enlarges the drawing about its origin.")

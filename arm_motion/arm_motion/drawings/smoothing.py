@@ -11,7 +11,6 @@ varies along the path, and shrinks wherever the path would leave its tolerance.
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
@@ -19,37 +18,33 @@ from scipy.ndimage import minimum_filter1d, uniform_filter1d
 from arm_description.model import Array
 from arm_motion.cancellation import checkpoint
 from arm_motion.drawings.drawing import ranks
-from arm_motion.paths.curve import Curve, fit
+from arm_motion.paths.curve import SLOPE, Curve, fit
+from arm_motion.paths.shapes import subdivide
 
 ACCURACY = 1e-6  # m, with which a curve is followed
 NO_LENGTH = 1e-7  # m
 NO_KINK = 1e-5  # rad
-USABLE = 0.8  # of the tolerance; the rest is for the spline through the joints
+RESERVE = 4e-6  # m of the tolerance, for the spline through the joints
 WIDEST = 0.004  # m of a window, unless the tolerance is large
 NARROWEST = 1.5e-4  # m: at a corner that needs a narrower window, a stop is as quick
-SHARPEST = math.radians(135)  # the tool stops at any corner that turns further
+SHARP = np.radians([17, 135])  # it never stops at a corner that turns less, and always if more
 LONGEST_STEP = 0.01  # m between points
 GROWTH = 0.25  # of a step, per length of path
 _HALVES = np.array([[8, 0, 0, 0], [4, 4, 0, 0], [2, 4, 2, 0], [1, 3, 3, 1]]) / 8
 
 
-class Run(NamedTuple):
-    """A smooth part of a stroke, as points that are close enough for a spline."""
-
-    s: Array  # (N,): along the stroke
-    points: Array  # (N, 3)
-
-
-def smooth(curves: Array, tolerance: float) -> list[Run]:
-    """The runs of a stroke, from each stop to the next."""
+def smooth(curves: Array, tolerance: float) -> list[Array]:
+    """The runs of a stroke from each stop to the next, as points close enough for a spline."""
     path, kinks, radii = _by_length(curves)
+    tolerance = 0.97 * tolerance - RESERVE
     stops = _stops(path, kinks, tolerance)
     runs = []
     for first, last in pairwise(stops):
-        begin = path.knots[first]
-        part = Curve(path.knots[first : last + 1] - begin, path.coefficients[first:last])
-        s, points = _rounded(part, kinks[first : last - 1], radii[first:last], USABLE * tolerance)
-        runs.append(Run(begin + s, points))
+        part = Curve(
+            path.knots[first : last + 1] - path.knots[first], path.coefficients[first:last]
+        )
+        points = _rounded(part, kinks[first : last - 1], radii[first:last], tolerance)
+        runs.append(points[np.append(True, _norm(np.diff(points, axis=0)) > NO_LENGTH / 100)])
     return runs
 
 
@@ -95,15 +90,15 @@ def _by_length(curves: Array) -> tuple[Curve, Array, Array]:
 
 def _stops(path: Curve, kinks: Array, tolerance: float) -> list[int]:
     """The knots at both ends and at sharp corners. A jog within the tolerance is no corner."""
-    sharp = min(6 * USABLE * tolerance / NARROWEST, 2 * math.sin(SHARPEST / 2))
-    sharp = max(sharp, 0.3)
+    sharp = np.clip(6 * tolerance / NARROWEST, *(2 * np.sin(SHARP / 2)))
     knots = 1 + np.flatnonzero(_norm(kinks) > sharp)
-    s, reach = path.knots[knots], 4 * tolerance
+    s = path.knots[knots]
+    reach = np.minimum(4 * tolerance, np.minimum(s, path.length - s))
     around = path.values((s + reach * np.array([[-1], [0], [1]])).ravel()).reshape(3, -1, 3)
     turns = _norm(around[0] - 2 * around[1] + around[2]) / reach
     stops, last = [0], 0.0
     for knot, at in zip(knots[turns > sharp], s[turns > sharp], strict=True):
-        if min(at - last, path.length - at) > tolerance / 2:
+        if at - last > tolerance / 2 and min(at, path.length - at) > 2 * tolerance:
             last = at
             stops.append(int(knot))
     return [*stops, len(path.coefficients)]
@@ -124,7 +119,7 @@ class _Cones:
         return np.minimum(self._left[i] + self._slope * s, self._right[i] - self._slope * s)
 
 
-def _rounded(path: Curve, kinks: Array, radii: Array, tolerance: float) -> tuple[Array, Array]:
+def _rounded(path: Curve, kinks: Array, radii: Array, tolerance: float) -> Array:
     sizes, length = _norm(kinks), path.length
     s = np.linspace(0.0, length, max(math.ceil(length / LONGEST_STEP), 4) + 1)
     if (bent := radii < 1e3).any():
@@ -132,7 +127,7 @@ def _rounded(path: Curve, kinks: Array, radii: Array, tolerance: float) -> tuple
         sites = np.concatenate([path.knots[:-1][bent], path.knots[1:][bent]])
         s = _refined(s, _Cones(sites, np.tile(steps, 2), GROWTH / 2))
     if not (kinked := sizes > NO_KINK).any():
-        return s, path.values(s)
+        return path.values(s)
 
     at, kinks, sizes = path.knots[1:-1][kinked], kinks[kinked], sizes[kinked]
     widest = min(max(WIDEST, 10 * tolerance), length)
@@ -150,13 +145,20 @@ def _rounded(path: Curve, kinks: Array, radii: Array, tolerance: float) -> tuple
         width = np.minimum(_Cones(sites, widths, 2 * GROWTH)(s), widest)
         width = uniform_filter1d(minimum_filter1d(width, 13), 5)
         shift = _correction(s, width, mirrored, jumps)
-        points = path.values(s) + shift
-        excess = np.append(_norm(fit(s, points).values(at) - exact), _norm(shift)) / tolerance
+        rounded = fit(s, path.values(s) + shift)
+        excess = np.append(_norm(rounded.values(at) - exact), _norm(shift)) / tolerance
         if not (over := excess > 1).any():
-            return s, points
+            return _sampled(rounded)
         where = np.append(at, s)[over]
         narrower = np.interp(where, s, width) * np.clip(0.9 / np.sqrt(excess[over]), 0.3, 0.85)
         sites, widths = np.append(sites, where), np.append(widths, narrower)
+
+
+def _sampled(curve: Curve) -> Array:
+    """Its knots, and more points where it turns, so that their chords tell the speed along it."""
+    slopes = curve.at(curve.knots)[SLOPE]
+    turns = _norm(np.diff(slopes / (_norm(slopes)[:, None] + 1e-300), axis=0))
+    return curve.values(subdivide(curve.knots, np.clip(turns / 0.12, 1, 6)))
 
 
 def _refined(s: Array, step: _Cones) -> Array:

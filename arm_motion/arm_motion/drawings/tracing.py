@@ -18,12 +18,22 @@ from arm_motion.drawings.schema import Follow
 from arm_motion.drawings.smoothing import smooth
 from arm_motion.drawings.turning import STATION_STEP, Snag, Turner, Way
 from arm_motion.errors import MoveError
-from arm_motion.moves import DEFAULT_TOOL_SPEED, FrameSpec, JointMove, Move, Switch, TraceMove
+from arm_motion.moves import (
+    DEFAULT_TOOL_SPEED,
+    FrameSpec,
+    FreeMove,
+    JointMove,
+    Move,
+    Switch,
+    TraceMove,
+)
+from arm_motion.paths.checks import COLLISION_STEP
 from arm_motion.paths.curve import spline
 from arm_motion.planner import Planner
 
 DEFAULT_SPEED = 0.05  # m/s
 DEFAULT_LIFT = 0.01  # m
+MOST_SHARE = 0.5  # of the joints' speed limits, on the way to a stroke
 DOWN = (0.0, 0.0, -1.0)
 NO_LENGTH = 1e-6  # m
 _ARCH = np.linspace(0.0, math.pi / 2, 9)[:, None]
@@ -108,10 +118,12 @@ class _Tracer:
         self._height = self._top + metres(follow.lift, DEFAULT_LIFT)
         self._joints, self._turn = start, 0.0
         self._at: Array | None = None  # the end of the last stroke
+        self._leaving: list[TraceMove] = []  # straight up from there
+        self._lifted = start  # the joints after that
 
     def draw(self, stroke: Stroke) -> None:
         """Go to a stroke and trace it: by a hop if the arm can stay as it is, or else anew."""
-        runs = [_Pass(run.points, True) for run in smooth(stroke.curves, self._tolerance)]
+        runs = [_Pass(run, True) for run in smooth(stroke.curves, self._tolerance)]
         first, last = runs[0].points[0], runs[-1].points[-1]
         leave = _Pass(_line(last, self._above(last)), False)
         if self._at is not None:
@@ -124,7 +136,7 @@ class _Tracer:
         passes = [_Pass(_line(self._above(first), first), False), *runs, leave]
         marks, s, stations = self._stations(passes)
         way = self._choose(stroke, stations)
-        self.moves.append(self._joint_move(way.joints[0]))
+        self.moves.append(self._approach(way.joints[0]))
         return self._add(passes, marks, s, way)
 
     def rise(self) -> None:
@@ -163,7 +175,7 @@ class _Tracer:
         """The first way with room to spare, or else the first that works."""
         tight, snags = None, []
         for way in self._turner.ways(stations, self._joints):
-            if snag := way.snag or self._on_the_way_to(way.joints[0]):
+            if snag := way.snag or self._dip(way.joints[0]):
                 snags.append(snag)
             elif not way.tight:
                 return way
@@ -176,32 +188,37 @@ class _Tracer:
         unreachable = Snag(0, "reach", "the arm cannot reach it with the tool pointing that way")
         snag = max(snags, key=lambda each: each.station, default=unreachable)
         point = (stations[snag.station] - self._frame[:3, 3]) @ self._frame[:3, :3]
-        line = stroke.lines[np.linalg.norm(stroke.curves.mean(axis=1) - point, axis=1).argmin()]
         where = ", ".join(f"{round(1000 * value, 1) + 0.0:g}" for value in point)
-        reason = f"{place(self._name, line)}: at ({where}) mm in the frame, {snag.reason}"
-        raise MoveError(snag.cause, reason)
+        source = place(self._name, stroke.line_at(point))
+        raise MoveError(snag.cause, f"{source}: at ({where}) mm in the frame, {snag.reason}")
 
-    def _on_the_way_to(self, joints: Array) -> Snag | None:
-        """What a joint move there would hit. Between strokes, the drawing counts as well."""
-        rows = np.linspace(
-            self._joints, joints, 2 + int(np.abs(joints - self._joints).max() / 0.02)
-        )
-        if not self._world.contact(rows[0]) and (found := self._world.first_contact(rows)):
-            reason = f"{found[1].first} would hit {found[1].second} on the way there"
-            return Snag(0, "collision", f"{reason}; move nearer first, or raise `lift`")
+    def _dip(self, joints: Array) -> Snag | None:
+        """Why a joint move there will not do, after a stroke. The drawing has no shape to hit."""
+        if self._at is None:
+            return None
+        rows = self._rows_to(joints)
         points = (self._tool.fk(rows)[:, :3, 3] - self._frame[:3, 3]) @ self._frame[:3, :3]
-        if self._at is not None and (points @ self._up).min() < self._top - 1e-4:
-            reason = "the tool would dip into the drawing as the arm turns to go there"
-            return Snag(0, "collision", f"{reason}; raise `lift`")
-        return None
+        if found := self._world.first_contact(rows):
+            reason = f"{found[1].first} would hit {found[1].second}"
+        elif (points @ self._up).min() < self._top - 1e-4:
+            reason = "the tool would dip into the drawing"
+        else:
+            return None
+        return Snag(0, "collision", f"{reason} on the way there; raise `lift`")
 
-    def _joint_move(self, joints: Array) -> JointMove:
-        """One at about the travel speed, but for which the tool's turn is not slow."""
-        points = self._tool.fk(np.linspace(self._joints, joints, 17))[:, :3, 3]
+    def _approach(self, joints: Array) -> Move:
+        """A joint move at about the travel speed, or a free one if something is in its way."""
+        rows = self._rows_to(joints)
+        steps = np.linalg.norm(np.diff(self._tool.fk(rows)[:, :3, 3], axis=0), axis=1)
+        seconds = len(steps) * steps.max() / self._travel_speed
         at_full_speed = (np.abs(joints - self._joints) / self._tool.model.max_velocity).max()
-        fastest = 16 * np.linalg.norm(np.diff(points, axis=0), axis=1).max()
-        share = self._travel_speed * at_full_speed / fastest if fastest > NO_LENGTH else 1.0
-        return JointMove(joints, min(float(share), 0.5), tool=self._placed[0])
+        share = min(at_full_speed / seconds, MOST_SHARE) if steps.any() else MOST_SHARE
+        blocked = self._world.first_contact(rows) and not self._world.contact(rows[0])
+        return (FreeMove if blocked else JointMove)(joints, float(share), tool=self._placed[0])
+
+    def _rows_to(self, joints: Array) -> Array:
+        count = 2 + int(np.abs(joints - self._joints).max() / COLLISION_STEP)
+        return np.linspace(self._joints, joints, count)
 
     def _add(self, passes: Sequence[_Pass], marks: Sequence[Array], s: Array, way: Way) -> None:
         """Add all but the last pass, which lifts the tool and may yet become part of a hop."""

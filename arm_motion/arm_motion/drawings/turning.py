@@ -26,6 +26,7 @@ TURNS = TURN_STEP * np.arange(-24, 25)
 COMFORT = 0.35  # rad from the end of a range, within which a station has a cost
 MARGIN = 0.02  # rad from there, for what lies between stations
 LEVER = 0.1  # m of a sliding joint that count as one radian
+SWING = 0.5  # rad of a joint between stations, which is too much to trust
 _LOOKS = 8  # for collisions, along one turn
 
 
@@ -83,7 +84,17 @@ class Turner:
 
     def _walk(self, stations: Array, turns: Array, start: Array) -> Array:
         goals = shapes.turned(stations, self._rotation, self._axis, turns)
-        return self._tracker.walk(goals, start)
+        joints = self._tracker.walk(goals, start)
+        if len(start) < 6 or not len(joints) or not np.diff(stations, axis=0).any(axis=1).all():
+            return joints
+        stalled = len(joints) < len(goals) and self._tool.singularity(joints[-1]).kind == "wrist"
+        if not stalled and np.abs(np.diff(joints, axis=0)).max(initial=0.0) < SWING:
+            return joints
+        # The stations are too far apart for the wrist's singularity. The planner's steps are not.
+        shape = shapes.sampled(goals)
+        s, close = self._tracker.follow(shape, joints[0], None)
+        reached = shape.knots[shape.knots <= s[-1]]
+        return np.column_stack([np.interp(reached, s, joint) for joint in close.T])
 
     def _room(self, joints: Array) -> Array:
         """How far each joint is inside its range."""

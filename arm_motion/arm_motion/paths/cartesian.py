@@ -35,6 +35,7 @@ LOOK_AHEAD = 5e-4  # m past a place where tracking stops
 ANGLE_ROUNDING = 1e-5  # rad
 NEARLY_CLOSED = 0.02  # of an arc's length, between its ends
 ON_TRACE = 5e-6  # m from its first position
+TRACE_STRAY = math.radians(0.5)  # its turns are only as exact as they were sampled
 _EXACTLY = (0.0, 0.0)
 _MOST_ENDS = 4
 
@@ -92,7 +93,7 @@ def remarks(index: int, move: Move, segments: Sequence[Segment]) -> Iterator[Not
                 _stray(segment.tool, segment.shape, s, segment.path.values(s)[0])
                 for s in np.linspace(0.0, segment.path.length, 9)
             )
-            if angle > Tolerance().angle:
+            if angle > (TRACE_STRAY if isinstance(move, TraceMove) else Tolerance().angle):
                 text = f"the tool strays {math.degrees(angle):.1f} deg from the orientation asked"
                 yield Note(index, "orientation", f"{text}, for want of joints")
 

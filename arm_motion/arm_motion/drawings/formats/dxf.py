@@ -77,7 +77,7 @@ def _survey(texts: list[str], sheet: Sheet) -> tuple[list[int], bool]:
             section = "" if kind == "ENDSEC" else section
         elif code == "10":
             count += 1
-            sheet.expect(count // 2, i + 1) if count % 10_000 == 0 else None
+            sheet.expect(count, i + 1)
         elif code == "2" and kind == "SECTION" and not section:
             section = texts[i + 1].strip()
         elif code == "9":
@@ -175,7 +175,7 @@ def _bulging(rows: Array, closed: bool) -> Array:
     rows = np.vstack([rows, rows[: int(closed)]])
     points = rows * (1.0, 1.0, 0.0)
     lines, parts, done = polyline(points), [], 0
-    for i in np.flatnonzero(np.abs(rows[:-1, 2]) > 1e-7):
+    for i in np.flatnonzero(np.abs(rows[:-1, 2]) > 1e-7).tolist():
         bulge, chord = rows[i, 2], points[i + 1] - points[i]
         spoke = np.array([chord[1], -chord[0], 0.0]) * (1 - bulge**2) / (4 * bulge) - chord / 2
         across = (-spoke[1], spoke[0], 0.0)

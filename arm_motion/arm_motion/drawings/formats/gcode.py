@@ -4,6 +4,7 @@ No library reads it here: pygcode is under the GPL, and gcodeparser drops the li
 motion without its G word.
 """
 
+import cmath
 import math
 import re
 
@@ -13,6 +14,7 @@ from arm_description.model import Array
 from arm_motion.drawings.drawing import Sheet, arc, straight
 from arm_motion.drawings.formats.text import lines_of
 
+MAX_LINES = 500_000
 _COMMENT = re.compile(r"\([^)]*\)?|;.*|\*\d+\s*$|^\s*[%$/].*|^\s*(?:N\d+\s*)?M11[78]\b.*|\s+")
 _WORD = re.compile(r"([A-Z])([-+]?(?:\d+\.?\d*|\.\d+))")
 _PLANES = {
@@ -30,9 +32,10 @@ _ROUNDING = 5e-5  # m by which it always may
 
 def read(content: bytes, sheet: Sheet) -> None:
     """Run the program on a machine that only keeps its path."""
-    lines = lines_of(content.upper())
-    sheet.expect(len(lines) // 2, len(lines))
-    blocks = [_COMMENT.sub("", text) for text in lines]
+    lines = lines_of(content)
+    if len(lines) > MAX_LINES:
+        raise sheet.error(MAX_LINES + 1, f"the drawing has more than {MAX_LINES:,} lines")
+    blocks = [_COMMENT.sub("", text.upper()) for text in lines]
     whole = "\n".join(blocks)
     switched = re.search(r"M0*[34](?![\d.])", whole) is not None
     extrudes = re.search(r"G0*1[XY][^\nE]*E", whole) is not None
@@ -154,7 +157,7 @@ class _Machine:
         if not (0 < radius < math.inf and miss <= max(_MISMATCH * radius, self._rounding)):
             cause = f"the arc starts {radius:g} from its centre, and ends {abs(last - centre):g}"
             raise self._sheet.error(self._line, f"{cause} from it")
-        sweep = (sign * np.angle((last - centre) / (first - centre))) % math.tau
+        sweep = (sign * cmath.phase((last - centre) / (first - centre))) % math.tau
         sweep = math.tau if abs(last - first) < 1e-9 * radius else sweep
         turns = max(words.get("P", 1.0), 1.0)
         self._sheet.expect(int(min(24 * turns, 1e9)), self._line)

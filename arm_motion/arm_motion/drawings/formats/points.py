@@ -18,7 +18,7 @@ _MOST_TITLES = 50  # lines above the header
 def read(content: bytes, sheet: Sheet) -> None:
     """Without a header, the columns are x, y and z."""
     lines = lines_of(content)
-    sheet.expect(len(lines) // 2, len(lines))
+    sheet.expect(sum(map(bool, lines)) - _MOST_TITLES, len(lines))
     rows = list(_rows(lines, sheet))
     header = next((i for i, (_, row) in enumerate(rows[:_MOST_TITLES]) if _axes(row)), None)
     factors, label, width = np.ones(3), None, None

@@ -23,6 +23,11 @@ _NOT_LINES |= {"image": "an image"}
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _NUMBER = re.compile(r"\d*\.\d+|\d+")
 _NOT_PATH = re.compile(r"[^-+.,\s\deEMZLHVCSQTAmzlhvcsqta]")
+_SIZES = ("x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height")
+_SIZE = re.compile(r"([-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?(mm|cm|in|pt|pc|px|%)?|auto)?")
+_TRANSFORMS = re.compile(
+    r"((matrix|translate|scale|rotate|skew[XY])\s*\([-+.,\s\deE]+\)[\s,]*)*|none"
+)
 _MOST_NESTING = 100
 _LINE, _LAYERS = "data-arm-line", "data-arm-layers"  # attributes, as svgelements keeps no others
 
@@ -37,9 +42,8 @@ def read(content: bytes, sheet: Sheet) -> None:
     if _tag(root) != "svg":
         raise sheet.error(root.sourceline, f"this is no SVG: it starts with <{_tag(root):.40}>")
     etree.strip_elements(root, etree.Entity)
+    _size(root, {each.get("id"): each for each in root.iter()}, {}, sheet)
     _prepare(root, sheet)
-    ids = {each.get("id"): each for each in root.iter()}
-    _size(root, ids, {}, sheet)
     line = root.sourceline
     try:
         page = svg.SVG.parse(io.BytesIO(etree.tostring(root)), reify=False, on_error="raise")
@@ -75,6 +79,7 @@ def _prepare(root: Any, sheet: Sheet) -> None:
     inkscape = any(each.get(f"{_INKSCAPE}groupmode") == "layer" for each in root.iter())
     for element in list(root.iter())[1:]:
         tag, parent = _tag(element), element.getparent()
+        _check_attributes(element, sheet)
         if tag in _UNSEEN or tag in _NOT_LINES:
             parent.remove(element)
             if tag in _NOT_LINES and root in (parent, *parent.iterancestors()):
@@ -85,12 +90,23 @@ def _prepare(root: Any, sheet: Sheet) -> None:
             etree.SubElement(parent, "defs").append(element)
         elif tag in _SHAPES:
             element.set(_LINE, str(element.sourceline))
-            if found := _NOT_PATH.search(element.get("d", element.get("points", ""))):
-                raise sheet.error(element.sourceline, f"{found[0]!r} has no place in a {tag}")
             if tag == "path" and not element.get("d"):
                 parent.remove(element)
         elif tag == "g" and (element.get(f"{_INKSCAPE}groupmode") == "layer" or not inkscape):
             _mark_layer(element, sheet)
+
+
+def _check_attributes(element: Any, sheet: Sheet) -> None:
+    """svgelements passes over what it cannot read, and would draw something else."""
+    tag, line = _tag(element), element.sourceline
+    forms = {"transform": _TRANSFORMS}
+    if tag in _SHAPES:
+        forms |= dict.fromkeys(_SIZES, _SIZE)
+        if found := _NOT_PATH.search(element.get("d", element.get("points", ""))):
+            raise sheet.error(line, f"{found[0]!r} has no place in a {tag}")
+    for name, value in element.attrib.items():
+        if name in forms and not forms[name].fullmatch(value.strip()):
+            raise sheet.error(line, f"{name} is {value[:40]!r}, which cannot be read")
 
 
 def _mark_layer(group: Any, sheet: Sheet) -> None:
@@ -117,10 +133,11 @@ def _size(element: Any, ids: dict, sizes: dict, sheet: Sheet, depth: int = 0) ->
             else:
                 sheet.leave_out("a clone of what is not in the file", element.sourceline)
         numbers = len(_NUMBER.findall(element.get("d", element.get("points", ""))))
-        sizes[element] = 1 + numbers // 3
+        size = 1 + numbers // 3
         for each in inner:
-            sizes[element] += _size(each, ids, sizes, sheet, depth + 1)
-            sheet.expect(sizes[element], each.sourceline)
+            size += _size(each, ids, sizes, sheet, depth + 1)
+            sheet.expect(size, each.sourceline)
+        sizes[element] = size
     return sizes[element]
 
 
@@ -158,5 +175,5 @@ def _controls(segment: Any) -> list[complex]:
         u = complex(segment.prx) - centre
         v = 1j * u * segment.ry / segment.rx
         start = np.arctan2(((a - centre) / v).real, ((a - centre) / u).real)
-        return arc(centre, u, v, start, segment.sweep).ravel().tolist()
+        return list(arc(centre, u, v, start, segment.sweep).ravel())
     return [a, (2 * a + d) / 3, (a + 2 * d) / 3, d]
