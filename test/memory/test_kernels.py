@@ -16,6 +16,7 @@ from support.motion import planner_for
 from support.processes import ROOT
 
 KINDS = {"kernel", "formula", "routine", "step", "entry", "lean_entry", "typed_entry"}
+KINDS |= {"lean_typed_entry"}
 KERNELS = [
     node
     for path in ROOT.glob("arm_*/arm_*/**/*.py")
@@ -43,7 +44,14 @@ def test_no_kernel_allocates_records():
 
 def test_no_record_outlives_its_stack():
     results = {ast.unparse(each.returns) for each in KERNELS if calls_in(each, "on_stack")}
-    assert results <= {"None", "bool", "int", "float", "tuple[float, float]"}
+    assert results <= {
+        "None",
+        "bool",
+        "int",
+        "float",
+        "tuple[float, float]",
+        "tuple[float, int, int]",
+    }
 
 
 def test_checked_and_unchecked_code_are_cached_apart(tmp_path):

@@ -85,11 +85,11 @@ class _Attempt:
         return bool((margins.least < margins.most).any())
 
     def run(self, samples: int) -> Curve | None:
-        (legs, corners), (start, goal) = self._spaces, self._ends
+        (legs, corners, weights), (start, goal) = self._spaces, self._ends
         if self._search is None:
             if passable(legs, start, goal, np.zeros(len(start))):
                 return rounded(corners, self._ends)
-            self._search = Search(legs, start, goal)
+            self._search = Search(legs._replace(weights=weights), start, goal)
         for _ in range(samples // BATCH):
             checkpoint()
             if (way := self._search.grow(BATCH)) is not None:

@@ -22,6 +22,7 @@ class Spaces(NamedTuple):
 
     legs: Space
     corners: Space
+    search_weights: Array  # a joint that moves the tool little takes longer steps
 
 
 def upright_from(tool: Kinematics, start: Array, up: Array, tilt: float | None) -> Upright:
@@ -72,10 +73,8 @@ class Rules:
             needed = tilt_at(tool, upright, goal) + 1e-6
             upright = upright._replace(tilt=max(0.95 * upright.tilt, needed))
         margins = corners.margins._replace(least=least + slack / 2, most=most + slack / 2)
-        return Spaces(
-            corners._replace(margins=margins, mode=ROUGH if rough else ANY, upright=upright),
-            corners,
-        )
+        legs = corners._replace(margins=margins, mode=ROUGH if rough else ANY, upright=upright)
+        return Spaces(legs, corners, np.sqrt(corners.weights * np.maximum(tool.weights, 0.05)))
 
     def _parting(self) -> Array:
         """The clearance for the pairs that can be expected to part, and -inf for the others."""

@@ -16,7 +16,7 @@ from arm_motion.free.space import Space, distance, is_free, mix, straighten
 
 STRIDE = 1.0  # rad: the longest step
 SHORTEST = 0.02  # rad
-LOCAL = 0.3  # the share of steps that go any way from any node, and not towards open space
+LOCAL = 0.2  # the share of steps that carry on from a recent node, and not towards open space
 _MOST_STRIDES = 16  # towards the other tree, for one sample
 _ROOM = 256  # nodes, at first
 
@@ -71,9 +71,13 @@ def _grow(space: Space, trees: Trees, randoms: Array2, work: Array2) -> tuple[in
         for j in range(len(q)):
             target[j] = space.lower[j] + random[j] * (space.upper[j] - space.lower[j])
         if random[len(q)] < LOCAL:
-            node = int(random[len(q) + 1] * trees.counts[tree])
+            node = int((1.0 - random[len(q) + 1] ** 3) * (trees.counts[tree] - 0.5))
+            here, last = trees.nodes[tree, node], trees.nodes[tree, trees.parents[tree, node]]
+            pace = 1.0 / (distance(space.weights, here, last) + 1e-9)
             for j in range(len(q)):
-                moved = trees.nodes[tree, node, j] + (2.0 * random[j] - 1.0) / space.weights[j]
+                moved = (
+                    here[j] + pace * (here[j] - last[j]) + (2 * random[j] - 1) / space.weights[j]
+                )
                 target[j] = min(max(moved, space.lower[j]), space.upper[j])
         else:
             node = _nearest(trees, tree, space.weights, target)
@@ -90,7 +94,7 @@ def _grow(space: Space, trees: Trees, randoms: Array2, work: Array2) -> tuple[in
                     break
             if not is_free(space, origin, q, 0.5 if arrives else 1.0, straight):
                 if new < 0:
-                    trees.steps[tree, node] = 0.7 * step if step > SHORTEST else STRIDE
+                    trees.steps[tree, node] = 0.95 * step if step > SHORTEST else STRIDE
                 break
             if arrives:
                 return (new, node) if tree else (node, new)
