@@ -19,6 +19,7 @@ from arm_pendant.driving.motions import Motions
 from arm_pendant.driving.orders import Orders
 from arm_pendant.driving.playback import Playback
 from arm_pendant.programs.checking import Checking
+from arm_pendant.programs.definitions import Definitions
 from arm_pendant.programs.editor import Editor
 from arm_pendant.programs.files import Files
 from arm_pendant.programs.open_program import OpenProgram
@@ -34,6 +35,7 @@ from arm_pendant.showing.obstacles import Obstacles
 from arm_pendant.showing.posing import Posing
 from arm_pendant.showing.readings import Readings
 from arm_pendant.showing.scene import Scene
+from arm_pendant.showing.watch import Watch
 from arm_pendant.stops import Stops
 
 _BACKLOG = 1000  # batches of telemetry
@@ -51,6 +53,7 @@ class Station:
         self.history = History(arm, database)
         self.motions = motions = Motions(arm, display, stops)
         self._obstacles = obstacles = Obstacles(arm, display)
+        self._watch = Watch(arm, display)
         self._readings = Readings(display, obstacles)
 
         self._live = live = LiveCell(arm, display, self.scene, motions)
@@ -70,6 +73,7 @@ class Station:
             *(Editor(arm, display, program), Files(display, program, store), checking),
             *(self._recording, self._playback, self._orders),
             *(live, framing, cell_files, CellEditor(arm, display, cell, cell_files)),
+            Definitions(arm, display, program),
             Demo(arm, display, program, cell, obstacles, self._playback),
             Manual(arm, display, motions, stops, program, obstacles),
         )
@@ -92,8 +96,10 @@ class Station:
             ticks = Telemetry.join(batches)
             self.curves.keep(ticks)
             self._orders.notice_resets(ticks)
+            self._watch.hear(ticks)
         self._readings.show(status)
         self._live.show()
+        self._watch.show(status)
         self._playback.show(status)
         self._checking.expire(status)
 

@@ -8,6 +8,7 @@ import pytest
 import trimesh
 from playwright.sync_api import expect
 
+from arm_controller import Arm
 from arm_description import load_cell
 from arm_description.poses import pose_from_rpy
 from support.pendant import (
@@ -16,6 +17,7 @@ from support.pendant import (
     at_rest,
     button,
     drag_up,
+    enter,
     field,
     load,
     pendant_page,
@@ -62,11 +64,6 @@ def add(page, kind, name, action="Add"):
     page.select_option("#add-thing", kind)
     field(page, "Name").fill(name)
     button(page, action).click()
-
-
-def enter(page, label, text):
-    field(page, label).fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_a_thing_is_picked_dragged_and_saved_with_the_comments(bench, page, arm):
@@ -222,6 +219,15 @@ def test_a_tool_and_a_frame_are_taught_by_touches_and_jogged_in(form, arm):
     at_rest(page, arm, lambda: (arm.pose @ pen)[:3, 3] == there)
 
 
+def test_the_demos_job_leaves_three_blocks_in_a_row():
+    with Arm.simulated("demo") as arm:
+        arm.run("demo")
+        places = [part.pose[:3, 3] for part in arm.cell.parts.values()]
+    assert np.array(places) == pytest.approx(
+        np.array([(x, -0.26, 0.12) for x in (0.34, 0.4, 0.46)]), abs=5e-4
+    )
+
+
 def test_the_demo_carries_a_block_to_the_tray_and_spares_a_users_cell(bench, page, arm):
     def run_demo(name):
         tab(page, "Jog")
@@ -240,5 +246,5 @@ def test_the_demo_carries_a_block_to_the_tray_and_spares_a_users_cell(bench, pag
     run_demo("demo")
     tab(page, "Cell")
     expect(page.locator("#census")).to_contain_text("holds a block")
-    on_the_tray = pytest.approx([-0.26, 0.12], abs=1e-3)
-    until(page, lambda: any(p.pose[1:3, 3] == on_the_tray for p in arm.cell.parts.values()))
+    on_the_tray = pytest.approx([0.34, -0.26, 0.12], abs=1e-3)
+    until(page, lambda: any(p.pose[:3, 3] == on_the_tray for p in arm.cell.parts.values()))

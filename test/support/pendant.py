@@ -36,6 +36,11 @@ def field(page, name):
     return page.get_by_role("textbox", name=name, exact=True)
 
 
+def enter(page, name, text):
+    field(page, name).fill(text)
+    page.keyboard.press("Enter")
+
+
 def steps(page):
     return page.locator("#steps [data-step]")
 
@@ -166,6 +171,16 @@ def ask(url, *requests):
         return answers[1:]
 
     return on_a_thread(converse())
+
+
+def boards(url):
+    """What a page that opens now is first told."""
+
+    async def listen():
+        async with aiohttp.ClientSession() as session, session.ws_connect(url + "socket") as wire:
+            return (await wire.receive_json())["news"]
+
+    return on_a_thread(listen())
 
 
 def on_a_thread(coroutine):

@@ -162,11 +162,10 @@ def _find(text: str, address: Address) -> list[TextSpan]:
 
 
 def _child(span: TextSpan, key: str) -> int | None:
-    for index, child in enumerate(span.children):
-        typed = child.key or ""
-        if key == (typed if isinstance(key, Exact) else fold_key(typed)):
-            return index
-    return None
+    typed = [child.key or "" for child in span.children]
+    if key not in typed and not isinstance(key, Exact):
+        typed = list(map(fold_key, typed))
+    return typed.index(key) if key in typed else None
 
 
 def _blocks(text: str, span: TextSpan) -> list[tuple[int, int, int]]:

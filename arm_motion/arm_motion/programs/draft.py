@@ -1,17 +1,17 @@
 """Edit a program and teach its points."""
 
-import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_description.files import rewriting
+from arm_description.files.editing import RESOLUTION, edited, plain, written
 from arm_description.files.outline import in_flow
 from arm_description.files.rewriting import Borrowed, Exact
 from arm_description.files.saving import replacing
@@ -20,15 +20,18 @@ from arm_description.poses import rpy_from_pose
 from arm_kinematics.inputs import as_joints
 from arm_motion.planner import Planner
 from arm_motion.programs.errors import ProgramError
+from arm_motion.programs.logic.names import HOME
+from arm_motion.programs.logic.uses import uses_of
 from arm_motion.programs.program import load_program, parse_program
 from arm_motion.programs.schema import FORMAT
 from arm_motion.programs.step import Address
 from arm_motion.programs.translation import Translator
 from arm_motion.recording import SPACING, smooth_recording
 
-RESOLUTION = 1e-6  # m or rad, to which taught values are written
 MAX_NAME = 100  # characters
 _STILL_SHARE = 0.1  # of the speed limits
+
+Group = Literal["variables", "patterns", "routines"]
 
 
 class Draft:
@@ -39,8 +42,10 @@ class Draft:
     Steps are given as plain data in the file's units, like `{"wait": 0.5}`.
     """
 
-    def __init__(self, text: str | bytes, name: str = "program") -> None:
-        self.program = parse_program(text, name)
+    def __init__(
+        self, text: str | bytes, name: str = "program", path: str | Path | None = None
+    ) -> None:
+        self.program = parse_program(text, name, path)
 
     @classmethod
     def new(cls, model: ArmModel, name: str = "program") -> "Draft":
@@ -51,7 +56,7 @@ class Draft:
     @classmethod
     def open(cls, path: str | Path) -> "Draft":
         """The program in a file."""
-        return cls(load_program(path).text, str(path))
+        return cls(load_program(path).text, str(path), path)
 
     @property
     def text(self) -> str:
@@ -77,8 +82,8 @@ class Draft:
         setting = Translator(self.program.document, planner)
         xyz, rpy = rpy_from_pose(planner.tool_pose(q, setting.tool, setting.frame))
         point = {
-            "xyz": [_written(value, file.units.metres) for value in xyz],
-            "rpy": [_written(value, file.units.radians) for value in rpy],
+            "xyz": [written(value, file.units.metres) for value in xyz],
+            "rpy": [written(value, file.units.radians) for value in rpy],
             "joints": self._written_joints(q, model),
         }
         if planner.kinematics.position_only:
@@ -86,11 +91,11 @@ class Draft:
         if name in file.points:
             old = file.points[name].model_dump(mode="json", exclude_unset=True)
             address = ("points", Exact(name))
-            return self._edit(lambda text: rewriting.update(text, address, old, _plain(point)))
+            return self._edit(lambda text: rewriting.update(text, address, old, plain(point)))
 
         def add(text: str) -> str:
             text = rewriting.provide(text, (), "points", before="steps")
-            return rewriting.insert(text, ("points",), _plain(point), key=name)
+            return rewriting.insert(text, ("points",), plain(point), key=name)
 
         return self._edit(add)
 
@@ -101,17 +106,20 @@ class Draft:
             raise self._refusal(f"there is no point '{old}'")
         if new == old:
             return self
-        if new in program.point_names or self._uses(new):
+        if new in program.point_names or any(uses_of(program, new)):
             raise self._refusal(f"the name '{new}' is in use")
 
         def rename(text: str) -> str:
-            for address in self._uses(old):
+            for use in uses_of(program, old):
+                if not use.alone:
+                    reason = f"an expression uses '{old}'; rename it in the text"
+                    raise ProgramError(program.name, program.document.line(*use.address), reason)
                 with suppress(Borrowed):  # it changes with its anchor
-                    text = rewriting.update(text, address, old, new)
+                    text = rewriting.update(text, use.address, old, new)
             return rewriting.rename(text, ("points", Exact(old)), new)
 
         renamed = self._edit(rename)
-        if renamed._uses(old):
+        if any(uses_of(renamed.program, old)):
             raise self._refusal(f"'{old}' comes from a YAML alias; edit its anchor instead")
         return renamed
 
@@ -119,10 +127,55 @@ class Draft:
         """Take out a point that no step uses."""
         if name not in self.program.point_names:
             raise self._refusal(f"there is no point '{name}'")
-        for step in self.program.steps:
-            if any(where == name for _, where in step.targets()):
-                raise ProgramError(self.program.name, step.line, f"it uses '{name}'", step)
+        self._require_unused(name)
         return self._edit(lambda text: rewriting.remove(text, ("points", Exact(name))))
+
+    def definition(self, group: Group, name: str) -> Any:
+        """A variable, a pattern or a routine, as it is written."""
+        file = self.program.document.value
+        if name not in getattr(file, group):
+            raise self._refusal(f"there is no {group[:-1]} '{name}'")
+        only: Any = {group: {name}}
+        return plain(file.model_dump(mode="json", include=only, exclude_unset=True, by_alias=True))[
+            group
+        ][name]
+
+    def define(self, group: Group, name: str, data: Any) -> "Draft":
+        """Add a variable, a pattern or a routine, or put this in the place of one."""
+        new = self._data(data)
+        if name in getattr(self.program.document.value, group):
+            old = self.definition(group, name)
+            return self._edit(lambda text: rewriting.update(text, (group, Exact(name)), old, new))
+
+        def add(text: str) -> str:
+            text = rewriting.provide(text, (), group, before="steps")
+            return rewriting.insert(text, (group,), new, key=name)
+
+        return self._edit(add)
+
+    def undefine(self, group: Group, name: str) -> "Draft":
+        """Take out one that nothing uses."""
+        self.definition(group, name)
+        if group == "variables":
+            self._require_unused(name)
+        return self._edit(lambda text: rewriting.remove(text, (group, Exact(name))))
+
+    def set_takes(self, routine: str, takes: Sequence[str]) -> "Draft":
+        """Change a routine's arguments. Each call gives `home` for a new one."""
+        old = self.definition("routines", routine)
+
+        def change(text: str) -> str:
+            for step in self.program.steps:
+                if step.kind == "call" and step.value.routine == routine:
+                    given = {
+                        each: step.data["call"].get("with", {}).get(each, HOME) for each in takes
+                    }
+                    call = {"routine": routine} | ({"with": given} if given else {})
+                    text = rewriting.update(text, step.address, step.data, {"call": call})
+            new = {"steps": []} | old | {"takes": list(takes)}
+            return rewriting.update(text, ("routines", Exact(routine)), old, new)
+
+        return self._edit(change)
 
     def add_step(
         self,
@@ -131,7 +184,7 @@ class Draft:
         before: str | int | None = None,
         inside: str | int | None = None,
     ) -> "Draft":
-        """Add a step: before another, last inside a repeat, or else at the end."""
+        """Add a step: before another, last inside a step, "3.else" or a routine, or at the end."""
         data, place = self._data(step), self._place(before, inside)
         return self._edit(lambda text: _inserted(text, place, data))
 
@@ -204,22 +257,23 @@ class Draft:
 
     def _place(self, before: str | int | None, inside: str | int | None) -> Address:
         """The address that a new step would have."""
+        program = self.program
         if before is not None:
-            return self.program.step(before).address
+            return program.step(before).address
         if inside is None:
-            return "steps", len(self.program.document.value.steps)
-        repeat = self.program.step(inside)
-        if repeat.kind != "repeat":
-            raise ProgramError(self.program.name, repeat.line, "it is no repeat", repeat)
-        return *repeat.address, "repeat", "steps", len(repeat.body)
+            return "steps", len(program.main)
+        if inside in program.routines:
+            return "routines", Exact(inside), "steps", len(program.routines[str(inside)])
+        step = program.step(str(inside).removesuffix(".else"))
+        for key, block in step.blocks.items():
+            if step.prefix(key) == str(inside).strip():
+                return *step.address, step.kind, key, len(block)
+        raise ProgramError(program.name, step.line, "it is no repeat, and holds no steps", step)
 
-    def _uses(self, point: str) -> list[Address]:
-        return [
-            (*step.address, step.kind, *keys)
-            for step in self.program.steps
-            for keys, where in step.targets()
-            if where == point
-        ]
+    def _require_unused(self, name: str) -> None:
+        for address, step, _ in uses_of(self.program, name):
+            line = step.line if step else self.program.document.line(*address)
+            raise ProgramError(self.program.name, line, f"it uses '{name}'", step)
 
     def _point_name(self, name: str) -> str:
         name = name.strip()
@@ -239,19 +293,17 @@ class Draft:
         if isinstance(to, str) or model.gripper is None:
             return to
         sliding = model.joint(model.gripper.joint).kind == "prismatic"
-        return _written(to, float(self.program.document.value.units.joints(sliding)))
+        return written(to, float(self.program.document.value.units.joints(sliding)))
 
     def _edit(self, change: Callable[[str], str]) -> "Draft":
-        lines = self.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         try:
-            text = change(lines if lines.endswith("\n") else lines + "\n")
+            return Draft(edited(self.text, change), self.program.name, self.program.path)
         except Borrowed:
             raise self._refusal("that comes from a YAML alias; edit its anchor instead") from None
-        return Draft(text.replace("\n", "\r\n") if "\r\n" in self.text else text, self.program.name)
 
-    def _data(self, step: Mapping[str, Any]) -> Any:
+    def _data(self, step: object) -> Any:
         try:
-            return _plain(step)
+            return plain(step)
         except (TypeError, ValueError, RecursionError):
             raise self._refusal("a step holds only words, numbers, lists and mappings") from None
 
@@ -260,10 +312,10 @@ class Draft:
         units = self.program.document.value.units.joints(model.prismatic)
         row = []
         for value, unit, lower, upper in zip(joints, units, model.lower, model.upper, strict=True):
-            written = _written(value, unit)
-            if not lower - 1e-12 <= written * unit <= upper + 1e-12:
-                written = _written(value + math.copysign(RESOLUTION, value - written * unit), unit)
-            row.append(written)
+            number = written(value, unit)
+            if not lower - 1e-12 <= number * unit <= upper + 1e-12:
+                number = written(value + math.copysign(RESOLUTION, value - number * unit), unit)
+            row.append(number)
         return row
 
     def _refusal(self, reason: str) -> ProgramError:
@@ -271,24 +323,5 @@ class Draft:
 
 
 def _inserted(text: str, place: Address, step: Any) -> str:
-    text = rewriting.provide(text, place[:-2], "steps")
+    text = rewriting.provide(text, place[:-2], str(place[-2]))
     return rewriting.insert(text, place[:-1], step, index=int(place[-1]))
-
-
-def _written(value: float, unit: float) -> float:
-    """A value in SI as a number of units, with no more decimals than `RESOLUTION` needs."""
-    return round(float(value / unit), math.ceil(math.log10(unit / RESOLUTION) - 0.3))
-
-
-def _plain(data: Any) -> Any:
-    """Lists for tuples and arrays, and whole numbers with no decimal point."""
-
-    def number(text: str) -> float:
-        return int(value) if (value := float(text)).is_integer() and abs(value) < 1e15 else value
-
-    def listed(value: Any) -> Any:
-        if not isinstance(value, np.ndarray | np.generic):
-            raise TypeError
-        return value.tolist()
-
-    return json.loads(json.dumps(data, default=listed), parse_float=number)

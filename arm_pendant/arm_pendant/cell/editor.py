@@ -1,6 +1,6 @@
 """Edits to the running cell. Each quotes the revision that its user saw."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -18,9 +18,9 @@ from arm_pendant.cell.open_cell import OpenCell
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
 from arm_pendant.showing.posing import Pose
+from arm_pendant.values import Values, with_values
 
 Touches = Annotated[list[list[float]], Field(max_length=100)]  # the joints at each
-Value = bool | float | str | list[float] | None
 
 _NAME_FILES = ("mesh", "shapes")  # keys that a page may not set, as they could name any file
 _WORST_MISS = 0.01  # m, by which touches may disagree
@@ -52,13 +52,11 @@ class CellEditor:
         self._cell.edit(revision, lambda draft: draft.place(group, name, _pose(pose)))
 
     @request()
-    def set_thing(self, revision: str, group: Group, name: str, values: dict[str, Value]) -> None:
-        """Keys are like `box` or `sensor.radius`. None leaves one out."""
-        data = self._cell.seen(revision).data(group, name)
-        for path, value in values.items():
-            if any(fold_key(key) in _NAME_FILES for key in path.split(".")):
+    def set_thing(self, revision: str, group: Group, name: str, values: Values) -> None:
+        for path in values:
+            if fold_key(path.partition(".")[0]) in _NAME_FILES:
                 raise ArmError(f"{path:.60} is changed in the cell's file")
-            data = _with(data, path.split(".")[:2], value)
+        data = with_values(self._cell.seen(revision).data(group, name), values)
         self._cell.edit(revision, lambda draft: draft.put(group, name, data))
 
     @request()
@@ -66,7 +64,7 @@ class CellEditor:
         """Give a thing in another frame. It stays where it stands."""
         cell, draft = self._cell, self._cell.seen(revision)
         old, pose = draft.data(group, name), draft.pose(group, name)
-        new = _with(old, ["sensor", "frame"] if group == "signals" else ["frame"], frame)
+        new = with_values(old, {"sensor.frame" if group == "signals" else "frame": frame})
 
         def change(draft: CellDraft) -> CellDraft:
             draft = draft.put(group, name, new)
@@ -122,11 +120,3 @@ class CellEditor:
 
 def _pose(numbers: Pose) -> Array:
     return pose_from_rpy(np.divide(numbers[:3], 1000), np.radians(numbers[3:]))
-
-
-def _with(data: dict[str, Any], keys: list[str], value: object) -> dict[str, Any]:
-    key, *deeper = keys
-    if deeper:
-        inner = data.get(key)
-        value = _with(inner if isinstance(inner, dict) else {}, deeper, value) or None
-    return {name: each for name, each in (data | {key: value}).items() if each is not None}

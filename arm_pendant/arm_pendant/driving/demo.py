@@ -14,7 +14,8 @@ from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_description.model import Array
 from arm_motion import Planner
-from arm_motion.programs import Draft, example_programs, plan_program
+from arm_motion.programs import Draft, plan_program
+from arm_motion.programs.program import cell_programs
 from arm_pendant.cell.open_cell import OpenCell
 from arm_pendant.driving.playback import Playback
 from arm_pendant.programs.document import Document
@@ -48,7 +49,8 @@ class Demo:
         self._program.require_room(revision, discard)
         planner = self._obstacles.live().with_obstacles(self._obstacles.of_others())
         draft = self._job_in_a_cell(planner, status.command) or _sweep(planner, status.command)
-        document = Document(draft.program.name, draft.text, None, draft.text)
+        folder = draft.program.folder if draft.program.path else self._program.folder
+        document = Document(draft.program.name, draft.text, None, draft.text, folder)
         self._program.replace(document, revision, discard)
         self._playback.run(document.revision, loop=False)
 
@@ -63,9 +65,8 @@ class Demo:
             source = open_cell(name)
             assert source
             state = CellState.at_start(revise_cell(running, source.text, name))
-            draft = Draft(
-                (example_programs()["circle"].parent / f"cells/{name}.yaml").read_bytes(), name
-            )
+            path = cell_programs()[name]
+            draft = Draft(path.read_bytes(), name, path)
             if not (there := planner.in_cell(state)).collisions.contact(start):
                 plan_program(draft.program, there, start)
                 self._cell.load(name)

@@ -8,8 +8,10 @@ from pydantic import Field, PositiveFloat
 
 from arm_controller import Arm
 from arm_description.errors import ArmError
+from arm_description.files.expressions import ExpressionError
 from arm_description.model import Array
 from arm_motion import FreeMove, JointJog, JointMove, LineMove, Move, Target, ToolJog
+from arm_motion.programs.logic.values import SignalsNeeded, Values
 from arm_motion.programs.translation import Translator
 from arm_pendant.driving.motions import Motions
 from arm_pendant.programs.open_program import OpenProgram
@@ -88,13 +90,15 @@ class Manual:
 
     @request()
     def go_to_point(self, revision: str, name: str, by: Literal["joint", "free"] = "joint") -> None:
-        """Just where a joint move of the program to that point would end."""
-        step = {"move_joint": {"to": name, "speed": 100 * JOINT_SHARE}}
+        """Just where such a move of the program would end, with its variables as they start."""
+        step = {f"move_{by}": {"to": name, "speed": 100 * JOINT_SHARE}}
         program = self._program.draft(revision).add_step(step).program
-        (move,) = Translator(program.document, self._display.planner).moves(program.steps[-1])
-        assert isinstance(move, JointMove)
-        free = FreeMove(move.to, move.speed, tool=move.tool, frame=move.frame)
-        self._go(free if by == "free" else move)
+        translator, last = Translator(program.document, self._display.planner), program.main[-1]
+        try:
+            value = Values.at_start(program.document.value, translator.home).settled(last.value)
+        except (SignalsNeeded, ExpressionError):
+            raise ArmError(f"where {name} is depends on a run") from None
+        self._go(*translator.moves(last, value))
 
     def _go(self, move: Move) -> None:
         status = self._arm.status

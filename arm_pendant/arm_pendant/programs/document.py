@@ -21,10 +21,14 @@ class Document:
         path: Its file, if it has one.
         original: The text as it was opened or last saved. None if that is kept nowhere else.
         draft: The text as a program, unless it has an `error`.
+        folder: Where its drawings are, while it has no file.
     """
 
-    def __init__(self, name: str, text: str, path: Path | None, original: str | None) -> None:
+    def __init__(
+        self, name: str, text: str, path: Path | None, original: str | None, folder: Path = Path()
+    ) -> None:
         self.name, self.path, self.original = name, path, original
+        self.folder = folder
         self._past: deque[str] = deque(maxlen=_UNDOS)
         self._future: list[str] = []
         #: Changes of one burst of typing are one step to undo.
@@ -81,7 +85,8 @@ class Document:
         self.revision = hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
         self.draft: Draft | None = None
         self.error: ProgramError | None = None
+        place = self.path or self.folder / self.name
         try:
-            self.draft = Draft(new, self.name) if isinstance(new, str) else new
+            self.draft = Draft(new, self.name, place) if isinstance(new, str) else new
         except ProgramError as error:
             self.error = error

@@ -1,23 +1,27 @@
 """Edits to the open program. Each quotes the revision that its user saw."""
 
 import itertools
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from arm_controller import Arm
 from arm_description.errors import ArmError
 from arm_description.files.documents import MAX_BYTES
-from arm_motion.programs import Draft, Program, Step
+from arm_motion.programs import Draft
 from arm_pendant.programs.open_program import OpenProgram
+from arm_pendant.programs.outline import GO_ON, WAYS_OUT, slot_after, slot_beside
 from arm_pendant.programs.store import TOO_LARGE
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
+from arm_pendant.values import Values, with_values
 
 _TAUGHT_SHARE = 50  # % for the joint move to a new point
 # A speed means another thing on the other kind of path, so a step that changes kind starts slowly.
 _MODEST_SHARE = 10  # %
 _MODEST_SPEED = 0.05  # m/s
+_RIVALS = {"speed": "duration", "duration": "speed"}
+_OF_ONE_PATH = ("speed", "profile", "angular_speed", "clearance", "upright")
 
-Place = dict[Literal["before", "inside"], str]
+Path = Literal["move_joint", "move_line", "move_free"]
 
 
 class Editor:
@@ -47,7 +51,7 @@ class Editor:
         used = {where for step in program.steps for _, where in step.targets()}
         if (name in points or name in used) and not replace:
             raise ArmError(f"the name '{name}' is in use")
-        place, number = _after(program, after)
+        place, number = slot_after(program, after)
 
         def teach(draft: Draft) -> Draft:
             draft = draft.teach(name, joints, self._display.planner)
@@ -68,32 +72,35 @@ class Editor:
 
     @request()
     def add_step(self, revision: str, step: dict[str, Any], after: str | None = None) -> str:
-        place, number = _after(self._program.draft(revision).program, after)
+        place, number = slot_after(self._program.draft(revision).program, after)
         self._program.edit(revision, lambda draft: draft.add_step(step, **place))
         return number
 
     @request()
-    def set_field(
-        self, revision: str, number: str, key: str, value: bool | float | str | None
-    ) -> None:
-        """None leaves the key out. A move has a speed or a duration, so one replaces the other."""
+    def set_fields(self, revision: str, number: str, values: Values) -> None:
+        """A move has a speed or a duration, so one replaces the other."""
         step = self._program.draft(revision).program.step(number)
-        fields: Any = value
-        if key != step.kind:
-            rival = {"speed": "duration", "duration": "speed"}.get(key) if value else None
-            fields = _without({**step.data[step.kind], key: value}, rival)
-            if value is None and key == "duration" and "speed" not in fields:
+        fields = step.data[step.kind]
+        if not isinstance(fields, dict):
+            fields = values.get(step.kind)
+        elif step.kind == "set":
+            fields = with_values(fields, values)
+        else:
+            changes: dict[str, object] = {_RIVALS[k]: None for k in _RIVALS if values.get(k)}
+            changes |= values | {k: fields.get(k, []) for k in WAYS_OUT if values.get(k) == GO_ON}
+            fields = with_values(fields, changes)
+            if "duration" in values and not fields.keys() & _RIVALS:
                 fields["speed"] = self._modest_speed(step.kind)
+            if step.body and any(fields.get(k) is None for k in WAYS_OUT if step.blocks.get(k)):
+                raise ArmError(f"{step} has steps inside it; delete or move them first")
         self._program.edit(revision, lambda draft: draft.replace_step(number, {step.kind: fields}))
 
     @request()
-    def set_path(
-        self, revision: str, number: str, kind: Literal["move_joint", "move_line"]
-    ) -> None:
+    def set_path(self, revision: str, number: str, kind: Path) -> None:
         step = self._program.draft(revision).program.step(number)
-        if step.kind not in ("move_joint", "move_line"):
-            raise ArmError(f"{step} is neither a joint move nor a line")
-        fields = _without(step.data[step.kind], "speed", "profile", "angular_speed")
+        if step.kind not in get_args(Path):
+            raise ArmError(f"{step} is no joint move, line or free move")
+        fields = with_values(step.data[step.kind], dict.fromkeys(_OF_ONE_PATH))
         if "duration" not in fields:
             fields["speed"] = self._modest_speed(kind)
         self._program.edit(revision, lambda draft: draft.replace_step(number, {kind: fields}))
@@ -104,27 +111,15 @@ class Editor:
 
     @request()
     def move_step(self, revision: str, number: str, by: Literal[-1, 1]) -> str:
-        """One place up or down the list as it is drawn, so into a repeat and out of it too."""
         program = self._program.draft(revision).program
         step = program.step(number)
-        outer, _, own = step.number.rpartition(".")
-        beside = _find(program, _numbered(outer, int(own) + by))
-        if beside and beside.kind != "repeat":
-            self._program.edit(revision, lambda draft: draft.move_step(number, by))
-            return beside.number
-        place: Place
-        if beside and by < 0:
-            place, new = {"inside": beside.number}, f"{beside.number}.{len(beside.body) + 1}"
-        elif beside:
-            place, new = _after(program, beside.number)[0], f"{step.number}.1"
-        elif outer and by < 0:
-            place, new = {"before": outer}, outer
-        elif outer:
-            place, new = _behind(program, outer)
-        else:
+        if (slot := slot_beside(program, step, by)) is None:
             return step.number
-        self._program.edit(revision, lambda draft: draft.relocate_step(number, **place))
-        return new
+        if slot.number.rpartition(".")[0] == step.number.rpartition(".")[0]:
+            self._program.edit(revision, lambda draft: draft.move_step(number, by))
+        else:
+            self._program.edit(revision, lambda draft: draft.relocate_step(number, **slot.place))
+        return slot.number
 
     @request()
     def set_text(self, revision: str, text: str, burst: str) -> None:
@@ -153,37 +148,8 @@ class Editor:
         self._program.changed()
 
     def _modest_speed(self, kind: str) -> float:
-        if kind in ("move_joint", "move_via", "replay"):
+        if kind in ("move_joint", "move_free", "move_via", "replay"):
             return _MODEST_SHARE
         draft = self._program.document.draft
         assert draft
         return float(f"{_MODEST_SPEED / draft.program.document.value.units.metres:.2g}")
-
-
-def _without(fields: dict[str, Any], *keys: str | None) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if key not in keys and value is not None}
-
-
-def _numbered(outer: str, index: int) -> str:
-    return f"{outer}.{index}".removeprefix(".")
-
-
-def _find(program: Program, number: str) -> Step | None:
-    return next((step for step in program.steps if step.number == number), None)
-
-
-def _after(program: Program, number: str | None) -> tuple[Place, str]:
-    """The place of the row below a step, and the number there. Below a repeat is its body."""
-    if number is None:
-        return {}, str(len(program.document.value.steps) + 1)
-    step = program.step(number)
-    return _behind(program, f"{step.number}.0" if step.kind == "repeat" else step.number)
-
-
-def _behind(program: Program, number: str) -> tuple[Place, str]:
-    """The next place in a step's own list."""
-    outer, _, own = number.rpartition(".")
-    following = _numbered(outer, int(own) + 1)
-    if _find(program, following):
-        return {"before": following}, following
-    return {"inside": outer} if outer else {}, following

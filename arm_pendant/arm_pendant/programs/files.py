@@ -1,5 +1,6 @@
 """Opening and saving. Nothing replaces unsaved work, or another file, unless that is asked for."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,9 @@ from pydantic import Base64Bytes
 
 from arm_description.errors import ArmError
 from arm_description.files.documents import MAX_BYTES
+from arm_motion.drawings.reading import FORMATS
 from arm_motion.programs import Draft, example_programs
+from arm_motion.programs.program import cell_programs
 from arm_pendant.programs.document import Document
 from arm_pendant.programs.open_program import OpenProgram
 from arm_pendant.programs.store import MAX_NAME, TOO_LARGE, ProgramStore, decoded, read_text
@@ -21,11 +24,13 @@ class Files:
 
     @request(anyone=True)
     def files(self) -> dict[str, Any]:
-        examples = {name: Draft.open(path).program.arm for name, path in example_programs().items()}
+        draft = self._program.document.draft
+        beside = ProgramStore(draft.program.folder) if draft else self._store
         return {
             "folder": str(self._store.folder),
             "names": self._store.names(),
-            "examples": [name for name, arm in examples.items() if arm == self._display.model.name],
+            "examples": list(self._examples()),
+            "drawings": beside.names(tuple(chain(*FORMATS.values()))),
         }
 
     @request()
@@ -34,11 +39,12 @@ class Files:
 
     @request()
     def open(self, revision: str, name: str, example: bool = False, discard: bool = False) -> None:
-        path = example_programs().get(name) if example else self._store.path(name)
+        path = self._examples().get(name) if example else self._store.path(name)
         if path is None:
             raise ArmError(f"there is no example {name!r:.60}")
         text = read_text(path)
-        document = Document(name if example else path.name, text, None if example else path, text)
+        name, file = (name, None) if example else (path.name, path)
+        document = Document(name, text, file, text, path.parent)
         self._open(document, revision, discard)
 
     @request()
@@ -47,7 +53,8 @@ class Files:
         if len(data) > MAX_BYTES:
             raise ArmError(TOO_LARGE)
         name = Path(name).name[:MAX_NAME] or "uploaded"
-        self._open(Document(name, decoded(data, name), None, None), revision, discard)
+        document = Document(name, decoded(data, name), None, None, self._store.folder)
+        self._open(document, revision, discard)
 
     @request()
     def save(self, revision: str, name: str, overwrite: bool = False) -> str | None:
@@ -63,6 +70,13 @@ class Files:
         self._program.changed()
         self._display.say(f"Saved as {path}")
         return None
+
+    def _examples(self) -> dict[str, Path]:
+        """Those for this arm, and a bundled cell's own."""
+        arm, cell = self._display.model.name, self._display.planner.state.cell.file
+        bare = example_programs().items()
+        fitting = {name: path for name, path in bare if Draft.open(path).program.arm == arm}
+        return fitting | {name: path for name, path in cell_programs().items() if name == cell}
 
     def _open(self, document: Document, revision: str, discard: bool) -> None:
         self._program.replace(document, revision, discard)

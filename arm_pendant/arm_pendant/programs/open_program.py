@@ -7,10 +7,11 @@ from arm_controller import Job
 from arm_description.errors import ArmError
 from arm_kinematics import Box
 from arm_motion import Planner
-from arm_motion.programs import Draft, ProgramError, Step
+from arm_motion.programs import Draft, ProgramError
 from arm_motion.programs.translation import Translator
-from arm_motion.programs.wording import title_of
 from arm_pendant.programs.document import Document
+from arm_pendant.programs.listing import NO_PREVIEWS, definitions, previews
+from arm_pendant.programs.outline import rows
 from arm_pendant.programs.recovery import Recovery
 from arm_pendant.showing.display import Display, WorkFrames, matrix
 from arm_pendant.showing.framing import Framing
@@ -29,6 +30,8 @@ class OpenProgram:
         self._listing: dict[str, Any] = {}
         self._listed: tuple[Document, str, str, Planner] | None = None
         self.job: Job | None = None  # of its last run
+        #: Where the drawings of a program with no file are.
+        self.folder = recovery.store.folder
         recalled = recovery.recall()
         self.document = recalled or self.blank()
         self._recovered = recalled if recalled and recalled.condition == "unsaved" else None
@@ -40,7 +43,7 @@ class OpenProgram:
 
     def blank(self) -> Document:
         text = Draft.new(self._display.model).text
-        return Document("untitled", text, None, text)
+        return Document("untitled", text, None, text, self.folder)
 
     def seen(self, revision: str) -> Document:
         """The document, if it is still as a page saw it."""
@@ -103,6 +106,7 @@ class OpenProgram:
             if self._listed is None or self._listed[0] is not document:
                 self._boxes = ()
                 self._framing.follow(None)
+                self._display.post("previews", NO_PREVIEWS)
             self._listed, self._listing = listed, self._list(document)
             if not self.playing:
                 self._display.show_path([])
@@ -126,9 +130,10 @@ class OpenProgram:
 
     def _list(self, document: Document) -> dict[str, Any]:
         """While a text is malformed, the tool, the frame and the obstacles stay as they were."""
+        defined = definitions(document.draft)
         if document.draft is None:
             empty: dict[str, Any] = {"wellFormed": False, "units": None, "points": [], "steps": []}
-            return empty | {"problem": remark(document.error)}
+            return empty | defined | {"problem": remark(document.error)}
         program, planner = document.draft.program, self._display.planner
         poses, problem = {}, None
         try:
@@ -137,18 +142,21 @@ class OpenProgram:
             frames = WorkFrames(translator.tool, translator.frame)
             self._boxes, file = translator.obstacles(), program.document.value
             self._framing.follow(frames, file.tool, file.frame)
+            self._display.post("previews", previews(program, planner))
+            program.names.check_signals(planner.state.cell.signals)
         except ProgramError as error:
             problem = remark(error)
+            self._display.post("previews", NO_PREVIEWS)
         units = program.document.value.units
-        return {
+        return defined | {
             "wellFormed": True,
             "problem": problem,
             "units": {"length": units.length, "angle": units.angle, "metres": units.metres},
             "points": [
-                {"name": name, "pose": matrix(poses[name]) if poses else None}
+                {"name": name, "pose": matrix(poses[name]) if name in poses else None}
                 for name in program.point_names
             ],
-            "steps": [_row(step) for step in program.steps],
+            "steps": rows(program),
         }
 
 
@@ -159,16 +167,3 @@ def remark(error: ProgramError | None) -> dict[str, Any] | None:
     along = "" if error.fraction is None else f"{100 * error.fraction:.0f} % along, "
     step = error.step and error.step.number
     return {"step": step, "line": error.line, "text": along + error.reason, "bad": True}
-
-
-def _row(step: Step) -> dict[str, Any]:
-    """Without its long lists. A step that is one word or number has that under its kind."""
-    value = step.data[step.kind]
-    fields = value if isinstance(value, dict) else {step.kind: value}
-    return {
-        "number": step.number,
-        "line": step.line,
-        "kind": step.kind,
-        "title": title_of(step),
-        "fields": {key: each for key, each in fields.items() if not isinstance(each, list)},
-    }

@@ -25,7 +25,7 @@ class Recovery:
     """Each arm has a hidden file in the programs folder, and each further pendant of it another."""
 
     def __init__(self, store: ProgramStore, arm: str) -> None:
-        self._store = store
+        self.store = store
         stem = f".unsaved-{hashlib.sha256(arm.encode()).hexdigest()[:12]}"
         for slot in itertools.count():
             self._file = store.folder / f"{stem}{f'-{slot}' if slot else ''}.json"
@@ -45,12 +45,12 @@ class Recovery:
 
     def recall(self) -> Document | None:
         with suppress(ArmError):
-            return Document("recovered", read_text(self._bare), None, None)
+            return Document("recovered", read_text(self._bare), None, None, self.store.folder)
         with suppress(OSError, ValidationError, ArmError):
             self._kept = kept = _Record.model_validate_json(self._file.read_bytes())
-            path = self._store.path(kept.name) if kept.has_file else None
+            path = self.store.path(kept.name) if kept.has_file else None
             if kept.text is not None:
-                return Document(kept.name, kept.text, path, kept.original)
+                return Document(kept.name, kept.text, path, kept.original, self.store.folder)
             if path:
                 text = read_text(path)
                 return Document(kept.name, text, path, text)
@@ -70,7 +70,7 @@ class Recovery:
         if record == self._kept and not self._bare.exists():
             return
         if record:
-            self._store.write(record.model_dump_json(), self._file)
+            self.store.write(record.model_dump_json(), self._file)
         for stale in [self._bare] if record else [self._bare, self._file]:
             with suppress(OSError):
                 stale.unlink()

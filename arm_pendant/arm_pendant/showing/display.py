@@ -39,7 +39,8 @@ class Display:
         if topic not in self.boards or value != self.boards[topic]:
             self.boards[topic] = value
 
-    def say(self, text: str, tone: Literal["good", "plain", "bad"] = "good") -> None:
+    def say(self, text: str, tone: Literal["good", "plain", "bad", "said"] = "good") -> None:
+        """What is "said" is a program's own words."""
         self.boards["notice"] = {"text": text, "tone": tone}
 
     def show_path(self, trajectories: Sequence[Trajectory]) -> None:

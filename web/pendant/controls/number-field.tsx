@@ -12,17 +12,30 @@ export interface Rule {
   optional?: boolean;
   /** That it takes in place of a number. */
   words?: string[];
+  /** What looks like an expression is left to the server to judge. */
+  formula?: boolean;
+  /** So is any text at all. */
+  text?: boolean;
 }
 
 export type Reading = { value: number | string | null; problem?: never } | { problem: string };
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/;
 
-export function read(text: string, { range, positive, whole, optional, words }: Rule): Reading {
+export function read(text: string, rule: Rule): Reading {
+  const { range, positive, whole, optional, words } = rule;
   const typed = text.trim().toLowerCase().replace("−", "-").replace(",", ".");
-  if (!typed) return optional ? { value: null } : { problem: "Type a number" };
+  if (!typed)
+    return optional ? { value: null } : { problem: rule.text ? "Type something" : "Type a number" };
+  if (rule.text)
+    return {
+      value:
+        NUMBER.test(typed) && String(Number(typed)) === text.trim() ? Number(typed) : text.trim(),
+    };
   if (words?.includes(typed)) return { value: typed };
   const [value, [low, high]] = [Number(typed), range ?? [-Infinity, Infinity]];
+  if (rule.formula && !NUMBER.test(typed) && /[\p{L}*/(]|.[-+]/u.test(typed))
+    return { value: text.trim() };
   if (!NUMBER.test(typed) || !Number.isFinite(value)) {
     return { problem: ["Not a number", ...(words ?? [])].join(" or ") };
   }
@@ -68,16 +81,18 @@ export function NumberField({
 }: Props) {
   const [problem, id] = [read(text, rule).problem ?? refusal, useId()];
   // A phone's decimal keypad has no minus and no letters.
-  const digitsOnly = !rule.words && (rule.positive || (rule.range?.[0] ?? -1) >= 0);
+  const digitsOnly =
+    !(rule.words || rule.formula) && (rule.positive || (rule.range?.[0] ?? -1) >= 0);
   return (
     <label class="field" title={name}>
       <small>{label}</small>
       <input
-        class="number"
+        class={rule.text ? "number words" : "number"}
         aria-label={name ?? label}
         aria-invalid={Boolean(problem)}
         aria-describedby={id}
         autocomplete="off"
+        autocapitalize="off"
         spellcheck={false}
         inputMode={digitsOnly ? "decimal" : "text"}
         value={text}

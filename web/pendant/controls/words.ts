@@ -17,7 +17,7 @@ export const brief = (value: number, digits = 3) => String(Number(value.toFixed(
 
 /** A name keeps its letter case, even at the start. */
 export const sentence = (text: string) =>
-  (/^(the|a|an|it|its|there|that|this|no|another|only|mend|reset) /.test(text)
+  (/^(the|a|an|it|its|there|that|this|no|another|only|add|mend|reset) /.test(text)
     ? text[0].toUpperCase() + text.slice(1)
     : text) + (/[.?]$/.test(text) ? "" : ".");
 

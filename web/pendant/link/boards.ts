@@ -86,11 +86,14 @@ export interface Remark {
   bad: boolean;
 }
 
+/** A row of the list: a step, an "else", or the head of a "routine". */
 export interface Step {
   number: string;
-  line: number;
   kind: string;
   title: string;
+  depth: number;
+  /** Of the variables that are known there. */
+  names: string[];
   fields: Record<string, string | number | boolean | object | undefined>;
 }
 
@@ -98,6 +101,25 @@ export interface Units {
   length: string;
   angle: string;
   metres: number;
+}
+
+export interface Defined {
+  name: string;
+  summary: string;
+  data: Record<string, unknown>;
+}
+
+export interface Verdict {
+  revision: string;
+  text: string;
+  remarks: Remark[];
+  /** The seconds of each step, over all its passes. */
+  shares: Record<string, number>;
+}
+
+export interface Previews {
+  patterns: { name: string; places: Vector[] }[];
+  strokes: Vector[][];
 }
 
 export type Condition = "saved" | "unsaved" | "untouched";
@@ -116,6 +138,9 @@ export interface Program {
   units: Units | null;
   points: { name: string; pose: Matrix | null }[];
   steps: Step[];
+  variables: Defined[];
+  patterns: Defined[];
+  routines: { name: string; takes: string[] }[];
 }
 
 export interface Frames {
@@ -177,7 +202,7 @@ export interface Line {
 
 export interface Notice {
   text: string;
-  tone: "good" | "plain" | "bad";
+  tone: "good" | "plain" | "bad" | "said";
 }
 
 /** One that has no value until the page is `loaded`. */
@@ -193,7 +218,10 @@ export const cell = coming<Cell>();
 export const fixtures = signal<Batch[]>([]);
 export const parts = signal<Batch[]>([]);
 export const signals = signal<Line[]>([]);
-export const verdict = signal<{ revision: string; text: string; remarks: Remark[] } | null>(null);
+export const verdict = signal<Verdict | null>(null);
+export const previews = signal<Previews>({ patterns: [], strokes: [] });
+export const variables = signal<Record<string, string>>({});
+export const messages = signal<{ number: number; time: number; text: string }[]>([]);
 export const path = signal<Vector[]>([]);
 export const obstacles = signal<{ name: string; size: Vector; pose: Matrix }[]>([]);
 export const injected = signal<{ kind: string; joint: string }[]>([]);
@@ -206,7 +234,7 @@ export const notice = signal<Notice | null>(null);
 
 export const topics: Record<string, Signal<unknown>> = {
   ...{ arm, controller, playback, program, frames, verdict, path, obstacles },
-  ...{ cell, fixtures, parts, signals },
+  ...{ cell, fixtures, parts, signals, previews, variables, messages },
   ...{ injected, recording, newest_tick: newestTick, control, trouble, notice },
 };
 

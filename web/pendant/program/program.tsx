@@ -4,6 +4,7 @@ import { Parts } from "../controls/parts";
 import { Title } from "../controls/title";
 import { program } from "../link/boards";
 import { complain } from "../link/socket";
+import { AddDatum, Data, Watch } from "./data";
 import { insist, send, typing, writable } from "./document";
 import { FileMenu } from "./files";
 import { Playback, Progress } from "./playback";
@@ -12,17 +13,20 @@ import { part } from "./state";
 import { AddStep, Steps } from "./steps";
 
 export function Program() {
+  const Shown = { Steps, Points, Data, Text }[part.value];
   return (
     <>
       <Head />
       <Playback />
       <Progress />
+      <Watch />
       <Refused />
-      <Parts names={["Steps", "Points", "Text"]} shown={part}>
+      <Parts names={["Steps", "Points", "Data", "Text"]} shown={part}>
         {part.value === "Steps" && <AddStep />}
+        {part.value === "Data" && <AddDatum />}
       </Parts>
-      {part.value === "Steps" ? <Steps /> : part.value === "Points" ? <Points /> : <Text />}
-      {part.value !== "Text" && <Teach />}
+      <Shown />
+      {(part.value === "Steps" || part.value === "Points") && <Teach />}
     </>
   );
 }

@@ -1,28 +1,29 @@
 // The Program tab's own state: which part is shown, the selected step, and what is typed in its form.
 
 import { computed, effect, signal } from "@preact/signals";
+import type { Entries } from "../controls/fields";
 import { choose } from "../controls/question";
 import { program, verdict } from "../link/boards";
 import { ask } from "../link/socket";
 import { send, settled, typing } from "./document";
 
-export const part = signal<"Steps" | "Points" | "Text">(typing.value ? "Text" : "Steps");
+export const part = signal<"Steps" | "Points" | "Data" | "Text">(typing.value ? "Text" : "Steps");
 export const selection = signal<string | null>(null);
 export const selected = computed(
   () => program.value.steps.find(({ number }) => number === selection.value) ?? null,
 );
 /** The step to bring into view. */
 export const wanted = signal<{ step: string } | null>(null);
+/** The variable or pattern whose form is open: its group, and its name. */
+export const datum = signal<string | null>(null);
 export const pointName = signal("");
 
 /** By key, until the program has them. Nothing runs while one of them is `wrong`. */
-export const entries = signal<Record<string, { text: string; wrong: boolean; refusal?: string }>>(
-  {},
-);
+export const entries: Entries = signal({});
 export const formIsRight = computed(() => !Object.values(entries.value).some(({ wrong }) => wrong));
 
 effect(() => {
-  void [selection.value, part.value];
+  void [selection.value, part.value, datum.value];
   entries.value = {};
 });
 

@@ -3,18 +3,27 @@ import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { attempt } from "../controls/button";
 import { Choice } from "../controls/choice";
-import { playback, program } from "../link/boards";
+import { pickFile } from "../controls/question";
+import { playback, program, verdict } from "../link/boards";
+import { ask } from "../link/socket";
+import { define } from "./data";
 import { editable } from "./document";
 import { Form } from "./form";
-import { kinds, manner } from "./kinds";
+import { fieldsOf, freshSteps, manner } from "./kinds";
 import { insert, remarks, select, selected, wanted } from "./state";
 
 const MOST_ROWS = 2000;
+const NEEDS: Record<string, string> = {
+  for_each: "pattern under Data",
+  set: "variable under Data",
+  call: "routine",
+};
 
 export function Steps() {
   const { steps, units } = program.value;
   const [current, chosen] = [useComputed(() => playback.value.step).value, selected.value];
-  const [list, forms] = [useRef<HTMLDivElement>(null), units ? kinds(units) : {}];
+  const list = useRef<HTMLDivElement>(null);
+  const shares = verdict.value?.revision === program.value.revision ? verdict.value.shares : {};
   const failed = remarks.value.find(({ bad }) => bad);
 
   function reveal(step?: string | null) {
@@ -31,8 +40,13 @@ export function Steps() {
   return (
     <div id="steps" class="list grow" ref={list}>
       {steps.slice(0, MOST_ROWS).map((step) => {
-        const { number, kind, title } = step;
-        const marks = [number === current && "current", number === failed?.step && "failed"];
+        const { number, kind, title, depth } = step;
+        const head = kind === "else" || kind === "routine";
+        const marks = [
+          head && kind,
+          number === current && "current",
+          number === failed?.step && "failed",
+        ];
         return (
           <Fragment key={number}>
             <button
@@ -40,19 +54,20 @@ export function Steps() {
               class={["item", ...marks.filter(Boolean)].join(" ")}
               data-step={number}
               aria-expanded={step === chosen}
-              style={{ paddingLeft: `${14 * number.split(".").length - 6}px` }}
+              style={{ paddingLeft: `${8 + 14 * depth}px` }}
               onClick={() => select(step === chosen ? null : number)}
             >
-              <span class="count">{number}</span>
+              <span class="count">{head ? "" : number}</span>
               <span class="grow">{title}</span>
-              <small>{manner(step, forms[kind]?.fields)}</small>
+              <small>{units && manner(step, units)}</small>
+              {shares[number] > 0 && <small class="share">{shares[number].toFixed(2)} s</small>}
             </button>
             {said(number).map(({ text, bad }) => (
               <small key={text} class={bad ? "remark warning" : "remark"}>
                 {text}
               </small>
             ))}
-            {step === chosen && <Form step={step} fields={forms[kind]?.fields ?? []} />}
+            {step === chosen && units && <Form step={step} fields={fieldsOf(step, units)} />}
           </Fragment>
         );
       })}
@@ -67,23 +82,33 @@ export function Steps() {
   );
 }
 
+async function pickDrawing() {
+  const { drawings } = await ask<{ drawings: string[] }>("files");
+  const none = "Put a DXF, SVG, G-code or CSV file there.";
+  const listed = drawings.map((name) => ({ name }));
+  const chosen = await pickFile("Follow a drawing", listed, none, "In the program's folder");
+  return chosen && { drawing: chosen.name };
+}
+
 export function AddStep() {
-  const { units, points } = program.value;
-  const all = units ? kinds(units) : {};
-  const offered = Object.entries(all).flatMap(([name, { label }]) =>
-    label ? [[name, label] as const] : [],
-  );
-  const [to, via] = [-1, -2].map((place) => points.at(place)?.name ?? "home");
+  const { units } = program.value;
+  const all = units ? freshSteps(program.value, units) : {};
+
+  async function add(kind: string) {
+    if (kind === "routine") return define("routines");
+    const value = kind === "follow" ? await pickDrawing() : all[kind][1];
+    if (value === undefined) throw new Error(`add a ${NEEDS[kind]} first`);
+    if (value !== null) await insert("add_step", { step: { [kind]: value } });
+  }
+  const offered = Object.entries(all).map(([kind, [label]]) => [kind, label] as const);
   return (
     <Choice
       id="add-step"
       label="Add a step"
       disabled={!editable.value}
       value=""
-      options={[["", "Add a step"], ...offered]}
-      onChoose={(kind) =>
-        attempt(() => insert("add_step", { step: { [kind]: all[kind].fresh?.(to, via) } }))
-      }
+      options={[["", "Add"], ...offered, ["routine", "A new routine…"]]}
+      onChoose={(kind) => attempt(() => add(kind))}
     />
   );
 }

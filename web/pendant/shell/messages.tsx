@@ -153,7 +153,7 @@ function Notice() {
   if (!shown) return null;
   return (
     <div id="notice" class={shown.tone} role={shown.tone === "bad" ? "alert" : "status"}>
-      <p>{sentence(shown.text)}</p>
+      <p>{shown.tone === "said" ? shown.text : sentence(shown.text)}</p>
       {shown.tone === "bad" && (
         <Button class="small" label="Dismiss" onPress={dismiss}>
           ✕

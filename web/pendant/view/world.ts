@@ -18,6 +18,7 @@ import { showCell } from "./cell";
 import { Figure } from "./figure";
 import { axes, label, originOf, Stroke } from "./marks";
 import { showGhosts, showHandle } from "./posing";
+import { showPreviews } from "./previews";
 import { type Solid, solidsOf, triangles } from "./solids";
 import { place, Stage } from "./stage";
 import { resets, showFrames, showTrace } from "./state";
@@ -37,7 +38,7 @@ export async function showWorld(host: HTMLElement) {
   const grid = new GridHelper(3 * reach, 24, 0xaab3c0, 0xc6cedb).rotateX(Math.PI / 2);
   grid.visible = hasFloor;
   stage.scene.add(base, grid);
-  for (const show of [showObstacles, showPoints, showPaths, showAxes, showHandle])
+  for (const show of [showObstacles, showPoints, showPreviews, showPaths, showAxes, showHandle])
     show(stage, base);
   const cellCorners = showCell(stage, base);
 

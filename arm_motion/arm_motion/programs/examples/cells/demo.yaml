@@ -1,22 +1,30 @@
-# Take a block off the belt, and carry it over the fence to the tray.
+# Take three blocks off the belt, and carry each over the fence to its place on the tray.
 format: 1
 arm: industrial6
+cell: demo
 units: {length: mm, angle: deg}
 tool: tcp                          # between the gripper's fingers
 points:
-  above: {xyz: [400, 260, 250], rpy: [180, 0, 0]}
-  pick: {xyz: [400, 260, 122], rpy: [180, 0, 0]}
-  over: {xyz: [400, -260, 250], rpy: [180, 0, 0]}
-  slot: {xyz: [400, -260, 122], rpy: [180, 0, 0]}
+  belt: {xyz: [400, 260, 122], rpy: [180, 0, 0]}
+variables: {placed: 0}
+patterns:
+  row: {frame: tray, grid: [3, 1, 1], pitch: [60, 0, 0], xyz: [-60, 0, 22], rpy: [180, 0, 0]}
 steps:
   - gripper: open
-  - move_joint: {to: above, speed: 50}
-  - wait_input: {number: 0, timeout: 10}
-  - move_line: {to: pick, speed: 250}
-  - gripper: close
-  - move_line: {to: above, speed: 250, blend: 40}
-  - move_line: {to: over, speed: 450, blend: 40}
-  - move_line: {to: slot, speed: 250}
-  - gripper: open
-  - move_line: {to: over, speed: 250}
-  - move_joint: {to: home, speed: 50}
+  - for_each:
+      name: slot
+      in: row
+      steps:
+        - move_free: {to: belt, offset: [0, 0, 80], speed: 60}
+        - wait_input: {signal: block_ready, timeout: 10}
+        - move_line: {to: belt, speed: 250}
+        - gripper: close
+        - move_line: {to: belt, offset: [0, 0, 80], speed: 250}
+        # It finds its own way over the fence.
+        - move_free: {to: slot, offset: [0, 0, 60], speed: 60, clearance: 15}
+        - move_line: {to: slot, speed: 250}
+        - gripper: open
+        - move_line: {to: slot, offset: [0, 0, 60], speed: 250}
+        - set: {placed: placed + 1}
+  - move_free: {to: home, speed: 60}
+  - message: "{placed} blocks are on the tray."
