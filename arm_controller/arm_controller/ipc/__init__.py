@@ -44,6 +44,7 @@ def start_host(
         host.set_loop(loop, {}).wait()
         if hardware == "fake":
             host.order("enable").wait()
+            host.reset_cell().wait()  # so that its belts start now, as they do in a dry run
     except BaseException:
         runner.close()
         raise

@@ -132,9 +132,7 @@ class Program:
         values, strokes = Values.at_start(self.document.value, translator.home), {}
         for step in (step for step in self.steps if step.kind == "follow"):
             with suppress(SignalsNeeded, ExpressionError):
-                strokes[step.number] = translator.strokes(
-                    step, values.settled(step.value), self.folder
-                )
+                strokes[step.number] = translator.strokes(step, values.settled(step), self.folder)
         return strokes
 
     def _number(

@@ -168,7 +168,7 @@ class Interpreter:
     def _settled(self, step: Step) -> Walk[Any]:
         if step not in self._program.names.varying:
             return step.value
-        return (yield from self._work(step, Values.settled, step.value))
+        return (yield from self._work(step, Values.settled, step))
 
     def _work(
         self,

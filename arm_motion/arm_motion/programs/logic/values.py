@@ -10,6 +10,7 @@ from arm_description.files.expressions import Expression, ExpressionError, kind_
 from arm_description.files.formulas import Formula, worked_out
 from arm_motion.programs.logic.names import BRACES, HOME
 from arm_motion.programs.schema import Pattern, Point, ProgramFile
+from arm_motion.programs.step import Step, field_of
 
 MAX_PLACES = 100_000  # in a pattern
 MAX_MESSAGE = 1000  # characters
@@ -52,9 +53,9 @@ class Values:
     def holds(self, condition: Expression) -> bool:
         return bool(require(self.of(condition), bool, condition))
 
-    def settled(self, section: Any) -> Any:
-        """With a number for each formula, and a point for each target that is not a plain one."""
-        section = worked_out(section, self._number)
+    def settled(self, step: Step) -> Any:
+        """A step's value, with a number for each formula and a point for each target."""
+        section = field_of(worked_out(step.instruction, self._number), step.kind)
         changes: dict[str, Any] = {}
         for key in ("to", "via", "centre"):
             if isinstance(where := getattr(section, key, None), str):

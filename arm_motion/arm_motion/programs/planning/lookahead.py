@@ -33,6 +33,7 @@ from arm_motion.programs.translation import APPROACH_SHARE, Translator
 HORIZON = 200  # steps, after which a `while` is planned no further for now
 MAX_BLENDED = 2000  # moves of a `while` with no stop among them
 MAX_IDLE = 20_000  # passes of loops and calls, with no wait or motion among them
+_IDLE_MOTION = 20  # passes that a motion to where the arm is counts as, since it is slow to plan
 
 
 class Cue(NamedTuple):
@@ -125,7 +126,7 @@ class Lookahead:
                 if self._entries or any(not isinstance(c.item, Message) for c in self._cues):
                     self._flush("a signal decides what follows")
                     break
-                self._answer = rehearsal.cell.signals | {HOLDING: bool(rehearsal.cell.held)}
+                self._answer = {HOLDING: bool(rehearsal.cell.held)} | rehearsal.cell.signals
             elif (until and is_within(event.step, until)) or self._is_far_enough(event.step):
                 break
             else:
@@ -158,7 +159,7 @@ class Lookahead:
         if full or self._idle > MAX_IDLE:
             self._flush("the loop is planned no further ahead")
         if self._idle > MAX_IDLE:
-            reason = f"after {MAX_IDLE:,} passes this has never waited or moved; put a `wait` in it"
+            reason = "this goes round and round, and has never waited or moved; put a `wait` in it"
             raise ProgramError(self._program.name, step.line, reason, step)
         return full and self._busy
 
@@ -246,6 +247,8 @@ class Lookahead:
         )
         if waited or (isinstance(item, Motion | Wait | Grip) and item.duration > 0):
             self._idle, self._busy = 0, True
+        elif isinstance(item, Motion):
+            self._idle += _IDLE_MOTION
         if (
             mass := sum(part.mass for part in rehearsal.cell.held)
         ) > rehearsal.cell.cell.arm.max_payload + 1e-9:
