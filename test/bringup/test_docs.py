@@ -99,3 +99,10 @@ def test_an_example_runs(number, arguments, words, capsys, monkeypatch):
     monkeypatch.setattr(sys, "argv", [path.name, *arguments])
     runpy.run_path(str(path), run_name="__main__")
     assert words in capsys.readouterr().out
+
+
+def test_the_manuals_cell_and_its_job_run(tmp_path, command):
+    (tmp_path / "cell.yaml").write_text(blocks("docs/cells.md", "yaml")[0])
+    (tmp_path / "job.yaml").write_text(blocks("docs/logic.md", "yaml")[0])
+    for cell in ("", "--arm cell.yaml"):
+        assert "12 cartons are stacked" in command(f"run job.yaml {cell}").out

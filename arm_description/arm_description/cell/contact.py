@@ -10,8 +10,8 @@ from arm_description.cell.meshes import triangles_of
 from arm_description.model import Array
 from arm_description.urdf.geometry import Geometry, Transform, coal
 
+# Asked for no contact point, Coal is quicker, and misses cylinders that overlap on one axis.
 _TOUCH, _DISTANCE = coal.CollisionRequest(), coal.DistanceRequest()
-_TOUCH.enable_contact = False
 
 
 @lru_cache(maxsize=4096)

@@ -88,7 +88,6 @@ class Overlaps:
             for pose in [poses[link] @ origin]
         ]
         floor, request = floor_geometry(), coal.CollisionRequest()
-        request.enable_contact = False
         for i, (link, geometry, pose, centre, radius) in enumerate(placed):
             below = FLOOR, floor, poses[model.root], centre * (1, 1, 0), 0.0
             for other, its_geometry, its_pose, its_centre, its_radius in (*placed[i + 1 :], below):

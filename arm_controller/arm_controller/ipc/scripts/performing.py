@@ -191,6 +191,7 @@ class Performer:
         self._told = 0
         if found is None:
             yield from follow(self._executive, motion.trajectory, tell, motion.triggers)
+            yield  # for the DSP's clock to regain its rate, or the next move would start slowly
         return found
 
     def _has(self, line: int, value: bool) -> bool:

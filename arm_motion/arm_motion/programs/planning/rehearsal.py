@@ -97,11 +97,12 @@ class Rehearsal:
             if ahead.input(line) == value:
                 ticks = motion.trajectory.sample(time - _TICK * np.arange(9, -1, -1))[0]
                 self._move(motion, min(time + _BRAKING / 2, motion.duration))
-                self._pass(_BRAKING / 2)
+                self._pass(_BRAKING / 2 + HOST_CYCLE)
                 return next(
                     (q for q in ticks if ahead.would_read(line, q, inputs) == value), joints
                 )
         self._move(motion, motion.duration)
+        self._pass(HOST_CYCLE)
         return None
 
     def _grip(self, target: float) -> None:
