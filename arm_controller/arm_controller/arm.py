@@ -246,7 +246,13 @@ class Arm:
 
         guard = {"signal" if isinstance(until, str) else "number": until, "value": value}
         target = np.asarray(to) if np.ndim(to) == 2 else {"xyz": to}
-        line = {"to": target, "speed": speed, "until": guard, "keep": "found", "on_miss": []}
+        line: dict[str, Any] = {
+            "to": target,
+            "speed": speed,
+            "until": guard,
+            "keep": "found",
+            "on_miss": [],
+        }
         self.run(one_step("move_line", line | keys), approach=False)
         found = self.variables.get("found")
         return None if found is None else np.asarray(found)

@@ -238,7 +238,8 @@ def test_a_plan_in_a_state_knows_what_is_held_there(arm):
     fetch(arm)
     planner = Planner(arm.model).in_cell(arm.cell.state)
     drop = job(
-        "tool: cup\nsteps: [move_line: {to: {xyz: [420, 100, 160]}}, set_output: {number: 3, value: off}]"
+        "tool: cup\nsteps: [move_line: {to: {xyz: [420, 100, 160]}},"
+        " set_output: {number: 3, value: off}]"
     )
     end = plan_program(drop, planner, arm.status.command).cell
     assert end.parts["crate"].pose[:3, 3] == pytest.approx([0.42, 0.1, 0.125], abs=2e-4)

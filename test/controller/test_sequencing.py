@@ -143,13 +143,13 @@ def test_a_loop_of_no_steps_ends(arm):
 
 
 def test_a_client_is_not_late_while_its_own_motion_is_planned(arm, monkeypatch):
-    host, planned = host_of(arm), Future()
-    monkeypatch.setattr(host.runner, "compute", lambda work: planned)
+    host, planned, works = host_of(arm), Future(), []
+    monkeypatch.setattr(host.runner, "compute", lambda work: works.append(work) or planned)
     move = JointMove(arm.model.home + 0.01)
     job = host.move([move])
     arm.keep_alive(0.5)
     arm.sleep(3.0)
-    planned.set_result(host.planner.plan(arm.status.command, [move]))
+    planned.set_result(works[0]())
     assert job.wait(1.0).duration < 0.5
 
 

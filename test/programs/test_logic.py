@@ -13,7 +13,12 @@ from support.arms import arm as model_of
 from support.cells import job, running
 from support.controller import Tape, simulated, until
 
-DOORS = "signals:\n  open_door: {output: 0}\n  is_open: {input: 0, follows: open_door, after: 0.5}\n  button: {input: 1}\n"
+DOORS = """\
+signals:
+  open_door: {output: 0}
+  is_open: {input: 0, follows: open_door, after: 0.5}
+  button: {input: 1}
+"""
 PLACES = [
     (380 + 30 * i, -40 + 50 * j, 380 + 20 * k) for k in (0, 1) for j in (0, 1) for i in (0, 1)
 ]
@@ -182,7 +187,8 @@ def test_logic_gives_the_motion_of_its_unrolled_form(planner, seed):
             ":3: .* never waited or moved",
         ),
         (
-            "patterns:\n  big: {grid: [999, 999, 999], pitch: [1, 1, 1]}\nsteps: [for_each: {name: p, in: big}]",
+            "patterns:\n  big: {grid: [999, 999, 999], pitch: [1, 1, 1]}\n"
+            "steps: [for_each: {name: p, in: big}]",
             ":4: .* limit of 100,000",
         ),
         ("points:\n  p: {xyz: [p.x, 0, 0]}\nsteps: [move_line: {to: p}]", ":4: .* (itself|finite)"),
@@ -198,7 +204,8 @@ def test_signals_decide_when_the_arm_comes_to_them(tmp_path):
     program = job("""\
 variables: {tries: 0, pressed: off}
 steps:
-  - wait_input: {signal: is_open, timeout: 0.2, on_timeout: [set: {tries: 1}, set_output: {signal: open_door, value: on}]}
+  - wait_input: {signal: is_open, timeout: 0.2, on_timeout: [
+      set: {tries: 1}, set_output: {signal: open_door, value: on}]}
   - while: {when: not is_open, steps: [wait: 0.1, set: {tries: tries + 1}]}
   - wait: 1
   - if: {when: button, then: [set: {pressed: on}], else: [message: nobody]}
@@ -238,7 +245,9 @@ variables: {count: 0}
 routines:
   hop: {takes: [far], steps: [move_line: {to: {xyz: [0, far, 0]}, relative: frame, blend: 5}]}
 steps:
-  - while: {when: count < LIMIT, steps: [set: {count: count + 1}, call: {routine: hop, with: {far: 20}}]}
+  - while:
+      when: count < LIMIT
+      steps: [set: {count: count + 1}, call: {routine: hop, with: {far: 20}}]
   - wait: 0.1
 """
 

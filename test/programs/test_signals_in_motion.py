@@ -104,7 +104,8 @@ SEARCH = """\
 tool: tcp
 variables: {missed: off}
 steps:
-  - move_line: {to: {xyz: [410, 0, 150]}, speed: 40, until: touch, keep: top, on_miss: [set: {missed: on}, leave: program]}
+  - move_line: {to: {xyz: [410, 0, 150]}, speed: 40, until: touch, keep: top,
+      on_miss: [set: {missed: on}, leave: program]}
   - move_line: {to: top, offset: [0, 0, 30]}
 """
 
@@ -128,7 +129,8 @@ def test_a_guarded_move_stops_on_its_input_and_keeps_the_place(tmp_path, height)
 
 
 def test_a_real_input_is_read_to_the_tick_and_a_miss_fails_the_program(tmp_path):
-    line = "steps: [move_line: {to: {xyz: [0, 100, 0]}, relative: frame, speed: 200, until: {number: 7}, keep: hit}]"
+    guard = "speed: 200, until: {number: 7}, keep: hit"
+    line = f"steps: [move_line: {{to: {{xyz: [0, 100, 0]}}, relative: frame, {guard}}}]"
     with running(tmp_path, "") as arm:
         hardware = dsp_of(arm).hardware
         read = hardware.read

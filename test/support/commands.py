@@ -31,6 +31,10 @@ def give_every_command():
         for path in example_programs().values():
             arm.run(path, wait=False)
             arm.stop()
+        arm.cell.load("demo")
+        arm.run("demo", wait=False)
+        arm.stop()
+        arm.cell.reset()
         for refused in (lambda: arm.move_joint(far), lambda: parse_program("steps: [{wiat: 1}]")):
             with suppress(ArmError):
                 refused()

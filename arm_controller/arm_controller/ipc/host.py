@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 
 from numpy.typing import ArrayLike
 
@@ -253,6 +254,8 @@ class Host:
         for loop in BUILT_IN:
             for_the_dsp(loop, default_gains(self.model, loop))
         warm_up(self.model)
+        for module in ("arm_motion.programs.composing", "arm_description.cell.crowding"):
+            import_module(module)
         if not self.runner.dsp_has_ended():  # or the user should hear why, before the long wait
             planner.warm_up()
 

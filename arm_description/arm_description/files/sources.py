@@ -47,7 +47,7 @@ class Source:
     @cached_property
     def mount(self) -> Array | None:
         """The URDF's root in the world, if that is said. A cell's mount carries an arm file's."""
-        own = self.file.mount and self.file.mount.pose(self.file.units)
+        own = self.file.mount.pose(self.file.units) if self.file.mount else None
         if not (self.cell and self.cell.file.mount):
             return own
         mount = self.cell.pose(self.cell.file.mount, "mount")
@@ -55,7 +55,7 @@ class Source:
 
     @property
     def floor(self) -> bool:
-        stated = self.cell and self.cell.file.floor
+        stated = self.cell.file.floor if self.cell else None
         return self.file.floor if stated is None else stated
 
 

@@ -44,8 +44,8 @@ class Fingers:
             geometry.computeLocalAABB()
         strokes = self._centres(1.0) - self._centres(0.0)
         longest = max(strokes, key=np.linalg.norm, default=np.zeros(3))
-        sides = (np.flatnonzero(sense * (strokes @ longest) > 0) for sense in (1, -1))
-        self._sides = [side for side in sides if len(side)]
+        sides = (np.flatnonzero(sense * (strokes @ longest) > 0).tolist() for sense in (1, -1))
+        self._sides = [side for side in sides if side]
         radii = np.array([geometry.aabb_radius for _, geometry, _ in self._shapes])
         #: From the tip, as far as any finger goes.
         self.reach = float((np.linalg.norm(self._centres(0.0), axis=1) + radii).max(initial=0.0))
@@ -58,7 +58,7 @@ class Fingers:
 
     def pinch(self, parts: Iterable[Part], tip: Array, start: float, end: float) -> Pinch | None:
         """The first part that they stop on, between two closures."""
-        found = (self._pinch(part, np.linalg.solve(tip, part.pose), start) for part in parts)
+        found = (self._pinch(part, np.linalg.inv(tip) @ part.pose, start) for part in parts)
         held = (each for each in found if each and each.closure < end)
         return min(held, key=lambda each: each.closure, default=None)
 
@@ -78,7 +78,7 @@ class Fingers:
         return Pinch(part.name, closure, centred)
 
     def _meeting(
-        self, side: Array, part: Geometry, in_tip: Array, start: float, end: float
+        self, side: list[int], part: Geometry, in_tip: Array, start: float, end: float
     ) -> float | None:
         def touches(closure: float) -> bool:
             poses = self._poses(closure)

@@ -4,7 +4,7 @@ Values are in the file's units here. What they mean for an arm is in `translatio
 """
 
 import math
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
@@ -55,7 +55,10 @@ Joints = Annotated[tuple[Number, ...], Field(min_length=1)]
 Row = Annotated[tuple[float, ...], Field(min_length=1)]
 ToolSpeed = Annotated[Any, _words_or_number("max", positive=True), Calculated]
 Opening = Annotated[Any, _words_or_number("open", "close"), Calculated]
-Condition = Annotated[Name, AfterValidator(Expression)]
+if TYPE_CHECKING:
+    Condition = Expression
+else:
+    Condition = Annotated[Name, AfterValidator(Expression)]
 Block = Annotated["list[Instruction]", AfterValidator(Steps)]
 
 

@@ -1,6 +1,6 @@
 """Walks a program. Whoever drives it does each step, and reads the signals."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -117,6 +117,7 @@ class Interpreter:
     def _for_each(self, step: Step) -> Walk[None]:
         def passes() -> Walk[None]:
             source = step.value.in_
+            values: Iterable[Value]
             if isinstance(source, str):
                 values = yield from self._work(step, Values.places, source)
             else:

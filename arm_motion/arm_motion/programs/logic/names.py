@@ -38,8 +38,8 @@ class Names:
             self._look_up(value, ("variables", name), None, known)
             known.add(self._declare(name, ("variables", name), None, ()))
         for step in program.steps:
-            if (name := getattr(step.value, "keep", None)) and name not in known:
-                known.add(self._declare(name, (*step.address, step.kind, "keep"), step, ()))
+            if (kept := getattr(step.value, "keep", None)) and kept not in known:
+                known.add(self._declare(kept, (*step.address, step.kind, "keep"), step, ()))
         self._globals = frozenset(known)
         self._calculated = {
             n for n, p in file.points.items() if self._look_up(p, ("points", n), None, known)

@@ -86,7 +86,8 @@ class Lookahead:
     def rewind(self) -> None:
         """Go back to the first step, and to the variables' first values."""
         self._interpreter = Interpreter(self._program, self.translator.home)
-        self._walk, self._answer, self._idle = self._interpreter.run(), None, 0
+        self._walk, self._idle = self._interpreter.run(), 0
+        self._answer: Any = None
         self._next: Turn | Question | None = None
         self._decisive: Turn | None = None
 

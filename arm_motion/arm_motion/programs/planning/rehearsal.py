@@ -1,7 +1,7 @@
 """Plays items on a simulated cell, with a perfect arm and the controller's own delays."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class Rehearsal:
     """`shares` has the seconds of each step, and `assumed` the inputs that nothing drives."""
 
     def __init__(self, cell: CellSimulation, joints: Array) -> None:
-        self.cell, self.shares, self.assumed = cell, Counter[Step](), set[int]()
+        self.cell, self.shares, self.assumed = cell, defaultdict[Step, float](float), set[int]()
         self.loads: dict[Motion, float] = {}  # the kilograms of parts that each one carries
         self._show(joints=joints, at_rest=True)
 
@@ -35,7 +35,8 @@ class Rehearsal:
 
     def play(self, item: Item) -> Any:
         """Of a wait, whether its input came. Of a guarded move, the joints at which, or None."""
-        began, outcome = self.time, None
+        began = self.time
+        outcome: Any = None
         match item:
             case Motion() if item.request and item.request.until:
                 outcome = self._search(item, *item.request.until)
