@@ -31,6 +31,7 @@ from arm_motion.paths.placements import MoveContext
 
 PROBLEMS = Path(__file__).parents[2] / "shared/planning"
 TICK = 0.001  # s
+LIMITS = {"speed": 2.2, "acceleration": 10}  # the files have placeholders, or none
 UP = np.array([0.0, 0.0, 1.0])
 Value = TypeVar("Value")
 
@@ -56,8 +57,12 @@ def timed(work: Callable[[], Value]) -> tuple[Value, float]:
     return work(), time.thread_time() - began
 
 
+def lines(arm: str) -> Iterator[dict]:
+    return map(json.loads, (PROBLEMS / arm / "problems.jsonl").read_text().splitlines())
+
+
 def problems(arm: str, joints: tuple[str, ...]) -> Iterator[Problem]:
-    for each in map(json.loads, (PROBLEMS / arm / "problems.jsonl").read_text().splitlines()):
+    for each in lines(arm):
         bodies = []
         for shape in each["shapes"]:
             pose = np.eye(4)
@@ -78,7 +83,11 @@ def problems(arm: str, joints: tuple[str, ...]) -> Iterator[Problem]:
 def prepare(arm: str) -> Planner:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "arm.yaml")
-        file.write_text(f"format: 1\nurdf: {PROBLEMS / arm / arm}.urdf\nfloor: false\n")
+        urdf = PROBLEMS / arm / f"{arm}.urdf"
+        joints = {name: LIMITS for name in next(lines(arm))["start"]}
+        units = {"length": "m", "angle": "rad"}
+        content = {"format": 1, "units": units, "urdf": str(urdf), "floor": False, "joints": joints}
+        file.write_text(json.dumps(content))
         return Planner(load_arm(file))
 
 
@@ -110,6 +119,7 @@ def run(arm: str, baseline: int, judged: int) -> None:
         Robot(PROBLEMS / arm / f"{arm}.urdf"),
     )
     valid, results, beside, theirs, checked, touching = 0, [], [], [], 0, 0
+    rng = np.random.default_rng(0)
     for problem in problems(arm, planner.model.joint_names):
         judge = Judge(robot, problem.bodies)
         if not (judge.is_free(problem.start) and judge.is_free(problem.goal)):
@@ -122,8 +132,10 @@ def run(arm: str, baseline: int, judged: int) -> None:
             continue
         results.append(result)
         if valid % judged == 0:
-            free = [judge.is_free(q) for q in ticks(plan)]
-            checked, touching = checked + len(free), touching + free.count(False)
+            rows = ticks(plan)
+            checked, touching = checked + len(rows), touching + judge.count_contacts(rows)
+            anywhere = rng.uniform(planner.model.lower, planner.model.upper, (5, rows.shape[1]))
+            assert judge.count_contacts(anywhere) == sum(not judge.is_free(q) for q in anywhere)
         if valid % baseline == 0:
             beside.append(result)
             theirs.append(rrt_connect(judge, problem.start, problem.goal))
@@ -149,7 +161,7 @@ def run(arm: str, baseline: int, judged: int) -> None:
     print(f"    length {length[both].mean():.2f} rad. Target: its {their_length[both].mean():.2f}.")
 
 
-def main(baseline: int = 5, judged: int = 1) -> None:
+def main(baseline: int = 10, judged: int = 1) -> None:
     if not PROBLEMS.is_dir():
         print(f"Skipped: the problems are not in {PROBLEMS}.")
         return

@@ -53,6 +53,13 @@ class Judge:
             self.model, self._data, self._shapes, self._results, q, True
         )
 
+    def count_contacts(self, rows: Array) -> int:
+        """The same verdicts through Coal's broad phase, which is quicker for poses in a row."""
+        manager = pin.BroadPhaseManager_DynamicAABBTreeCollisionManager(
+            self.model, self._shapes, self._results
+        )
+        return sum(pin.computeCollisions(self.model, self._data, manager, q, True) for q in rows)
+
 
 def rrt_connect(judge: Judge, start: Array, goal: Array) -> Solved:
     """OMPL's, with its default range and its default simplification."""
@@ -78,7 +85,7 @@ def rrt_connect(judge: Judge, start: Array, goal: Array) -> Solved:
     setup.setup()
 
     began = time.thread_time()
-    setup.solve(PATIENCE)
+    setup.solve(base.PlannerTerminationCondition(lambda: time.thread_time() > began + PATIENCE))
     searching = time.thread_time() - began
     if not setup.haveExactSolutionPath():
         return Solved(searching, searching, np.nan)

@@ -7,9 +7,11 @@ from itertools import cycle, islice
 import numpy as np
 
 from arm_description.model import Array
+from arm_kinematics import Kinematics
 from arm_kinematics.collision import scene_of
 from arm_motion.cancellation import checkpoint
 from arm_motion.errors import MoveError
+from arm_motion.free.retreat import retreats
 from arm_motion.free.rules import Rules, Spaces, tilt_at, upright_from
 from arm_motion.free.search import Search
 from arm_motion.free.shortening import passable, rounded, shortened
@@ -46,21 +48,19 @@ def free_path(context: MoveContext, up: Array) -> Curve | None:
         return None
     rules = Rules(scene_of(context.world), context.tool, start, move.clearance, upright)
 
-    attempt = _Attempt(rules.to(nearest, parting=True, rough=True), start, nearest)
-    if path := attempt.run(HEAD_START):
+    def attempt(goal: Array, parting: bool = False, rough: bool = True) -> _Attempt:
+        return _Attempt(rules.to(goal, parting, rough), context.tool, start, goal)
+
+    first = attempt(nearest, parting=True)
+    if path := first.run(HEAD_START, grafting=False):
         return path
-    if attempt.parts:
-        attempt = _Attempt(rules.to(nearest, parting=False, rough=True), start, nearest)
-    if path := attempt.run(HEAD_START):
+    first = attempt(nearest) if first.parts else first
+    if path := first.run(HEAD_START):
         return path
-    others = [_Attempt(rules.to(goal, parting=False, rough=True), start, goal) for goal in goals]
-    attempts = [
-        *others,
-        attempt,
-        _Attempt(rules.to(nearest, parting=False, rough=False), start, nearest),
-    ]
-    for attempt in islice(cycle(attempts), (EFFORT - 2 * HEAD_START) // BATCH):
-        if path := attempt.run(BATCH):
+    others = [attempt(goal) for goal in goals]
+    attempts = [*others, first, attempt(nearest, rough=False)]
+    for each in islice(cycle(attempts), (EFFORT - 2 * HEAD_START) // BATCH):
+        if path := each.run(BATCH):
             return path
     branches = f" on any of {len(others) + 1} branches" * bool(others)
     eased = "a smaller clearance" + ", a larger tilt" * (move.upright is not None)
@@ -74,9 +74,10 @@ def free_path(context: MoveContext, up: Array) -> Curve | None:
 class _Attempt:
     """To get to one goal under one set of rules."""
 
-    def __init__(self, spaces: Spaces, start: Array, goal: Array) -> None:
+    def __init__(self, spaces: Spaces, tool: Kinematics, start: Array, goal: Array) -> None:
         self._spaces, self._ends = spaces, np.array([start, goal])
         self._search: Search | None = None
+        self._tool, self._grafted = tool, False
 
     @property
     def parts(self) -> bool:
@@ -84,12 +85,18 @@ class _Attempt:
         margins = self._spaces.legs.margins
         return bool((margins.least < margins.most).any())
 
-    def run(self, samples: int) -> Curve | None:
+    def run(self, samples: int, grafting: bool = True) -> Curve | None:
+        """Carry on for so many samples. `grafting` adds the tool's straight ways out, once."""
         (legs, corners, weights), (start, goal) = self._spaces, self._ends
         if self._search is None:
             if passable(legs, start, goal, np.zeros(len(start))):
                 return rounded(corners, self._ends)
             self._search = Search(legs._replace(weights=weights), start, goal)
+        if grafting and not self._grafted:
+            self._grafted = True
+            for tree, end in enumerate(self._ends):
+                for retreat in retreats(legs, self._tool, end):
+                    self._search.graft(tree, retreat)
         for _ in range(samples // BATCH):
             checkpoint()
             if (way := self._search.grow(BATCH)) is not None:

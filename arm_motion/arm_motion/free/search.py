@@ -39,12 +39,18 @@ class Search:
         self._trees = Trees(nodes, parents, np.full((2, _ROOM), STRIDE), np.ones(2, np.int64))
         nodes[:, 0] = start, goal
 
+    def graft(self, tree: int, way: Array) -> None:
+        """Add rows of joints that are known to lead on from a tree's root."""
+        nodes, parents, steps, counts = self._with_room(len(way))
+        for i, q in enumerate(way):
+            node = counts[tree]
+            nodes[tree, node], steps[tree, node] = q, STRIDE
+            parents[tree, node] = node - 1 if i else 0
+            counts[tree] += 1
+
     def grow(self, samples: int) -> Array | None:
         """Try so many more samples. Returns the corners of a way, once there is one."""
-        nodes, parents, steps, counts = self._trees
-        if (needed := counts.max() + samples * _MOST_STRIDES) > nodes.shape[1]:
-            nodes, parents, steps = (_widened(each, 2 * needed) for each in (nodes, parents, steps))
-            self._trees = Trees(nodes, parents, steps, counts)
+        nodes, parents, _, _ = self._with_room(samples * _MOST_STRIDES)
         randoms = self._random.random((samples, nodes.shape[2] + 2))
         ends = _grow(self.space, self._trees, randoms, np.zeros((3, nodes.shape[2])))
         if ends[0] < 0:
@@ -54,6 +60,13 @@ class Search:
             while way[-1]:
                 way.append(parents[tree, way[-1]])
         return np.concatenate([nodes[0, ways[0][::-1]], nodes[1, ways[1]]])
+
+    def _with_room(self, more: int) -> Trees:
+        nodes, parents, steps, counts = self._trees
+        if (needed := counts.max() + more) > nodes.shape[1]:
+            nodes, parents, steps = (_widened(each, 2 * needed) for each in (nodes, parents, steps))
+            self._trees = Trees(nodes, parents, steps, counts)
+        return self._trees
 
 
 def _widened(array: np.ndarray, size: int) -> np.ndarray:
