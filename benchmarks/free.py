@@ -84,7 +84,7 @@ def prepare(arm: str) -> Planner:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "arm.yaml")
         urdf = PROBLEMS / arm / f"{arm}.urdf"
-        joints = {name: LIMITS for name in next(lines(arm))["start"]}
+        joints = dict.fromkeys(next(lines(arm))["start"], LIMITS)
         units = {"length": "m", "angle": "rad"}
         content = {"format": 1, "units": units, "urdf": str(urdf), "floor": False, "joints": joints}
         file.write_text(json.dumps(content))

@@ -70,7 +70,7 @@ class Collisions:
         bodies: Iterable[Body] = (),
     ) -> None:
         self.model, self.floor, self._estimated = model, floor and model.floor, estimated
-        self._builder = SceneBuilder(model, self.floor, estimated)
+        self._builder = SceneBuilder(model, self.floor, not estimated, estimated)
         self.ignored = model.may_touch | frozenset(
             frozenset((a.owner, b.owner))
             for a, b in combinations(self._builder.arm, 2)

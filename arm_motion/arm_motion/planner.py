@@ -12,7 +12,10 @@ from arm_description.cell.model import Cell, as_cell
 from arm_description.cell.state import CellState
 from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
+from arm_kinematics.collision import scene_of
 from arm_kinematics.inputs import as_joints
+from arm_kinematics.proximity.building import SceneBuilder
+from arm_kinematics.proximity.scene import Scene
 from arm_kinematics.typed import load_entries
 from arm_motion.free.route import free_segments
 from arm_motion.moves import CartesianMove, FrameSpec, FreeMove, Move
@@ -44,6 +47,7 @@ class Planner:
         if arm.estimated_shapes:
             boxes = self.collisions.boxes
             self._estimated = Collisions(arm, boxes, estimated=True, bodies=state.bodies)
+            self._all_shapes = SceneBuilder(arm, self.collisions.floor, real=True, estimated=True)
         self._placements = Placements(self.kinematics, state.cell)
         self._up = self.kinematics.frames(arm.home)[arm.root][:3, 2].copy()
 
@@ -125,17 +129,28 @@ class Planner:
         load_entries()
         import_module("scipy.interpolate")  # for B-splines
         self._placements.warm_up()
+        for solid in scene_of(self.collisions).solids:
+            solid.geometry()  # Coal's, which says how deep a collision is
 
     def _lay_out(self, move: Move, start: Array) -> list[Segment]:
         tool, frame = self._placements.tool(move.tool), self._placements.frame(move.frame)
         context = MoveContext(move, start, tool, frame, self.collisions, self.tolerance)
         if isinstance(move, FreeMove):
-            return free_segments(context, self._up)
+            return free_segments(context, self._up, self._with_estimates())
         segments = (tool_segments if isinstance(move, CartesianMove) else joint_segments)(context)
         for segment in segments:
             check_range(self.model, segment.path, segment.path.length)
             check_collision(self.collisions, segment)
         return segments
+
+    def _with_estimates(self) -> Scene | None:
+        """The real shapes and the estimated ones together, if there are any."""
+        if self._estimated is None:
+            return None
+        world = self.collisions
+        return self._all_shapes.build(
+            world.boxes + world.bodies, world.ignored | self._estimated.ignored
+        )
 
     def _cut_corners(
         self, parts: Sequence[Part], radii: Sequence[float], notes: list[Note]

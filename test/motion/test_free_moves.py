@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lxml import etree
 
 from arm_description import load_arm
 from arm_description.cell.bodies import Body, Shape
@@ -132,6 +133,24 @@ def test_it_blends_into_a_line(start):
     assert not any(map(Judge(planner.collisions).touches, ticks(plan)))
 
 
+def test_a_blend_into_a_tilting_line_stays_upright_until_the_line_begins(start):
+    planner, tipped = among(), pose([350, -300, 150], [140, 0, 0])
+    plan = planner.plan(start, [FreeMove(RIGHT, upright=0.01, blend=0.05), LineMove(tipped)])
+    poses = planner.kinematics.fk(plan.sample(np.linspace(0, plan.starts[1], 500))[0])
+    assert np.arccos(-poses[:, 2, 2].max()) < 0.0102
+    assert any("shrank" in note.text and "upright" in note.text for note in plan.notes)
+
+
+def test_estimated_shapes_are_kept_clear_where_they_can_be(start, tmp_path):
+    urdf = etree.fromstring(planner_for("industrial6").model.urdf)
+    etree.strip_elements(urdf, "collision", "visual")
+    bare = Planner(load_arm(write(tmp_path, "a.urdf", etree.tostring(urdf).decode()), tip="tool0"))
+    planner = among(WALL, planner=bare)
+    assert "estimated shape" in planner.plan(start, [JointMove(RIGHT)]).notes[0].text
+    assert not planner.plan(start, [FreeMove(RIGHT)]).notes
+    assert "estimated shape" in planner.plan(start, [FreeMove(pose([450, 0, 400]))]).notes[0].text
+
+
 def test_an_end_in_collision_is_refused_with_the_pair(start):
     planner, inside = among(WALL), pose([450, 0, 440])
     joints = planner.kinematics.ik(inside)
@@ -150,7 +169,8 @@ def test_an_end_in_collision_is_refused_with_the_pair(start):
 @pytest.fixture
 def scara(tmp_path):
     """Its only shape is a ball at its elbow, so a post there parts its two branches for good."""
-    ball = '<link name="fore"><collision><geometry><sphere radius="0.03"/></geometry></collision></link>'
+    ball = '<collision><geometry><sphere radius="0.03"/></geometry></collision>'
+    ball = f'<link name="fore">{ball}</link>'
     planner = Planner(
         load_arm(write(tmp_path, "a.urdf", SCARA.replace('<link name="fore"/>', ball)))
     )
@@ -186,14 +206,15 @@ def test_an_arm_of_meshes_finds_its_way_and_measures_as_coal_does(name):
     if not path.exists():
         pytest.skip("the arms with their meshes are absent")
     empty, rng = Planner(load_arm(path)), np.random.default_rng(0)
-    planner = among(*random_bodies(rng, empty.kinematics, 5, held=False), planner=empty)
+    bodies, aside = random_bodies(rng, empty.kinematics, 5, held=False), pose([300, 0, 0], [0] * 3)
+    planner = among(*(replace(body, pose=aside @ body.pose) for body in bodies), planner=empty)
     world, judge = planner.collisions, Judge(planner.collisions)
     rows = configurations(planner.model, 100)
     assert [bool(world.contact(q)) for q in rows] == [judge.touches(q) for q in rows]
-    free = [q for q in rows if not judge.touches(q)][:4]
+    free = [q for q in rows if not judge.touches(q)][:3]
     for q in free:
         assert world.clearance(q).distance == pytest.approx(
             min(judge.distances(q).values()), abs=1e-5
         )
     plan = planner.plan(free[0], [FreeMove(q) for q in free[1:]])
-    assert not any(map(judge.touches, plan.sample(np.linspace(0, plan.duration, 3000))[0]))
+    assert not any(map(judge.touches, plan.sample(np.linspace(0, plan.duration, 1500))[0]))

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from arm_description.cell.bodies import Body, Shape
+from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel, Array
 from arm_kinematics.compiled import Records
 from arm_kinematics.proximity.convex import HULL
@@ -29,9 +30,10 @@ _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 class SceneBuilder:
     """Makes the scenes of one arm. Threads may share it."""
 
-    def __init__(self, model: ArmModel, floor: bool, estimated: bool) -> None:
-        self.links, self.arm, self._anchors = read_arm(model, floor, estimated)
-        self._estimated = estimated
+    def __init__(self, model: ArmModel, floor: bool, real: bool, estimated: bool) -> None:
+        kinds = [False] * real + [True] * estimated
+        self.links, self.arm, self._anchors = read_arm(model, floor, kinds)
+        self._real, self._estimated = real, model.estimated_shapes
         self._known: WeakKeyDictionary[Any, Solid] = WeakKeyDictionary()
         self._holding = lru_cache(maxsize=8)(self._arm_with)
 
@@ -39,7 +41,7 @@ class SceneBuilder:
         """`things` are boxes, which are in the base, and a cell's bodies."""
         known = self._known.get
         solids = [known(thing) or self._learn(thing) for thing in things]
-        held = () if self._estimated else tuple([each for each in solids if each.link])
+        held = tuple([each for each in solids if each.link]) if self._real else ()
         links, arm, unchecked_in_arm = self._holding(held, ignored)
         solids = arm + [each for each in solids if not each.link]
         records = _records(solids)
@@ -67,7 +69,9 @@ class SceneBuilder:
         unchecked = np.full((len(arm), len(arm)), -np.inf)
         for (i, a), (k, b) in product(enumerate(arm), repeat=2):
             # The one further out comes first, since that is the one that is said to hit the other.
-            if a.link > b.link and frozenset((a.owner, b.owner)) not in ignored:
+            names = frozenset((a.owner, b.owner))
+            guessed = names & self._estimated and FLOOR not in names  # too rough for that
+            if a.link > b.link and names not in ignored and not guessed:
                 unchecked[i, k] = 0.0
                 links["partners"][a.link] |= 1 << b.link
         for index, link in enumerate(links):

@@ -1,6 +1,6 @@
 """The solids of an arm and of its surroundings, as the kernels and Coal each take them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -42,11 +42,11 @@ def solid_of_shape(owner: str, shape: Shape, link: int, pose: Array) -> Solid:
 
 
 def read_arm(
-    model: ArmModel, floor: bool, estimated: bool
+    model: ArmModel, floor: bool, kinds: Collection[bool]
 ) -> tuple[Records, list[Solid], list[tuple[int, Array]]]:
-    """The links; their real solids or else their estimated ones; and the root and tip in a link.
+    """The links; their solids; and the root and the tip, each in a link. The gripper is open.
 
-    The gripper is open.
+    `kinds` has False for the real solids, and True for the estimated ones.
     """
     positions = dict.fromkeys(model.joint_names, 0.0)
     if model.gripper:
@@ -70,7 +70,7 @@ def read_arm(
         return link_of[name], np.linalg.inv(frames[link_of[name]]) @ at_zero[name]
 
     solids = []
-    for name, geometry, in_link in geometries(model, estimated):
+    for name, geometry, in_link in (each for kind in kinds for each in geometries(model, kind)):
         link, pose = anchor(name)
         solids.append(_solid_of_geometry(name, geometry, link, pose @ in_link))
     if floor:

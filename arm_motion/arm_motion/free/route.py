@@ -9,6 +9,7 @@ import numpy as np
 from arm_description.model import Array
 from arm_kinematics import Kinematics
 from arm_kinematics.collision import scene_of
+from arm_kinematics.proximity.scene import Scene
 from arm_motion.cancellation import checkpoint
 from arm_motion.errors import MoveError
 from arm_motion.free.retreat import retreats
@@ -28,14 +29,18 @@ HEAD_START = 2_000  # samples for the nearest goal at its full clearance, before
 EFFORT = 40_000  # samples in all
 
 
-def free_segments(context: MoveContext, up: Array) -> list[Segment]:
+def free_segments(context: MoveContext, up: Array, estimates: Scene | None) -> list[Segment]:
     """The path of a free move; empty if it goes nowhere. `up` is the vertical, in the base."""
-    path = free_path(context, up)
+    path = free_path(context, up, estimates)
     return [] if path is None else [along_curve(context.move, context.tool, path)]
 
 
-def free_path(context: MoveContext, up: Array) -> Curve | None:
-    """A smooth joint path that is verified at every instant, or None if there is nowhere to go."""
+def free_path(context: MoveContext, up: Array, estimates: Scene | None = None) -> Curve | None:
+    """A smooth joint path that is verified at every instant, or None if there is nowhere to go.
+
+    `estimates` has the arm's estimated shapes too. They refuse nothing, but are kept clear if a way
+    is soon found.
+    """
     move, start = context.move, context.start
     assert isinstance(move, FreeMove)
     if contact := context.world.contact(start):
@@ -46,17 +51,21 @@ def free_path(context: MoveContext, up: Array) -> Curve | None:
     nearest = next(goals)
     if np.abs(nearest - start).max() <= NO_MOTION:
         return None
-    rules = Rules(scene_of(context.world), context.tool, start, move.clearance, upright)
+    scenes = [scene_of(context.world)]
+    if estimates and not (estimates.collides(start) or estimates.collides(nearest)):
+        scenes.insert(0, estimates)
 
     def attempt(goal: Array, parting: bool = False, rough: bool = True) -> _Attempt:
         return _Attempt(rules.to(goal, parting, rough), context.tool, start, goal)
 
-    first = attempt(nearest, parting=True)
-    if path := first.run(HEAD_START, grafting=False):
-        return path
-    first = attempt(nearest) if first.parts else first
-    if path := first.run(HEAD_START):
-        return path
+    for scene in scenes:
+        rules = Rules(scene, context.tool, start, move.clearance, upright)
+        first = attempt(nearest, parting=True)
+        if path := first.run(HEAD_START, grafting=False):
+            return path
+        first = attempt(nearest) if first.parts else first
+        if path := first.run(HEAD_START):
+            return path
     others = [attempt(goal) for goal in goals]
     attempts = [*others, first, attempt(nearest, rough=False)]
     for each in islice(cycle(attempts), (EFFORT - 2 * HEAD_START) // BATCH):

@@ -12,7 +12,8 @@ import numpy as np
 from arm_description.model import Array
 from arm_kinematics import Collisions
 from arm_motion.errors import MoveError
-from arm_motion.moves import CartesianMove
+from arm_motion.free.rules import tilt_at, upright_from
+from arm_motion.moves import CartesianMove, FreeMove
 from arm_motion.paths.checks import check_collision, check_range
 from arm_motion.paths.continuation import Tracker
 from arm_motion.paths.curve import SLOPE, VALUE, Curve, spline
@@ -86,9 +87,20 @@ def _corner(before: Segment, after: Segment, size: float, world: Collisions) -> 
     check_range(before.tool.model, path, path.length)
     first = _half(before, path, joints, slice(0, half))
     second = _half(after, path, joints, slice(half, 2 * half))
+    _check_upright(before, joints[: half + 1])
+    _check_upright(after, joints[half:])
     check_collision(world, first)
     check_collision(world, second)
     return Corner(leave, rejoin, (first, second))
+
+
+def _check_upright(owner: Segment, joints: Array) -> None:
+    if isinstance(owner.move, FreeMove) and owner.move.upright is not None:
+        tool, start = owner.tool, owner.path.values(0.0)[0]
+        up = tool.frames(start)[tool.model.root][:3, 2]
+        upright = upright_from(tool, start, up, owner.move.upright)
+        if max(tilt_at(tool, upright, q) for q in joints) > upright.tilt:
+            raise MoveError("invalid", "the tool would tilt by more than upright allows")
 
 
 def _quaternion(segment: Segment, knot: int) -> Array:
