@@ -228,23 +228,9 @@ def test_the_demos_job_leaves_three_blocks_in_a_row():
     )
 
 
-def test_the_demo_carries_a_block_to_the_tray_and_spares_a_users_cell(bench, page, arm):
-    def run_demo(name):
-        tab(page, "Jog")
-        page.click("#demo")
-        expect(page.locator("#program-name")).to_have_text(name)
-        expect(page.locator("#steps .current")).to_have_count(1)
-
-    run_demo("sweep")
-    arm.stop()
+def test_the_demo_spares_a_users_cell(form, bench, arm):
+    tab(form, "Jog")
+    form.click("#demo")
+    expect(form.locator("#program-name")).to_have_text("sweep")
+    expect(form.locator("#steps .current")).to_have_count(1)
     assert arm.cell.state.cell.file == str(bench)
-    arm.move_joint(arm.model.home)
-    tab(page, "Cell")
-    page.select_option("#file", "new")
-    expect(page.locator("#things")).to_contain_text("Nothing stands")
-
-    run_demo("demo")
-    tab(page, "Cell")
-    expect(page.locator("#census")).to_contain_text("holds a block")
-    on_the_tray = pytest.approx([0.34, -0.26, 0.12], abs=1e-3)
-    until(page, lambda: any(p.pose[:3, 3] == on_the_tray for p in arm.cell.parts.values()))

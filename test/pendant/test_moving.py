@@ -158,6 +158,21 @@ def test_jogs_readings_and_points_are_the_programs(page, arm):
     until(page, lambda: arm.status.state == "ready" and angle(arm) == pytest.approx(0))
 
 
+def test_the_demo_carries_a_block_to_the_tray_of_a_cell_that_can_be_taken_away(page, arm):
+    page.click("#demo")
+    expect(page.locator("#watch")).to_contain_text("placed")
+    on_the_tray = pytest.approx([0.34, -0.26, 0.12], abs=1e-3)
+    tab(page, "Cell")
+    expect(page.locator("#census")).to_contain_text("holds a block")
+    until(page, lambda: any(p.pose[:3, 3] == on_the_tray for p in arm.cell.parts.values()))
+    page.keyboard.press("Escape")
+    expect(page.locator("#add-thing")).to_be_enabled()
+    page.select_option("#file", "new")
+    expect(page.locator("#census")).to_have_text("0 parts")
+    assert not arm.cell.obstacles
+    arm.grip("open")
+
+
 def test_each_playback_button_does_what_it_says(page, arm):
     def pause_in_a_slow_run():
         arm.set_override(0.05)

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import trimesh
 
+from arm_controller import Arm
 from arm_description import load_arm
 from arm_motion import Planner
+from arm_pendant.cell.live import LiveCell
 from arm_pendant.showing.display import Display
 from arm_pendant.showing.scene import Scene, labels
 from support.arms import arm
@@ -40,6 +42,21 @@ def test_a_mesh_in_millimetres_is_drawn_at_its_size_and_place(tmp_path, name, sc
     assert [*points.min(0), *points.max(0)] == pytest.approx(
         [0, -0.02, -0.01, 0.2, 0.02, 0.01], abs=1e-6
     )
+
+
+def test_a_cells_mesh_is_drawn_at_its_size_and_place(tmp_path):
+    trimesh.creation.box(bounds=[(0, 0, 0), (200, 40, 20)]).export(tmp_path / "bar.stl")
+    (tmp_path / "cell.yaml").write_text(
+        "arm: industrial6\nobstacles: {bar: {mesh: bar.stl, xyz: [500, 0, 0], rpy: [0, 0, 90]}}"
+    )
+    with Arm.simulated(tmp_path / "cell.yaml") as simulated:
+        display = Display(Planner(simulated.model))
+        scene = Scene(display)
+        LiveCell(simulated, display, scene, None).show()
+    (bar,) = display.boards["fixtures"]
+    corners = np.frombuffer(scene.mesh(bar["form"]["number"]), "<f4", 3 * 36, 20).reshape(-1, 3)
+    points = np.column_stack([corners, np.ones(36)]) @ np.reshape(bar["poses"], (4, 4))[:, :3]
+    assert [*points.min(0), *points.max(0)] == pytest.approx([0.46, 0, 0, 0.5, 0.2, 0.02], abs=1e-5)
 
 
 def test_the_jaw_of_an_arm_without_its_meshes_is_joined_to_its_hand():

@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from arm_controller import Arm
 from arm_description.cell.bodies import Body, Shape
 from arm_description.cell.state import CellState
@@ -14,6 +16,7 @@ from arm_pendant.showing.display import Display, matrix, rounded
 from arm_pendant.showing.scene import Scene
 
 _PER_PART = 2e-4  # s between two views, for each part: a crowd of them must not fill the socket
+_UP = np.array([0.0, 0.0, 1.0])
 
 
 class LiveCell:
@@ -35,7 +38,8 @@ class LiveCell:
         doors = [state.signals.get(door.when) for door in cell.doors.values()]
         if self._fixed != (fixed := (cell, doors, state.added)):
             self._fixed = fixed
-            display.post("fixtures", self._batches(_fixtures(state)))
+            tall = display.planner.kinematics.reach / 3
+            display.post("fixtures", self._batches(_fixtures(state, tall)))
         parts = (
             ("held" if part.held_by else "part", part.kind, part.shape, part.in_tip, part.pose)
             for part in state.parts.values()
@@ -89,11 +93,15 @@ class LiveCell:
         return list(batches.values())
 
 
-def _fixtures(state: CellState) -> Iterable[tuple[str, str, Shape, Array]]:
+def _fixtures(state: CellState, tall: float) -> Iterable[tuple[str, str, Shape, Array]]:
+    """What is `tall` would hide the arm at work, so the page draws it as glass."""
+
     def role(body: Body) -> str:
         if body.name in state.cell.conveyors:
             return "belt"
-        return "door" if body.name in state.cell.doors else "obstacle"
+        if body.name in state.cell.doors:
+            return "door"
+        return "wall" if 2 * body.shape.extent(body.pose, _UP) > tall else "obstacle"
 
     for body in state.obstacles.values():
         yield role(body), body.name, body.shape, body.pose

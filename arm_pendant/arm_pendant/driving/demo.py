@@ -68,7 +68,8 @@ class Demo:
             path = cell_programs()[name]
             draft = Draft(path.read_bytes(), name, path)
             if not (there := planner.in_cell(state)).collisions.contact(start):
-                plan_program(draft.program, there, start)
+                if name != running.file:  # no cell is brought in for a job that cannot run
+                    plan_program(draft.program, there, start)
                 self._cell.load(name)
                 return draft
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from arm_description.files.editing import plain
 from arm_motion.programs import Program, Step
 from arm_motion.programs.wording import title_of
 
@@ -81,12 +82,24 @@ def _numbered(prefix: str, index: int) -> str:
 
 def _rows(steps: Sequence[Step], depth: int, names: list[str]) -> Iterator[dict[str, Any]]:
     for step in steps:
-        yield _row(step.number, step.kind, title_of(step), depth, names, _fields(step))
+        yield _row(
+            step.number, step.kind, title_of(step) + _detail(step), depth, names, _fields(step)
+        )
         own = (step.value.name, step.value.index) if step.kind == "for_each" else ()
         for key, block in step.blocks.items():
             if key == "else":
                 yield _row(step.prefix(key), "else", "Else", depth, [], {})
             yield from _rows(block, depth + 1, [*names, *filter(None, own)])
+
+
+def _detail(step: Step) -> str:
+    """What tells two moves to one point apart, or two calls of one routine."""
+    fields = step.data[step.kind]
+    if step.kind == "call" and (given := fields.get("with")):
+        return f" ({', '.join(each if isinstance(each, str) else '…' for each in given.values())})"
+    if step.kind.startswith("move_") and (offset := fields.get("offset")):
+        return f" + [{', '.join(map(str, plain(offset)))}]"
+    return ""
 
 
 def _row(*values: object) -> dict[str, Any]:

@@ -43,8 +43,14 @@ export function fieldsOf({ group, data, pose: placed }: Thing): Field[] {
     case "tools":
       return [
         ...pose,
-        choice("grips", "Grips by", ["vacuum", "fingers"]),
-        choice("output", "Output", outputs, "the usual"),
+        {
+          ...choice("grips", "Grips by", ["vacuum", "fingers"]),
+          also: (grips) => (grips ? {} : { output: null }),
+        },
+        {
+          ...choice("output", "Output", outputs, "the usual"),
+          also: () => ({ grips: data.grips ?? "vacuum" }),
+        },
       ];
     case "frames":
       return "origin" in data

@@ -186,7 +186,7 @@ export interface Cell {
 
 /** Bodies of one form. Their poses are in the world, or in the tip if they are held. */
 export interface Batch {
-  role: "obstacle" | "door" | "belt" | "part" | "held" | "added" | "added held";
+  role: "obstacle" | "wall" | "door" | "belt" | "part" | "held" | "added" | "added held";
   form: Form;
   names: string[];
   poses: Matrix[];

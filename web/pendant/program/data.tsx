@@ -6,7 +6,7 @@ import { attempt, Button } from "../controls/button";
 import { Choice } from "../controls/choice";
 import { type Field, Fields, list } from "../controls/fields";
 import { askForName } from "../controls/question";
-import { type Defined, messages, program, type Units, variables } from "../link/boards";
+import { type Defined, messages, playback, program, type Units, variables } from "../link/boards";
 import { editable, send } from "./document";
 import { datum, entries, part, select } from "./state";
 
@@ -115,9 +115,9 @@ export function Data() {
   );
 }
 
-/** The variables of the run, with those of its loops and routines. */
+/** The variables of the run that is under way, with those of its loops and routines. */
 export function Watch() {
-  const all = Object.entries(variables.value);
+  const all = playback.value.source === "program" ? Object.entries(variables.value) : [];
   return all.length ? (
     <p id="watch">
       {all.map(([name, value]) => (

@@ -19,13 +19,13 @@ export function Program() {
       <Head />
       <Playback />
       <Progress />
-      <Watch />
       <Refused />
       <Parts names={["Steps", "Points", "Data", "Text"]} shown={part}>
         {part.value === "Steps" && <AddStep />}
         {part.value === "Data" && <AddDatum />}
       </Parts>
       <Shown />
+      <Watch />
       {(part.value === "Steps" || part.value === "Points") && <Teach />}
     </>
   );

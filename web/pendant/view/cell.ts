@@ -28,7 +28,8 @@ type Batch = Omit<boards.Batch, "role"> & { role: Role };
 /** Its colour, its opacity, and the group of the cell's file that it comes from. */
 const LOOKS: Record<Role, [number, number, boards.Group?]> = {
   obstacle: [0xb4c0d0, 1, "obstacles"],
-  door: [0x7fb6c9, 0.6, "obstacles"],
+  wall: [0x8fa6c4, 0.22, "obstacles"],
+  door: [0x4aa3c4, 0.35, "obstacles"],
   belt: [0x4a5260, 1, "conveyors"],
   part: [0xd9a45b, 1, "parts"],
   held: [0xf0b84f, 1, "parts"],
@@ -85,7 +86,7 @@ const materials = new Map<Role, MeshLambertMaterial>();
 
 function materialOf(role: Role) {
   const opacity = LOOKS[role][1];
-  const look = { opacity, transparent: opacity < 1, side: DoubleSide };
+  const look = { opacity, transparent: opacity < 1, depthWrite: opacity === 1, side: DoubleSide };
   if (!materials.has(role)) materials.set(role, new MeshLambertMaterial(look));
   return materials.get(role);
 }
@@ -138,7 +139,9 @@ function instances({ role, names, poses }: Batch, geometry: BufferGeometry) {
     mesh.setMatrixAt(i, moved ? matrixOf(poses[i]).premultiply(motion.value) : matrixOf(poses[i]));
     mesh.setColorAt(i, mine ? PICKED : usual);
   });
-  return Object.assign(mesh, { userData: { group, names } });
+  return Object.assign(mesh, {
+    userData: { group, names, glass: role === "wall" || role === "door" },
+  });
 }
 
 function showFrameAxes(stage: Stage) {

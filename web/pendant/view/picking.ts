@@ -58,7 +58,7 @@ function showHandle(stage: Stage) {
   return handle;
 }
 
-/** Each mesh has the `group` and the `names` of its instances in its `userData`. */
+/** Each mesh has the `group` and the `names` of its instances in its `userData`, and `glass`. */
 export function pickAndDrag(stage: Stage, meshes: () => InstancedMesh[]) {
   const handle = showHandle(stage);
   let down: Vector2 | null = null;
@@ -71,7 +71,8 @@ export function pickAndDrag(stage: Stage, meshes: () => InstancedMesh[]) {
     const [ray, { clientWidth, clientHeight }] = [new Raycaster(), stage.canvas];
     const at = new Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight);
     ray.setFromCamera(at, stage.camera);
-    const hit = ray.intersectObjects(meshes(), false).find(({ object }) => object.userData.group);
+    const hits = ray.intersectObjects(meshes(), false).filter((hit) => hit.object.userData.group);
+    const hit = hits.find(({ object }) => !object.userData.glass) ?? hits.at(0);
     const { group, names } = hit?.object.userData ?? {};
     selection.value = hit ? { group, name: names[hit.instanceId ?? 0] } : null;
     if (hit) part.value = "Things";

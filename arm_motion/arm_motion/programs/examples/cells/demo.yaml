@@ -27,4 +27,4 @@ steps:
         - move_line: {to: slot, offset: [0, 0, 60], speed: 250}
         - set: {placed: placed + 1}
   - move_free: {to: home, speed: 60}
-  - message: "{placed} blocks are on the tray."
+  - message: "{placed} blocks are on the tray. Reset the cell to go again."
