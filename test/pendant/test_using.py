@@ -112,7 +112,7 @@ def test_steps_are_added_changed_and_moved_as_the_list_shows(page, folder):
     expect(steps(page).last).to_be_in_viewport()
 
     steps(page).first.click()
-    page.get_by_label("Path").select_option("move_joint")
+    page.get_by_label("Path", exact=True).select_option("joint")
     expect(field(page, "Speed, %")).to_have_value("10")
     expect(steps(page).first).to_contain_text("10 %")
     for text, words in (("", "Type a number"), ("120", "range of 0 to 100")):
@@ -227,7 +227,7 @@ def test_the_demo_puts_no_fence_round_the_gripper(page, arm):
         expect(page.locator("#notice.plain")).to_have_text("The arm was stopped.")
 
     low = arm.pose
-    low[:3, 3] = 0.45, -0.11, 0.24
+    low[:3, 3] = 0.45, -0.075, 0.24  # a finger is where the fence would be
     arm.move_line(low, 1.0)
     run_demo("sweep")
     assert not arm.cell.obstacles

@@ -95,7 +95,7 @@ class Manual:
         program = self._program.draft(revision).add_step(step).program
         translator, last = Translator(program.document, self._display.planner), program.main[-1]
         try:
-            value = Values.at_start(program.document.value, translator.home).settled(last.value)
+            value = Values.at_start(program.document.value, translator.home).settled(last)
         except (SignalsNeeded, ExpressionError):
             raise ArmError(f"where {name} is depends on a run") from None
         self._go(*translator.moves(last, value))
