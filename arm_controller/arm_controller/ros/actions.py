@@ -171,7 +171,7 @@ class ProgramFileAction(ProgramAction):
     TYPE, NAME = RunProgramFile, "~/run_program_file"
 
     def source(self, goal: RunProgramFile.Goal) -> Unparsed:
-        return Unparsed(goal.text, goal.name)
+        return Unparsed(goal.text, goal.name, goal.path or None)
 
 
 class GripperAction(JobAction):

@@ -134,6 +134,7 @@ class Client:
         goal = action.RunProgramFile.Goal(
             text=program.text,
             name=program.name,
+            path=str(program.path or ""),
             first_step=options.first_step or "",
             cycles=int(options.cycles),
             single_step=bool(options.single_step),
