@@ -110,8 +110,9 @@ def test_a_sweep_finds_where_a_job_is_in_reach_and_quickest(cell):
     assert trials[800, 390].cycle_time == pytest.approx(trials[410, 0].cycle_time, abs=0.02)
 
 
-def test_a_program_that_does_not_end_fails_at_the_time_limit(cell):
-    program = parse_program("steps: [{wait_input: {number: 0}}]")
+@pytest.mark.parametrize("step", ["while: {when: 1 > 0, steps: [{wait: 1}]}", "wait: 5"])
+def test_a_program_that_does_not_end_fails_at_the_time_limit(cell, step):
+    program = parse_program(f"steps: [{{{step}}}]")
     result = sweep(cell, program, [Variable.parse("mount.yaw=-10")], time_limit=2)
     assert result.best is None and "not ended after 2 s" in result.trials[0].failure
 

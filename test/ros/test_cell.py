@@ -25,11 +25,13 @@ from arm_interfaces import action, msg, srv
 from arm_kinematics.ros.cells import CellReader, body_message, cell_message, state_message
 from arm_motion import MoveError, Target, ToolJog
 from arm_motion.moves import FreeMove, Switch
+from arm_motion.programs import ProgramError, parse_program
 from support.cells_in_ros import CELL, down_at, pick_plank, tidy_cell, write_cell
-from support.controller import until
+from support.controller import Tape, until
 from support.marker import Viewer
 from support.processes import START_TIMEOUT
 from support.ros import Transforms, new_namespace, start_node
+from support.urdfs import write
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +119,34 @@ def test_a_free_move_switches_outputs_by_name_and_by_number(either):
     assert either.cell.signals["open"] and either.status.outputs[7]
     with pytest.raises(MoveError, match="did you mean 'open'"):
         either.move_free(either.model.home, switches=[Switch("opn", True)])
+
+
+PROGRAM = """
+variables: {count: 0, done: false}
+routines:
+  put:
+    steps:
+      - set: {count: count + 1}
+      - move_line: {to: {xyz: [410, 0, 400]}}
+steps:
+  - call: {routine: put}
+  - follow: {drawing: line.gcode, tool: cup, frame: bench, offset: [0, 0, 100], speed: 200}
+  - set: {done: true}
+  - message: "{count} drawn"
+"""
+
+
+def test_a_program_finds_its_drawing_and_shows_its_variables_messages_and_steps(either, tmp_path):
+    write(tmp_path, "line.gcode", "G21 G90\nG0 X0 Y0\nG1 X20 Y0 F600\n")
+    tape = Tape(either)
+    either.run(parse_program(PROGRAM, "job", tmp_path / "job.yaml"), approach=False)
+    until(either, lambda: tape.events("message") == ["1 drawn"])
+    tape.stop()
+    assert repr(either.variables) == repr({"count": 1.0, "done": True})
+    far = parse_program(PROGRAM.replace("[410,", "[4100,"), "job", tmp_path / "job.yaml")
+    with pytest.raises(ProgramError, match=r"^job:7: .*reach") as refusal:
+        either.run(far)
+    assert refusal.value.step.number == "put.2"
 
 
 def test_a_moves_options_and_a_programs_variables_survive_their_messages():

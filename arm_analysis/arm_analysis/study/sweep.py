@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from arm_controller import Arm, Telemetry
 from arm_description.cell.model import Cell, as_cell
 from arm_description.errors import ArmError
 from arm_description.model import ArmModel, Array
-from arm_motion.programs import Program, parse_program
+from arm_motion import Planner
+from arm_motion.programs import Program, parse_program, plan_program
 
 MAX_DESIGNS = 400
 _SAME_TIME = 1.01
@@ -111,29 +113,33 @@ def sweep(
     if len(grid) > MAX_DESIGNS:
         raise ArmError(f"that makes {len(grid)} designs, and the limit is {MAX_DESIGNS}")
     names = [each.name for each in variables]
-    cases = [
-        (cell, program.text, program.name, names, values, tolerance, time_limit) for values in grid
-    ]
+    source = program.text, program.name, program.path
+    cases = [(cell, source, names, values, tolerance, time_limit) for values in grid]
     trials = on_all_cores(_try, cases, progress)
     return Sweep(program.name, cell.arm.joint_names, tuple(variables), tuple(trials))
 
 
 def _try(
     cell: Cell,
-    text: str,
-    name: str,
+    source: tuple[str, str, Path | None],
     variables: Sequence[str],
     values: tuple[float, ...],
     tolerance: float,
     time_limit: float,
 ) -> Trial:
-    model = cell.arm
-    design = Design(model, parse_program(text, name), layout=Layout.of(cell))
+    model, name = cell.arm, source[1]
+    design = Design(model, parse_program(*source), layout=Layout.of(cell))
     for variable, value in zip(variables, values, strict=True):
         design = design.changed(variable, value)
-    batches = []
+    batches, endless = [], Trial(values, f"the program has not ended after {time_limit:g} s")
     try:
-        with Arm.simulated(design.cell) as arm:
+        cell, program = design.cell, design.program
+        if (
+            program.may_not_end
+            and not plan_program(program, Planner(cell), longest=time_limit).ended
+        ):
+            return endless  # which a dry run finds far sooner
+        with Arm.simulated(cell) as arm:
             summary = Summary(arm.model)
             arm.set_payload(design.payload)
             arm.set_override(design.speed)
@@ -141,11 +147,11 @@ def _try(
             if fault := arm.status.fault:
                 return Trial(values, fault.message)
             arm.watch(lambda batch: batches.append(batch))
-            job = arm.run(design.program, approach=False, wait=False)
+            job = arm.run(program, approach=False, wait=False)
             deadline = arm.status.time + time_limit
             while batches or not job.done:
                 if not job.done and arm.status.time > deadline:
-                    return Trial(values, f"the program has not ended after {time_limit:g} s")
+                    return endless
                 arm.sleep(0.0 if job.done else 0.1)
                 summary(Telemetry.join(batches))
                 batches.clear()

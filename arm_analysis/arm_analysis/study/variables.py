@@ -81,7 +81,7 @@ class Design:
 
     def _carrying(self, mass: float) -> "Design":
         """In place of what the program picks up; or throughout, if it picks nothing up."""
-        draft = Draft(self.program.text, self.program.name)
+        draft = Draft(self.program.text, self.program.name, self.program.path)
         picks = [step for step in self.program.steps if step.kind == "payload" and step.value]
         for step in picks:
             draft = draft.replace_step(step.number, {"payload": mass})

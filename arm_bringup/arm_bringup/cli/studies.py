@@ -16,6 +16,7 @@ PANEL = "Analysis"
 
 @commands.command(rich_help_panel=PANEL)
 def study(
+    context: typer.Context,
     arm: Arm = DEFAULT_ARM,
     program: Annotated[
         str | None,
@@ -54,14 +55,19 @@ def study(
 
     if bool(program) != bool(vary):
         raise typer.BadParameter("a sweep needs both --program and --vary")
+    job, source = (
+        options.load_program(program) if program else None,
+        context.get_parameter_source("arm"),
+    )
+    if job and job.cell and source and source.name == "DEFAULT":
+        arm = str(job.cell)
     cell = options.load_cell(arm, base, tip, prefix, arg)
     model, variables = cell.arm, list(map(study.Variable.parse, vary or ()))
     with ExitStack() as stack:
         file = stack.enter_context(writing(output)) if output else None
         holding, sweep = study.holding_torques(model), None
-        if program:
+        if job:
             with progress_bar("trying designs") as show:
-                job = options.load_program(program)
                 sweep = study.sweep(
                     cell,
                     job,
