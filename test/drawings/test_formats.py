@@ -160,6 +160,11 @@ def test_gcode_draws_with_its_feed_moves(tmp_path, name):
     assert apart(strokes_of(write(tmp_path, "a.nc", f"G21\n{text}\n")), expected) < CLOSE
 
 
+def test_a_note_tells_of_moves_after_the_end_of_the_program(tmp_path):
+    path = write(tmp_path, "a.nc", "G21 G1 X0 Y0\nX5\nM30\nX9\n")
+    assert read_drawing(path).notes == (f"{path}:3: what follows the program's end is left out",)
+
+
 def test_a_height_tells_cutting_from_feed_moves_in_the_air(tmp_path):
     path = write(tmp_path, "a.nc", "G21 G1 X0 Y0 Z5\nZ-1\nX9\nZ5\nY4\nZ-1\nX0\n")
     expected = [[(0, 0), (9, 0)], [(9, 4), (0, 4)]]
@@ -170,6 +175,7 @@ def test_a_height_tells_cutting_from_feed_moves_in_the_air(tmp_path):
     "text",
     [
         "1.5,2\n3,4\n",
+        "x,y,z\ncm,cm,cm\n.15,.2,\n.3,.4,\n",
         "1.5 2 0\n\n  3   4 0",
         "Bead\n\nNo;Y (mm);X (mm)\n1;2;1,5\n2;4;3\n;;\n",
         '# made by hand\n"x [cm]"\t"y_mm"\n.15\t2\n.3\t4\n',
@@ -204,7 +210,7 @@ def test_a_note_says_that_a_file_has_no_units(tmp_path, name):
 def test_a_file_saved_on_windows_is_the_same(tmp_path, name, encoding):
     text = NO_UNITS[name]
     other = write(
-        tmp_path, "B" + name.upper(), f"{text}\n\n".replace("\n", "\r\n").encode(encoding)
+        tmp_path, "B" + name.upper(), f"{text}\n\n".replace("\n", " \r\n").encode(encoding)
     )
     assert np.array_equal(strokes_of(other), strokes_of(write(tmp_path, name, text)))
 

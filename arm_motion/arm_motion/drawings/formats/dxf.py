@@ -33,7 +33,7 @@ logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 def read(content: bytes, sheet: Sheet) -> None:
     """Layers that are off or frozen are hidden."""
     binary = content.startswith(b"AutoCAD Binary DXF")
-    texts = [] if binary else lines_of(content)
+    texts = [] if binary else [text.rstrip() for text in lines_of(content)]
     lines, has_units = _survey(texts, sheet) if texts else ([], b"$INSUNITS" in content)
     line = 0
     try:

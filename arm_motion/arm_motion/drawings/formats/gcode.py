@@ -42,6 +42,8 @@ def read(content: bytes, sheet: Sheet) -> None:
     machine = _Machine(sheet, switched, extrudes)
     for line, block in enumerate(blocks, 1):
         if block and not machine.run(block, line):
+            if re.search(r"[XYZ][-+.\d]", "\n".join(blocks[line:])):
+                sheet.leave_out("what follows the program's end", line)
             break
     machine.lift()
 

@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,8 +25,13 @@ def read(content: bytes, sheet: Sheet) -> None:
     if header is not None:
         (line, names), rows = rows[header], rows[header + 1 :]
         axes, width = _axes(names), len(names)
-        columns = [axes[axis][0] for axis in "xyz" if axis in axes]
-        factors[: len(columns)] = _factors([axes[a][1] for a in "xyz" if a in axes], line, sheet)
+        columns, units = map(list, zip(*(axes[a] for a in "xyz" if a in axes), strict=True))
+        if rows and _cell(rows[0][1], columns[0]).strip("()[]").isalpha():  # a row of units
+            (line, below), rows = rows[0], rows[1:]
+            units = [_cell(below, column).strip("()[]").lower() for column in columns]
+        factors[: len(columns)] = _factors(units, line, sheet)
+        if len(columns) == 3 and not any(_cell(row, columns[2]) for _, row in rows):
+            columns.pop()
         label = next((i for i, name in enumerate(names) if name.lower() == "stroke"), None)
     elif not rows:
         return
@@ -42,9 +47,8 @@ def read(content: bytes, sheet: Sheet) -> None:
     for i, (line, row) in enumerate(rows):
         if len(row) > width:
             raise sheet.error(line, f"expected {width} values, not {len(row)}")
-        row += [""] * (width - len(row))
-        points[i, : len(columns)] = [_number(row[column], line, sheet) for column in columns]
-        if label is not None and row[label] not in ("", stroke):
+        points[i, : len(columns)] = [_number(_cell(row, column), line, sheet) for column in columns]
+        if label is not None and _cell(row, label) not in ("", stroke):
             stroke = row[label]
             starts.append(i)
     numbers = np.array([line for line, _ in rows])
@@ -54,7 +58,7 @@ def read(content: bytes, sheet: Sheet) -> None:
         sheet.add(polyline(points[part] * factors), numbers[part[1:]])
 
 
-def _rows(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, tuple[str, ...]]]:
     """The cells of each line that has any, without the empty ones at its end."""
     kept = [(n, text) for n, text in enumerate(lines, 1) if text.strip()[:1] not in ("", "#")]
     sample = kept[len(kept) // 2][1] if kept else ""
@@ -68,10 +72,14 @@ def _rows(lines: list[str], sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield line, [cell.replace(",", ".") for cell in cells] if delimiter != "," else cells
+            yield line, tuple(cells if delimiter == "," else (c.replace(",", ".") for c in cells))
 
 
-def _axes(names: list[str]) -> dict[str, tuple[int, str | None]]:
+def _cell(row: Sequence[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _axes(names: Sequence[str]) -> dict[str, tuple[int, str | None]]:
     """The column and the unit of each axis, if this is a header."""
     found = [(i, _AXIS.fullmatch(name.lower())) for i, name in enumerate(names)]
     axes = {match[1]: (i, match[2]) for i, match in reversed(found) if match}
