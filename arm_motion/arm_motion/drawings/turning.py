@@ -72,7 +72,9 @@ class Turner:
         """Ways through the stations from any joints, those that start `near` first."""
         for start, turn in self._starts(stations[0], near):
             checkpoint()
-            yield self.along(stations, np.full(len(stations), turn), start)
+            yield (way := self.along(stations, np.full(len(stations), turn), start))
+            if way.snag and not self._can_be_at(stations[way.snag.station], start):
+                return
             if self._free and (found := self._best_turns(stations, start, turn)):
                 yield self.along(stations, *found)
 
@@ -119,14 +121,26 @@ class Turner:
             return Snag(found[0], "collision", f"{found[1].first} would hit {found[1].second}")
         return snag
 
+    def _can_be_at(self, position: Array, near: Array) -> bool:
+        """With any turn, on any branch. Seven joints have more ways than could be tried."""
+        spins = self._free and len(near) == 6
+        turns: Array = np.arange(0.0, math.tau, TURN_STEP) if spins else np.zeros(1)
+        pointing = self._free and not spins
+        goals = shapes.turned(np.tile(position, (len(turns), 1)), self._rotation, self._axis, turns)
+        return len(near) > 6 or any(
+            not branch.excluded
+            for pose in map(shapes.as_pose, goals)
+            for branch in self._tool.branches(
+                pose, near, collisions=self._world, direction_only=pointing
+            )
+        )
+
     def _starts(self, position: Array, near: Array) -> Iterator[tuple[Array, float]]:
         """The joints and the turn of each branch at a position, in range or not."""
-        tool, pose = self._tool, np.eye(4)
-        pose[:3, :3], pose[:3, 3] = self._rotation, position
         pointing = self._free and len(near) < 6
         for turn in (0.0, 0.5 * math.pi, -0.5 * math.pi, math.pi)[: 4 if self._free else 1]:
             pose = shapes.as_pose(shapes.turned(position, self._rotation, self._axis, turn)[0])
-            branches = tool.branches(pose, near, direction_only=pointing)
+            branches = self._tool.branches(pose, near, direction_only=pointing)
             for branch in branches:
                 yield branch.q, float(self.turns_at(branch.q[None])[0]) if pointing else turn
             if branches:

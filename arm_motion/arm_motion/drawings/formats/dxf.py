@@ -16,7 +16,7 @@ from scipy.interpolate import BSpline
 
 from arm_description.errors import ArmError
 from arm_description.model import Array
-from arm_motion.drawings.drawing import Sheet, arc, polyline, straight, through
+from arm_motion.drawings.drawing import ARC_STEP, Sheet, arc, polyline, straight, through
 from arm_motion.drawings.formats.text import lines_of
 
 # Metres in one unit, by $INSUNITS.
@@ -100,9 +100,16 @@ def _load(content: bytes, texts: list[str]) -> Document:
 
 
 def _size(entity: Any, sizes: dict[str, int], line: int, sheet: Sheet, depth: int = 0) -> int:
-    """How many entities one stands for. Blocks of blocks can be more than would ever be drawn."""
-    if entity.dxftype() != "INSERT":
-        return 1
+    """About how many segments an entity stands for. Blocks of blocks can be any number."""
+    match entity.dxftype():
+        case "LWPOLYLINE" | "POLYLINE":
+            return max(len(entity) - 1, 1)
+        case "SPLINE":
+            return max(len(entity.control_points) // 3, len(entity.fit_points), 1)
+        case "CIRCLE":
+            return round(math.tau / ARC_STEP)
+        case kind if kind != "INSERT":
+            return 1
     name, block = entity.dxf.name, entity.block()
     if block is None or depth > _MOST_NESTING:
         cause = "is missing" if block is None else "contains itself"
