@@ -46,7 +46,7 @@ class Judge:
                 self._shapes.addCollisionPair(pin.CollisionPair(link, index))
         self._data, self._results = self.model.createData(), self._shapes.createData()
         for request in self._results.collisionRequests:
-            request.enable_contact = False
+            request.enable_contact = True  # without it, Coal 3.0 misses some overlaps
 
     def is_free(self, q: Array) -> bool:
         return not pin.computeCollisions(

@@ -9,6 +9,7 @@ import pinocchio as pin
 import pytest
 
 from arm_description import load_arm
+from arm_description.cell.bodies import Body, Shape
 from arm_description.errors import ArmError
 from arm_description.poses import pose_from_rpy
 from arm_description.urdf.geometry import Transform, coal
@@ -136,6 +137,18 @@ def test_a_mesh_is_judged_by_its_faces_and_not_by_its_bounds(pendulum, tmp_path)
     for offset, touches in ((0.08, False), (0.035, True)):
         bead = Box("bead", [0.02] * 3, at(offset, offset, 0.3 + offset))
         assert bool(collisions.with_boxes([bead]).contact([0.0])) == touches
+
+
+@pytest.mark.parametrize("aside", [0, 1e-9, 1e-6, 1e-3])
+def test_cylinders_on_one_axis_collide_just_while_they_overlap(pendulum, aside):
+    can = '<collision><geometry><cylinder radius="0.0245" length="0.049"/></geometry></collision>'
+    empty = Collisions(pendulum(can))
+    for height in np.arange(0, 0.06, 0.0025):
+        other = Body("can", Shape("cylinder", (0.049,) * 3), at(aside, 0, 0.3 + height))
+        world = empty.among((), [other])
+        assert bool(world.contact([0.0])) == (height < 0.049)
+        if height > 0.049:
+            assert world.clearance([0.0]).distance == pytest.approx(height - 0.049, abs=1e-8)
 
 
 def test_an_estimated_shape_refuses_nothing(pendulum):

@@ -94,6 +94,8 @@ class Judge:
                 self.shapes.addCollisionPair(pin.CollisionPair(int(a), int(b)))
                 self.pairs.append(names)
         self.data, self.results = tree.createData(), self.shapes.createData()
+        for request in self.results.collisionRequests:
+            request.enable_contact = True  # without it, Coal 3.0 misses some coaxial cylinders
         self._broad = pin.BroadPhaseManager_DynamicAABBTreeCollisionManager(
             tree, self.shapes, self.results
         )

@@ -121,8 +121,8 @@ def _furthest_corner(hull: Record, x: float, y: float, z: float) -> Vector:
     for n in range(hull.count):
         distance = np.int32(i * hull.x[n] + j * hull.y[n] + k * hull.z[n])
         best = max(best, np.int32(distance & -HULL_CORNERS | n))
-    n = best & HULL_CORNERS - 1
-    return Vector(np.float64(hull.x[n]), np.float64(hull.y[n]), np.float64(hull.z[n]))
+    at = best & HULL_CORNERS - 1
+    return Vector(np.float64(hull.x[at]), np.float64(hull.y[at]), np.float64(hull.z[at]))
 
 
 @formula

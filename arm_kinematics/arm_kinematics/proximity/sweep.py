@@ -114,9 +114,10 @@ def sweep(
 
 @lean_typed_entry
 def link_frames(world: World, knots: Array1, cubics: Array3, frames: Array3) -> None:
-    """Fill `frames` with each link's pose at the start of a path."""
+    """Fill `frames` with each link's pose on a path of no length."""
     posture = on_stack(POSTURE)
-    place(world.links, len(world.links), knots, cubics, np.int64(0), knots[0], posture)
+    piece = len(cubics) - 1
+    place(world.links, len(world.links), knots, cubics, piece, knots[piece], posture)
     for i in range(len(frames)):
         store(load(posture.frames[i]), frames[i])
 
