@@ -15,12 +15,16 @@ from arm_motion.validation import blame
 
 
 class Trigger(NamedTuple):
-    """An output is switched `lead` real seconds before the trajectory comes to its `time`."""
+    """An output is switched `lead` real seconds before the trajectory comes to its `time`.
+
+    One that is on `in_motion` only is off while the arm is paused, and once it is stopped.
+    """
 
     time: float
     lead: float
     line: int
     value: bool
+    in_motion: bool = False
 
 
 def line_of(signal: str | int, direction: str, cell: Cell) -> int:

@@ -244,3 +244,47 @@ def test_a_plan_in_a_state_knows_what_is_held_there(arm):
     end = plan_program(drop, planner, arm.status.command).cell
     assert end.parts["crate"].pose[:3, 3] == pytest.approx([0.42, 0.1, 0.125], abs=2e-4)
     assert arm.cell.parts["crate"].held_by == "cup"
+
+
+@pytest.mark.parametrize("way", ["on the path", "run on from stepping"])
+def test_a_part_that_is_caught_at_a_stop_counts_in_the_moves_after_it(arm, way):
+    early = ", distance: -5" * (way == "on the path")
+    steps = [
+        "move_joint: {to: {xyz: [420, 200, 220], rpy: [180, 0, 180]}}",
+        "move_line: {to: {xyz: [420, 200, 150]}}",
+        "move_line: {to: {xyz: [420, 200, 230]}}",
+    ]
+    steps.insert(2 if early else 0, f"set_output: {{signal: vacuum, value: on{early}}}")
+    text = "tool: cup\nsteps:\n" + "".join(f"  - {step}\n" for step in steps)
+    with pytest.raises(ProgramError, match="crate would hit wall"):
+        arm.run(job(text + "  - move_line: {to: {xyz: [420, 0, 190]}}"))
+    run = arm.run(job(text), single_step=not early, wait=False)
+    arm.sleep(0.1)
+    arm.run_on()
+    run.wait()
+    assert centre(arm, "crate")[2] == pytest.approx(205, abs=0.3)
+
+
+DOORWAY = """\
+obstacles:
+  gate: {box: [100, 10, 100], xyz: [410, 150, 380], opens: {when: clear, by: [0, 0, -300]}}
+signals:
+  shut: {output: 0}
+  clear: {input: 0, follows: shut, after: 1.5, inverted: true}
+"""
+THROUGH = "move_line: {to: {xyz: [0, 250, 0]}, relative: frame, speed: 80}"
+
+
+def test_a_door_that_is_about_to_shut_or_shuts_in_a_pause_is_in_the_way(tmp_path):
+    with running(tmp_path, DOORWAY) as arm:
+        with pytest.raises(ProgramError, match="would hit gate"):
+            arm.run(job(f"steps: [set_output: {{signal: shut, value: on}}, {THROUGH}]"))
+        run = arm.run(job(f"steps: [{THROUGH}]"), wait=False)
+        arm.sleep(0.2)
+        arm.pause()
+        arm.cell.force("clear", False)
+        held = arm.status.command
+        arm.resume()
+        with pytest.raises(StoppedError, match=r"the cell has changed, and \w+ would hit gate"):
+            run.wait()
+        assert arm.status.command == pytest.approx(held, abs=1e-9)

@@ -290,3 +290,36 @@ def test_a_loop_with_no_end_is_checked_for_a_while_and_runs_until_it_is_stopped(
         arm.stop()
         with pytest.raises(StoppedError):
             run.wait()
+
+
+LAMP = """\
+  - if: {when: button, then: [set_output: {number: 9, value: on}],
+      else: [set_output: {number: 9, value: off}]}
+  - wait: 0.1
+"""
+
+
+def test_a_signal_decides_anew_in_each_cycle(tmp_path):
+    with running(tmp_path, DOORS) as arm:
+        arm.run(job("steps:\n" + LAMP), cycles=0, wait=False)
+        for pressed in (True, False, True, False):
+            arm.cell.force("button", pressed)
+            arm.sleep(0.4)
+            assert arm.status.outputs[9] == pressed
+
+
+def test_a_signal_decides_after_a_pause_and_after_the_way_to_a_first_step(tmp_path):
+    with running(tmp_path, DOORS) as arm:
+        run = arm.run(job("steps:\n  - wait_input: {number: 5}\n" + LAMP), wait=False)
+        arm.pause()
+        arm.inject("input", 5)
+        arm.sleep(0.1)
+        arm.cell.force("button", True)
+        arm.resume()
+        run.wait()
+        assert arm.status.outputs[9]
+        away = "steps:\n  - move_line: {to: {xyz: [0, 50, 0]}, relative: frame}\n"
+        run = arm.run(job(away + LAMP), first_step=2, wait=False)
+        arm.cell.force("button", False)
+        run.wait()
+        assert not arm.status.outputs[9]

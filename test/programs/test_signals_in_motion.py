@@ -148,3 +148,23 @@ def test_a_real_input_is_read_to_the_tick_and_a_miss_fails_the_program(tmp_path)
             StoppedError, match=r"job.yaml:1: .* input 7 did not turn on on the way"
         ):
             arm.run(job(line))
+
+
+def test_the_dsp_switches_a_drawings_output_off_if_the_host_hangs():
+    with Arm.simulated("gluing") as arm:
+        arm.run("gluing", wait=False)
+        until(arm, lambda: any(arm.status.outputs))
+        dsp = dsp_of(arm)
+        arm.inject("stalled_host", duration=5)
+        arm.sleep(0.5)
+        assert dsp.sequencer.fault and not dsp.hardware.tool["outputs"].item()
+
+
+def test_a_pause_does_not_shorten_an_outputs_delay(tmp_path):
+    with running(tmp_path, GLUE) as arm:
+        arm.run(job(BEAD.replace("AT", "time: 0.5")), wait=False)
+        until(arm, lambda: arm.status.activity.step == "4")
+        began = arm.status.time
+        arm.pause()
+        until(arm, lambda: arm.status.outputs[5])
+        assert arm.status.time - began == pytest.approx(0.5, abs=0.011)

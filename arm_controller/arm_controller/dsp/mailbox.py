@@ -10,7 +10,7 @@ from arm_controller.dsp.path import Path
 from arm_controller.dsp.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
 from arm_controller.hardware.interface import Hardware, HardwareError
-from arm_controller.link.codes import Command, Disturbance, Fault, Phase, Result
+from arm_controller.link.codes import Command, Disturbance, Fault, Level, Phase, Result
 from arm_controller.link.layout import REPLY, Records
 from arm_controller.link.ram import DualPortRam, unpack_gains
 from arm_controller.link.ring import WRAP, Ring, words
@@ -182,7 +182,7 @@ class Mailbox:
 
     def _on_switch_on_path(self, command: Any) -> Result:
         switch = PathSwitch(*command[["epoch", "value", "second_value", "index", "count"]].item())
-        sound = math.isfinite(switch.clock + switch.lead) and switch.value in (0, 1)
+        sound = math.isfinite(switch.clock + switch.lead) and switch.level <= max(Level)
         if not sound or switch.line >= DIGITAL_LINES or len(self._outputs.waiting) >= MAX_WAITING:
             return Result.BAD_VALUE
         self._outputs.waiting.append(switch)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from arm_controller.dsp.path import Path
 from arm_controller.hardware.interface import Hardware
+from arm_controller.link.codes import Level
 from arm_controller.link.layout import Records
 from arm_description.model import SETPOINT_PERIOD
 
@@ -17,26 +18,35 @@ class PathSwitch(NamedTuple):
     clock: float
     lead: float
     line: int
-    value: bool
+    level: int  # a `Level`
 
 
 class Outputs:
     def __init__(self, hardware: Hardware, path: Path, sample: Records) -> None:
         self._word, self._path, self._sample = hardware.tool["outputs"], path, sample[0]
-        self._half_tick = hardware.period / 2
+        self._period = hardware.period
         self.waiting: list[PathSwitch] = []
+        self.in_motion = 0  # a bit for each that is on only while the path clock runs
 
-    def set(self, line: int, value: bool) -> None:
-        self._word[0] = self._word.item() & ~(1 << line) | value << line
+    def set(self, line: int, level: int) -> None:
+        bit = 1 << line
+        self._word[0] = self._word.item() & ~bit | bit * (level != Level.OFF)
+        self.in_motion = self.in_motion & ~bit | bit * (level == Level.IN_MOTION)
 
     def watch(self, running: bool) -> None:
-        """Once in each tick while any are `waiting`. A stop forgets them."""
-        now, waiting, self.waiting = self._sample, self.waiting, []
-        epoch, clock, pace = now["epoch"], float(now["clock"]), float(now["rate"]) / SETPOINT_PERIOD
+        """Once in each tick, while any are `waiting` or `in_motion`. A stop forgets them all."""
+        epoch, clock, rate = self._sample[["epoch", "clock", "rate"]].item()
+        waiting, self.waiting = self.waiting, []
         for switch in waiting:
-            if running and switch.epoch == epoch:
-                ahead = clock + (switch.lead + self._half_tick) * pace
-                if ahead >= switch.clock or not self._path.pending:
-                    self.set(switch.line, switch.value)
-                else:
-                    self.waiting.append(switch)
+            if not running or switch.epoch != epoch:
+                continue
+            notice = max(switch.lead, 0.0) + self._period / 2
+            reached = clock + notice * rate / SETPOINT_PERIOD >= switch.clock
+            if (reached and switch.lead > -self._period / 2) or not self._path.pending:
+                self.set(switch.line, switch.level)
+            else:  # a delay runs on through a pause
+                self.waiting.append(switch._replace(lead=switch.lead + self._period * reached))
+        self._word[0] = self._word.item() & ~self.in_motion | self.in_motion * (
+            running and rate > 0
+        )
+        self.in_motion *= running

@@ -62,9 +62,9 @@ class Dsp:
 
         if sequencer.loop_closed:
             self.path.advance(self.mailbox.rate if sequencer.on else 0.0)
-        if self.outputs.waiting:
-            self.outputs.watch(sequencer.on)
         self._supervise(lateness)
+        if self.outputs.waiting or self.outputs.in_motion:
+            self.outputs.watch(sequencer.on)
         sequencer.step()
 
         if sequencer.loop_closed:

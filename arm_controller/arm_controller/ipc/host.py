@@ -33,6 +33,7 @@ from arm_description.cell.reading import revise_cell
 from arm_description.cell.state import CellState
 from arm_kinematics import Box
 from arm_motion import JointJog, Move, Planner, ToolJog
+from arm_motion.cell.pile import load_shapes
 from arm_motion.programs import Program
 
 
@@ -42,6 +43,7 @@ class Host:
     def __init__(self, cell: Cell, runner: Runner, gains: GainsSource, loop: str) -> None:
         model, planner = cell.arm, Planner(cell)
         self.model, self.runner, self.realtime = model, runner, runner.realtime
+        load_shapes(cell)
         self._loop, self._loading_loop = "", False
         self._closed = False
         self._last_run: ProgramRun | None = None
@@ -189,6 +191,7 @@ class Host:
         def prepare() -> Cell:
             cell = revise_cell(self._workcell.cell, text, name)
             planner.in_cell(CellState.at_start(cell))  # so that its meshes are loaded
+            load_shapes(cell)
             return cell
 
         def script() -> Script:
@@ -207,6 +210,7 @@ class Host:
     def set_added(self, bodies: Sequence[Body]) -> Job:
         """Replace what MoveIt's scene has beside the cell's own things."""
         self.planner.collisions.among((), bodies)  # loads their meshes, with no lock held
+        load_shapes(self._workcell.cell, bodies)
         return self._change(lambda: self._workcell.set_added(bodies))
 
     def variables(self) -> dict[str, Variable]:

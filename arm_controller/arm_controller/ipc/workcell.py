@@ -15,7 +15,8 @@ from arm_kinematics import Box
 from arm_motion import Planner
 from arm_motion.cell import CellSimulation
 from arm_motion.cell.simulation import Reading
-from arm_motion.switches import line_of
+
+_MOST_BEHIND = 1.0  # s, so that catching up is never long work
 
 
 class Workcell:
@@ -72,12 +73,11 @@ class Workcell:
         """Put this cell, as its file has it, in the place of the present one."""
         if source := self._executive.source:
             raise RefusedError(f"the arm is busy with a {source}; stop it before changing the cell")
+        if self._held and not self._simulated:
+            raise RefusedError(f"the arm holds {self._held[0].name}; put it down first")
         added = self._simulation.added
         self._simulation = CellSimulation(cell, self._planner.kinematics, self._simulated)
         self._simulation.added, self._watchful = added, True
-
-    def line_of(self, output: str | int) -> int:
-        return line_of(output, "output", self.cell)
 
     def force(self, name: str, value: bool | None) -> None:
         self.cell.signal(name, "input")
@@ -115,7 +115,8 @@ class Workcell:
         card, last = self._card, None
         while True:
             seen = card.sample["outputs"], card.sample["gripper_position"]
-            if self._watchful or seen != last or self._simulation.held != self._held:
+            behind = card.time - self._simulation.now.time > _MOST_BEHIND
+            if self._watchful or behind or seen != last or self._simulation.held != self._held:
                 last, self._watchful = seen, self.now.watchful
                 self._tell_the_hardware()
             yield

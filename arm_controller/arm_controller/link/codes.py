@@ -19,7 +19,15 @@ class Command(IntEnum):
     INJECT = 12  # count: a `Disturbance`; index; value; second_value: seconds
     REFERENCE = 13  # have the drives find their references
     STOP_FINGERS = 14
-    SWITCH_ON_PATH = 15  # epoch; index; count: 0 or 1; value: the clock; second_value: lead in s
+    SWITCH_ON_PATH = 15  # epoch; index; count: a `Level`; value: the clock; second_value: lead in s
+
+
+class Level(IntEnum):
+    """What an output is switched to."""
+
+    OFF = 0
+    ON = 1
+    IN_MOTION = 2  # on, but off in a pause, and for good at any stop or fault
 
 
 class Result(IntEnum):

@@ -17,7 +17,8 @@ class CellState:
     Attributes:
         signals: The value of each, by name.
         forced: The inputs whose values were set by hand.
-        lanes: The stretches of conveyor that moving parts are about to fill.
+        lanes: The stretches of conveyor that moving parts are about to fill, and where doors
+            are about to be.
         moving: The parts that are on their way there.
         added: What is in MoveIt's scene and not in the cell's file.
     """

@@ -44,11 +44,11 @@ class Belt:
         other.riders = list(self.riders)
         return other
 
-    def advance(self, time: float, christen: Callable[[str], str | None]) -> None:
-        """`christen` names a new part of a kind, unless the cell can hold no more."""
+    def advance(self, time: float, new_name: Callable[[str], str | None]) -> None:
+        """`new_name` names a new part of a kind, unless the cell can hold no more."""
         while self._new and (due := self._next_feed()) <= time:
             self._carry(due)
-            if self._next_feed() > due + _ROUNDING or not (name := christen(self._new.part.kind)):
+            if self._next_feed() > due + _ROUNDING or not (name := new_name(self._new.part.kind)):
                 break
             travel = 0.0 if self._timed else self._length
             self.riders.append(

@@ -41,7 +41,7 @@ class Parts:
 
     def advance(self, time: float) -> None:
         for belt in self.belts:
-            belt.advance(time, self._christen)
+            belt.advance(time, self._new_name)
 
     def next_change(self) -> float:
         return min((belt.next_change() for belt in self.belts), default=math.inf)
@@ -90,7 +90,7 @@ class Parts:
     def _board(self, part: Part) -> bool:
         return any(belt.take(part) for belt in self.belts)
 
-    def _christen(self, kind: str) -> str | None:
+    def _new_name(self, kind: str) -> str | None:
         if len(self.lying) + sum(len(belt.riders) for belt in self.belts) >= MAX_PARTS:
             return None
         while True:

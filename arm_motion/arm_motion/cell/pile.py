@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from arm_description.cell.bodies import Body
-from arm_description.cell.contact import bodies_touch, bounds_of
-from arm_description.cell.model import Part
+from arm_description.cell.contact import bodies_touch, bounds_of, geometry_of
+from arm_description.cell.model import Cell, Part
 from arm_description.model import Array
 
 _UP = np.array([0.0, 0.0, 1.0])
@@ -32,6 +32,13 @@ class Pile:
 
     def near(self, point: Array, reach: float) -> list[Body]:
         return self.within(point - reach, point + reach)
+
+
+def load_shapes(cell: Cell, added: Iterable[Body] = ()) -> None:
+    """Do now what a part's first fall would wait for. A large mesh takes seconds."""
+    if cell.parts or cell.conveyors or any(signal.sensor for signal in cell.signals.values()):
+        for body in (*cell.obstacles.values(), *added):
+            geometry_of(body.shape)
 
 
 def dropped(part: Part, piles: Iterable[Pile], floor: bool) -> Part | None:

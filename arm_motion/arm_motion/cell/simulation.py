@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -136,10 +137,18 @@ class CellSimulation:
             self._parts.all(self.tip) if self._parts.held or belts else self._parts.lying,
             self.signals,
             frozenset(self.forced),
-            lanes=tuple(lane for belt in belts for lane in belt.lanes()),
+            lanes=(*(lane for belt in belts for lane in belt.lanes()), *self._doors_to_come()),
             added=self.added,
             moving=frozenset(belt.riders[i].part.name for belt in belts for i in belt.moving()),
         )
+
+    def _doors_to_come(self) -> Iterator[Body]:
+        """Each door that has been told to move, where it will be."""
+        coming = {name for _, name, _ in self._delayed} - self.forced.keys()
+        for name, door in self.cell.doors.items():
+            if door.when in coming and self.simulated:
+                then = {door.when: not self._value(self.cell.signals[door.when])}
+                yield CellState(self.cell, {}, then).obstacles[name]
 
     # Signals
 
@@ -163,6 +172,16 @@ class CellSimulation:
         """Whether an input's value comes from here, and not from the hardware."""
         signal = self._on_line(line)
         return bool(signal and (signal.name in self.forced or (signal.driven and self.simulated)))
+
+    def answers(self, line: int) -> bool:
+        """Whether an output works a cup, a belt or a door."""
+        cell = self.cell
+        doors = [cell.signals[door.when] for door in cell.doors.values()]
+        names = {tool.output for tool in self._cups.values()} | {
+            c.runs for c in cell.conveyors.values()
+        }
+        names |= {each.name if each.direction == "output" else each.follows for each in doors}
+        return any(name and cell.signals[name].line == line for name in names)
 
     def would_read(self, line: int, joints: Array, inputs: int) -> bool:
         """An input, had the arm been at `joints` and the hardware had these `inputs`."""

@@ -15,8 +15,8 @@ from arm_motion.programs.items import (
     Wait,
     WaitInput,
 )
+from arm_motion.programs.planning.dry_run import Playback, plan_program
 from arm_motion.programs.planning.motions import StepNote
-from arm_motion.programs.playback import Playback, plan_program
 from arm_motion.programs.program import (
     Program,
     cell_programs,

@@ -8,7 +8,7 @@ import numpy as np
 from arm_description.dynamics import Dynamics
 from arm_description.model import ArmModel
 from arm_description.tree import axes_between
-from arm_motion.programs.items import Item, Motion, SetPayload
+from arm_motion.programs.items import Motion
 from arm_motion.programs.program import Program
 from arm_motion.programs.step import Step
 
@@ -36,24 +36,21 @@ class Overload:
         )
 
 
-def find_overloads(
-    model: ArmModel, items: Sequence[Item], loads: Mapping[Motion, float]
-) -> list[Overload]:
-    """The worst of each joint. Only a motor that an arm file states can have one."""
+def find_overloads(model: ArmModel, loads: Mapping[Motion, float]) -> list[Overload]:
+    """The worst of each joint, given the kilograms that each motion carries.
+
+    Only a motor that an arm file states can have one.
+    """
     if not model.weak_joints:
         return []
     dynamics, worst = Dynamics(model), dict[int, tuple[float, Step]]()
-    payload = 0.0
-    for item in items:
-        if isinstance(item, SetPayload):
-            payload = item.mass
-        elif isinstance(item, Motion):
-            dynamics.set_payload(loads.get(item, payload))
-            times = np.linspace(0.0, item.duration, min(2 + int(20 * item.duration), _LOOKS))
-            needs = np.abs([dynamics.gravity(q) for q in item.trajectory.sample(times)[0]])
-            for j, row in enumerate(needs.argmax(axis=0)):
-                if needs[row, j] > (worst[j][0] if j in worst else model.rated_torque[j]):
-                    worst[j] = needs[row, j], item.step_at(times[row])
+    for motion, mass in loads.items():
+        dynamics.set_payload(mass)
+        times = np.linspace(0.0, motion.duration, min(2 + int(20 * motion.duration), _LOOKS))
+        needs = np.abs([dynamics.gravity(q) for q in motion.trajectory.sample(times)[0]])
+        for j, row in enumerate(needs.argmax(axis=0)):
+            if needs[row, j] > (worst[j][0] if j in worst else model.rated_torque[j]):
+                worst[j] = needs[row, j], motion.step_at(times[row])
     units = np.where(model.prismatic, "N", "N m")
     return [
         Overload(

@@ -6,12 +6,15 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
+from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Waiting
 from arm_controller.ipc.scripts.playback import elapsed, follow
 from arm_controller.ipc.scripts.tool import Tool
 from arm_controller.ipc.workcell import Workcell
-from arm_controller.link.codes import Command
-from arm_description.model import Array
+from arm_description.cell.state import CellState
+from arm_description.model import SETPOINT_PERIOD, Array
 from arm_motion.plan import Trajectory
 from arm_motion.programs import (
     Grip,
@@ -47,7 +50,8 @@ class Performer:
         self._now: Callable[[], float] | None = None  # the time in a motion of several steps
         self._cut: float | None = None  # the time at which `step` ended that motion
         self._told = 0  # how many moves of the motion have given their messages
-        self._paused_outputs: set[int] = set()
+        self._checked: CellState | None = None  # that in which the motion was last checked
+        self._halted = False  # in this motion, since it was
 
     # Orders, for a run that is paused
 
@@ -101,38 +105,27 @@ class Performer:
         return None
 
     def _move(self, motion: Motion, unblended: bool) -> Waiting[None]:
-        """A drawing's output is on only while it draws, so it goes off whatever ends the motion."""
-        entries = motion.request.entries if motion.request else ()
-        signals = {s.signal for e in entries if e.step.kind == "follow" for s in e.move.switches}
-        pens = {self._workcell.line_of(signal) for signal in signals}
-        self._told = 0
-        try:
-            yield from self._move_by_steps(motion, unblended, pens)
-        except BaseException:
-            for line in pens:
-                self._executive.card.send(Command.SET_OUTPUT, index=line, value=False)
-            raise
-
-    def _move_by_steps(self, motion: Motion, unblended: bool, pens: set[int]) -> Waiting[None]:
         """A step ends on the path that was checked, so a blended one half-way round its corner."""
+        self._told, self._halted = 0, False
+        self._checked = motion.request.cell if motion.request else None
         first, at, count = 0, 0.0, len(motion.steps)
         while True:
             last = (
                 _last_move_of_step(motion, first) if self.stepping and not unblended else count - 1
             )
             end = float(motion.starts[last + 1]) if last + 1 < count else motion.duration
-            yield from self._follow(motion, range(first, last + 1), at, end, pens, unblended)
+            yield from self._follow(motion, range(first, last + 1), at, end, unblended)
             if self._cut is not None:
                 at, self._cut = self._cut, None
                 first = _move_at(motion, at, range(first, last + 1))
             elif last + 1 < count:
-                first, at = last + 1, end
+                first, at, self._halted = last + 1, end, True
                 yield from self.await_turn(motion.steps[first], time=at)
             else:
                 return
 
     def _follow(
-        self, motion: Motion, moves: range, begin: float, end: float, pens: set[int], whole: bool
+        self, motion: Motion, moves: range, begin: float, end: float, whole: bool
     ) -> Waiting[None]:
         executive, triggers = self._executive, motion.triggers
         part: Trajectory = motion.trajectory
@@ -143,14 +136,19 @@ class Performer:
             due = (
                 each for each in triggers if (begin < each.time or not begin) and each.time <= end
             )
-            triggers = tuple(each._replace(time=excerpt.time_at(each.time)) for each in due)
+            pens = {each.line: each for each in triggers if each.in_motion and each.time <= begin}
+            again = (each for each in pens.values() if each.value)  # as the stop has lifted them
+            triggers = tuple(
+                each._replace(time=excerpt.time_at(each.time)) for each in (*again, *due)
+            )
 
         def tell(time: float) -> None:
             if self._cut is None:
                 time = in_motion(time)
                 self._tell(motion, _move_at(motion, time, moves), time)
-            if pens:
-                self._lift_while_paused(pens)
+                if self._halted and executive.running:
+                    self._look_again(motion, time)
+                self._halted = not executive.running
 
         self._now = (
             (lambda: in_motion(elapsed(executive, part))) if len(moves) > 1 and not whole else None
@@ -166,17 +164,16 @@ class Performer:
         self._told = max(self._told, index + 1)
         self._report(motion.steps[index], time, entries[index].variables if entries else None)
 
-    def _lift_while_paused(self, pens: set[int]) -> None:
-        executive, outputs = self._executive, self._tool.outputs
-        if executive.running:
-            changed, self._paused_outputs = self._paused_outputs, set()
-        else:
-            changed = {
-                line for line in pens if outputs[line] and executive.held
-            } - self._paused_outputs
-            self._paused_outputs |= changed
-        for line in changed:
-            executive.card.send(Command.SET_OUTPUT, index=line, value=executive.running)
+    def _look_again(self, motion: Motion, time: float) -> None:
+        """As the arm goes on from a pause, in which a door may have shut or something been added."""
+        then, now = self._checked, self._workcell.now.state()
+        if then and not _fixtures(then).is_like(_fixtures(now)):
+            self._checked, step = now, motion.step_at(time)
+            rest = motion.trajectory.sample(np.arange(time, motion.duration, SETPOINT_PERIOD))[0]
+            if len(rest) and (hit := self._workcell.planner.collisions.first_contact(rest)):
+                raise StoppedError(
+                    f"{step}: the cell has changed, and {hit[1].first} would hit {hit[1].second}"
+                )
 
     def _search(self, motion: Motion, line: int, value: bool) -> Waiting[Array | None]:
         """A guarded move. It returns the joints at which its input came."""
@@ -211,6 +208,10 @@ class Performer:
             before, running = executive.card.time, executive.running
             yield
             waited += (executive.card.time - before) * running
+
+
+def _fixtures(state: CellState) -> CellState:
+    return CellState(state.cell, {}, state.signals, added=state.added)
 
 
 def _move_at(motion: Motion, time: float, among: range) -> int:

@@ -13,7 +13,7 @@ from arm_controller.ipc.executive import Executive, Script, Waiting
 from arm_controller.ipc.faults import shown
 from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
-from arm_controller.link.codes import Command
+from arm_controller.link.codes import Command, Level
 from arm_description.model import Array
 from arm_motion import Move, Plan
 from arm_motion.plan import Trajectory
@@ -122,8 +122,9 @@ def follow(
         horizon = math.inf if feeder.finished else time + _SWITCH_NOTICE
         while accepted and unsent and unsent[0].time - max(unsent[0].lead, 0.0) <= horizon:
             due = unsent.popleft()
+            level = Level.IN_MOTION if due.value and due.in_motion else Level(due.value)
             place = {"epoch": executive.card.epoch, "value": feeder.clock_at(due.time)}
-            what = {"second_value": due.lead, "index": due.line, "count": due.value}
+            what = {"second_value": due.lead, "index": due.line, "count": level}
             ticket = executive.card.send(Command.SWITCH_ON_PATH, **place, **what)
         if feeder.finished:
             break

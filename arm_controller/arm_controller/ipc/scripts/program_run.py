@@ -3,7 +3,6 @@
 import itertools
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,12 +18,13 @@ from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
 from arm_description.model import ArmModel, Array
 from arm_motion import Planner
-from arm_motion.programs import Logic, Motion, Program, Step
+from arm_motion.programs import Motion, Program, Step
 from arm_motion.programs.logic.values import Variables
-from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch, failure
+from arm_motion.programs.planning.dry_run import lead_in
+from arm_motion.programs.planning.failure import failure
+from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch
 from arm_motion.programs.planning.motions import still_holds
 from arm_motion.programs.planning.rehearsal import Rehearsal
-from arm_motion.programs.playback import lead_in
 from arm_motion.programs.schema import Point
 from arm_motion.programs.verdict import find_overloads
 from arm_motion.programs.wording import title_of
@@ -81,7 +81,7 @@ class ProgramRun:
             if not (again and self._starts_here(again)):
                 self._lookahead.rewind()
                 again = yield from self._plan()
-            this, again = again, again if again.last else None
+            this, again = again, again if _can_recur(again) else None
             yield
             if 0 < self.cycles <= cycle:  # since the next was planned
                 break
@@ -96,30 +96,29 @@ class ProgramRun:
         self._lookahead = lookahead = Lookahead(program, planner)
         slow = options.approach and needs_approach(planner.model, rehearsal.joints)
         cues = lead_in(program, lookahead, rehearsal, options.first_step, slow)
-        first = self._stretch(rehearsal, unblended)
-        first = first._replace(cues=(*cues, *first.cues))
-        if self.cycles == 1 or not first.last:
+        first = self._stretch(rehearsal, unblended, cues)
+        if self.cycles == 1 or not _can_recur(first):
             return first, None
         lookahead.rewind()
         second = self._stretch(rehearsal, unblended)
-        return first, second if second.last else None
+        return first, second if _can_recur(second) else None
 
-    def _stretch(self, rehearsal: Rehearsal, unblended: bool) -> Stretch:
+    def _stretch(self, rehearsal: Rehearsal, unblended: bool, first: Sequence[Cue] = ()) -> Stretch:
         lookahead, self._unblended = self._lookahead, unblended
-        stretch = lookahead.plan(rehearsal, unblended)
-        items = [cue.item for cue in stretch.cues]
-        for each in find_overloads(self._executive.model, items, rehearsal.loads):
+        stretch = lookahead.plan(rehearsal, unblended, first=first)
+        for each in find_overloads(self._executive.model, rehearsal.loads):
             lookahead.motions.note(each.step, "overload", str(each))
         return stretch
 
     def _plan(self) -> Waiting[Stretch]:
+        yield from self._executive.until(lambda: self._executive.running)  # to read signals then
         work = partial(self._stretch, self._rehearsal(), self.performer.each_step)
         stretch = yield from self._executive.compute(work)
         self._announce()
         return stretch
 
     def _rehearsal(self) -> Rehearsal:
-        return Rehearsal(self._workcell.now.copy(), self._command)
+        return Rehearsal(self._workcell.now.copy(), self._command, self._executive.monitor.payload)
 
     @property
     def _command(self) -> Array:
@@ -130,7 +129,7 @@ class ProgramRun:
         first = next(
             (cue.item.request for cue in stretch.cues if isinstance(cue.item, Motion)), None
         )
-        here = first is None or np.abs(first.start - self._command).max() <= 1e-12
+        here = first is None or still_holds(first, self._command, first.cell)
         return here and self._unblended == self.performer.each_step
 
     def _announce(self) -> None:
@@ -166,7 +165,8 @@ class ProgramRun:
             item, self._variables = cues[0]
             yield from performer.await_turn(item.step, first=not self._named)
             if unblended and not performer.stepping:
-                cues, unblended = deque(_blended(cues)), False
+                joining = partial(self._lookahead.blended, tuple(cues))
+                cues, unblended = deque((yield from self._executive.compute(joining))), False
                 continue
             cues.popleft()
             if isinstance(item, Motion):
@@ -181,7 +181,7 @@ class ProgramRun:
         """No move starts unchecked: if the cell is not as foreseen, it is planned anew."""
         request, state = motion.request, self._workcell.now.state()
         assert request
-        if len(request.entries) == len(motion.steps) and still_holds(request, self._command, state):
+        if still_holds(request, self._command, state):
             return motion
         anew = request._replace(start=self._command, cell=state)
         motion = yield from self._executive.compute(partial(self._lookahead.motions.make, anew))
@@ -197,18 +197,6 @@ class ProgramRun:
         self._executive.report(step=step.number, progress=progress)
 
 
-def _blended(cues: Sequence[Cue]) -> list[Cue]:
-    """Cues that were planned for stepping, with the moves that follow each other joined.
-
-    A joined motion has more entries than steps, and so is planned anew in its turn.
-    """
-    joined: list[Cue] = []
-    for cue in (cue for cue in cues if not isinstance(cue.item, Logic)):
-        last = joined[-1].item if joined else None
-        first, second = (getattr(each, "request", None) for each in (last, cue.item))
-        if isinstance(last, Motion) and first and second and not (first.until or second.until):
-            both = first._replace(entries=first.entries + second.entries)
-            joined[-1] = joined[-1]._replace(item=replace(last, request=both))
-        else:
-            joined.append(cue)
-    return joined
+def _can_recur(stretch: Stretch) -> bool:
+    """Whether it is a whole cycle, which no signal has decided."""
+    return stretch.last and not stretch.asked

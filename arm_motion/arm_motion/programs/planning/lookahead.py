@@ -1,16 +1,18 @@
 """Runs the interpreter ahead of the arm, for as far as no signal decides what comes next."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from arm_description.model import Array
+from arm_motion.cancellation import checkpoint
 from arm_motion.moves import JointMove, Move
 from arm_motion.planner import Planner
 from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import (
     Entry,
-    Fail,
     Grip,
     Item,
     Logic,
@@ -49,12 +51,14 @@ class Stretch(NamedTuple):
     Attributes:
         outcome: Of the last item in the rehearsal. `Lookahead.tell` takes the real one.
         variables: As they are after it.
+        asked: Whether a signal decided any of it, so that it holds only for now.
     """
 
     cues: tuple[Cue, ...]
     outcome: Any
     variables: Variables
     last: bool
+    asked: bool
 
     @property
     def duration(self) -> float:
@@ -113,21 +117,31 @@ class Lookahead:
         return self._next.step if self._next else None
 
     def plan(
-        self, rehearsal: Rehearsal, single_step: bool = False, until: Step | None = None
+        self,
+        rehearsal: Rehearsal,
+        single_step: bool = False,
+        until: Step | None = None,
+        first: Sequence[Cue] = (),
     ) -> Stretch:
-        """The next stretch, which is played on `rehearsal`. It ends before `until` or its body."""
+        """The next stretch, which is played on `rehearsal`. It ends before `until` or its body.
+
+        It begins with the cues `first`, which have been rehearsed.
+        """
         self.motions.age()
         self._rehearsal, self._single_step = rehearsal, single_step
-        self._cues: list[Cue] = []
+        self._cues = list(first)
         self._entries: list[Entry] = []
         self._messages: list[Cue] = []
-        self._outcome, self._busy, self._taken = None, False, 0
+        self._stirred = False  # the entries switch a cup, a door or a belt
+        self._outcome, self._busy, self._taken, asked = None, False, 0, False
         while not self._decisive and (event := self._peek()):
+            checkpoint()
             if isinstance(event, Question):
                 if self._entries or any(not isinstance(c.item, Message) for c in self._cues):
                     self._flush("a signal decides what follows")
                     break
                 self._answer = {HOLDING: bool(rehearsal.cell.held)} | rehearsal.cell.signals
+                asked = True
             elif (until and is_within(event.step, until)) or self._is_far_enough(event.step):
                 break
             else:
@@ -135,7 +149,23 @@ class Lookahead:
             self._next = None
         self._flush()
         last = not (self._decisive or self._next)
-        return Stretch(tuple(self._cues), self._outcome, self._interpreter.variables, last)
+        return Stretch(tuple(self._cues), self._outcome, self._interpreter.variables, last, asked)
+
+    def blended(self, cues: Sequence[Cue]) -> list[Cue]:
+        """Cues that were planned for stepping, with the moves that follow each other joined."""
+        joined: list[Cue] = []
+        for load, group in groupby((c for c in cues if not isinstance(c.item, Logic)), _load_of):
+            run = list(group)
+            requests = [
+                cue.item.request for cue in run if isinstance(cue.item, Motion) and cue.item.request
+            ]
+            if load is not None and len(run) > 1:
+                entries = tuple(entry for each in requests for entry in each.entries)
+                run = [
+                    run[0]._replace(item=self.motions.make(requests[0]._replace(entries=entries)))
+                ]
+            joined += run
+        return joined
 
     def _peek(self) -> Turn | Question | None:
         if self._next is None:
@@ -188,16 +218,21 @@ class Lookahead:
                 (self.translator.line(step, guard.line, "input"), guard.value),
             )
         else:
-            # An empty cup takes what it touches at any stop.
-            seeks = (
-                self._rehearsal.cell.seeking and self._entries and not self._entries[-1].move.blend
-            )
-            if self._single_step or seeks:
+            if self._single_step or self._stop_matters():
                 self._flush()
             self._add(step, done)
+        if step.kind == "set_output" and self._entries:
+            line = self.translator.line(step, value.line, "output")
+            self._stirred |= self._rehearsal.cell.answers(line)
         waited = step.kind == "wait_input" and (value.on_timeout is not None or not self._outcome)
         if waited or getattr(value, "until", None):
             self._decisive = turn
+
+    def _stop_matters(self) -> bool:
+        """Whether the arm stops here in a cell that may have changed since it last did."""
+        if not self._entries or self._entries[-1].move.blend:
+            return False
+        return self._stirred or self._rehearsal.cell.seeking  # an empty cup takes what it touches
 
     def _follow(self, step: Step, value: Any) -> None:
         planner, start = self.motions.planner(self._rehearsal.cell.state()), self._rehearsal.joints
@@ -228,6 +263,7 @@ class Lookahead:
     def _flush(self, why: str = "no move follows", until: tuple[int, bool] | None = None) -> None:
         """The arm comes to rest."""
         entries, self._entries, rehearsal = tuple(self._entries), [], self._rehearsal
+        self._stirred = False
         if entries:
             if entries[-1].move.blend and not self._single_step:
                 text = f"{why}, so the arm stops here and the blend is not used"
@@ -278,26 +314,13 @@ class Lookahead:
         return self.translator.action(step, value)
 
 
+def _load_of(cue: Cue) -> list[str] | None:
+    """The parts that a plain motion carries. None for any other item."""
+    request = cue.item.request if isinstance(cue.item, Motion) else None
+    if request is None or request.until:
+        return None
+    return [name for name, part in request.cell.parts.items() if part.held_by]
+
+
 def is_within(step: Step, other: Step) -> bool:
     return f"{step.number}.".startswith(f"{other.number}.")
-
-
-def failure(item: Item, outcome: Any) -> str | None:
-    """Why a program ends with this item, given how that went."""
-    if isinstance(item, Fail):
-        return item.text
-    step = item.step
-    named = getattr(step.value, "until", step.value)
-    signal = getattr(named, "line", named)
-    signal = f"input {signal}" if isinstance(signal, int) else signal
-    if isinstance(item, WaitInput) and not outcome and step.value.on_timeout is None:
-        within = f"did not turn {_level(item.value)} within {item.timeout or 0:g} s"
-        return f"{signal} {within if item.timeout else f'would never turn {_level(item.value)}'}"
-    until = isinstance(item, Motion) and item.request and item.request.until
-    if until and outcome is None and step.value.on_miss is None:
-        return f"{signal} did not turn {_level(until[1])} on the way"
-    return None
-
-
-def _level(value: bool) -> str:
-    return "on" if value else "off"

@@ -15,7 +15,7 @@ from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import Entry, Motion, Request, Succession
 from arm_motion.programs.step import Step
 from arm_motion.programs.translation import APPROACH_SHARE
-from arm_motion.switches import place_switches
+from arm_motion.switches import line_of, place_switches
 
 APPROACH_SPEED = 0.1  # m/s of the tool
 APPROACH_TURNING = 0.5  # rad/s of the tool
@@ -53,8 +53,9 @@ class Motions:
     def note(self, step: Step, kind: str, text: str) -> None:
         """A drawing may be slowed at each of its corners, and says so once."""
         key = step, kind, "" if step.kind == "follow" and kind == "slowed" else text
-        if len(self.notes) < _MOST_NOTES:
-            self.notes.setdefault(key, StepNote(step, kind, text))
+        self.notes.setdefault(
+            key if len(self.notes) < _MOST_NOTES else kind, StepNote(step, kind, text)
+        )
 
     def age(self) -> None:
         """Forget the plans that have not been used since the last call."""
@@ -79,6 +80,9 @@ class Motions:
             triggers = place_switches(whole, starts, moves, self._planner, more)
         except MoveError as error:
             raise self._refusal(entries[error.index].step, error) from None
+        drawn = (s for entry in entries if entry.step.kind == "follow" for s in entry.move.switches)
+        pens = {line_of(switch.signal, "output", request.cell.cell) for switch in drawn}
+        triggers = tuple(each._replace(in_motion=each.line in pens) for each in triggers)
         return Motion(whole, tuple(entry.step for entry in entries), starts, triggers, request)
 
     def slowed(self, entry: Entry, start: Array, cell: CellState) -> Entry:

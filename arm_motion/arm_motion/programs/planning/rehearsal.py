@@ -8,6 +8,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_description.periods import HOST_CYCLE, STALL_TIME
+from arm_motion.cancellation import checkpoint
 from arm_motion.cell import CellSimulation
 from arm_motion.programs.items import Grip, Item, Motion, SetOutput, SetPayload, Wait, WaitInput
 from arm_motion.programs.step import Step
@@ -20,9 +21,10 @@ _BRAKING = 0.1  # s that a slow move takes to stop on its path
 class Rehearsal:
     """`shares` has the seconds of each step, and `assumed` the inputs that nothing drives."""
 
-    def __init__(self, cell: CellSimulation, joints: Array) -> None:
+    def __init__(self, cell: CellSimulation, joints: Array, payload: float = 0.0) -> None:
+        self.payload = payload
         self.cell, self.shares, self.assumed = cell, defaultdict[Step, float](float), set[int]()
-        self.loads: dict[Motion, float] = {}  # the kilograms of parts that each one carries
+        self.loads: dict[Motion, float] = {}  # the kilograms that each one carries
         self._show(joints=joints, at_rest=True)
 
     @property
@@ -58,14 +60,14 @@ class Rehearsal:
                     HOST_CYCLE, outputs=_with(self.cell.now.outputs, item.number, item.value)
                 )
             case SetPayload():
+                self.payload = item.mass
                 self._pass(HOST_CYCLE)
         self.shares[item.step] += self.time - began
         return outcome
 
     def _move(self, motion: Motion, end: float) -> None:
         began, time, cell = self.time, 0.0, self.cell
-        if cell.held:
-            self.loads[motion] = sum(part.mass for part in cell.held)
+        self.loads[motion] = sum(part.mass for part in cell.held) if cell.held else self.payload
         due = [(min(max(each.time - each.lead, 0.0), end), each) for each in motion.triggers]
         due = sorted((each for each in due if each[1].time <= end), key=lambda each: each[0])
         for when, trigger in (*due, (end, None)):
@@ -121,6 +123,7 @@ class Rehearsal:
         if not cell.drives(wait.number):
             self._assume(wait.number, wait.value)
         while cell.input(wait.number) != wait.value:
+            checkpoint()
             if self.time >= deadline - 1e-9:
                 return False
             self._pass(max(min(cell.next_change(), deadline) - self.time, HOST_CYCLE))

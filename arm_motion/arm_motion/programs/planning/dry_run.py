@@ -13,7 +13,8 @@ from arm_motion.cell import CellSimulation
 from arm_motion.planner import Planner
 from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import Item, Motion, SetPayload
-from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch, failure, is_within
+from arm_motion.programs.planning.failure import failure
+from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch, is_within
 from arm_motion.programs.planning.motions import StepNote
 from arm_motion.programs.planning.rehearsal import Rehearsal
 from arm_motion.programs.program import MAX_STEPS, Program
@@ -102,7 +103,7 @@ def plan_program(
     cues = lead_in(program, lookahead, rehearsal, first_step, approach)
     stretches = list(_dry_run(program, lookahead, rehearsal, longest, single_step))
     items = tuple(cue.item for cue in chain(cues, *(each.cues for each in stretches)))
-    overloads = tuple(find_overloads(model, items, rehearsal.loads))
+    overloads = tuple(find_overloads(model, rehearsal.loads))
     notes = [
         *lookahead.motions.notes.values(),
         *(StepNote(o.step, "overload", str(o)) for o in overloads),
@@ -151,6 +152,8 @@ def lead_in(
         raise ProgramError(program.name, wanted.line, why, wanted)
     lookahead.motions.notes.clear()
     cues = [cue for cue in skipped if isinstance(cue.item, SetPayload)][-1:]
+    for cue in cues:
+        rehearsal.play(cue.item)
     if any(isinstance(cue.item, Motion) for cue in skipped):
         return [*cues, lookahead.approach(step, apart.joints, rehearsal)]
     lookahead.slow = True
@@ -176,7 +179,7 @@ def _dry_run(
         yield stretch
         lookahead.tell(stretch.outcome)
         step, count = lookahead.upcoming, count + len(stretch.cues)
-        enough = program.may_not_end and (rehearsal.time >= longest or count > MAX_STEPS)
+        enough = count > MAX_STEPS or (program.may_not_end and rehearsal.time >= longest)
         if stretch.last or enough or (until and step and is_within(step, until)):
             return
 
