@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Backend, RunOptions, Variable
-from arm_controller.checks import digital_line, require_between
+from arm_controller.checks import digital_line, level, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.job import Job
 from arm_controller.live_cell import LiveCell
@@ -357,7 +357,7 @@ class Arm:
         if isinstance(line, str) and self.cell.signals:
             self.cell.set(line, value)
         else:
-            self._backend.set_output(digital_line(line), value).wait()
+            self._backend.set_output(digital_line(line), level(value)).wait()
 
     def set_payload(self, mass: float) -> None:
         """Say that the tool now carries `mass` kg."""

@@ -23,6 +23,13 @@ def digital_line(line: object) -> int:
     return int(line)
 
 
+def level(value: object) -> bool:
+    """Any text is true to Python, "off" included."""
+    if isinstance(value, str):
+        raise RefusedError(f"a signal is True or False, not the text {value!r:.40}")
+    return bool(value)
+
+
 def require_timeout(timeout: float | None) -> None:
     if timeout is not None:
         require_between("the timeout in seconds", timeout, 0.01, _LONGEST_LEASE)

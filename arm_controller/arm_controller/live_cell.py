@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arm_controller.backend import Backend
+from arm_controller.checks import level
 from arm_controller.errors import RefusedError
 from arm_description.model import Array
 
@@ -49,11 +50,11 @@ class LiveCell:
 
     def set(self, output: str, value: bool) -> None:
         """Switch an output, by its name."""
-        self._backend.set_output(self.state.cell.signal(output, "output").line, value).wait()
+        self._backend.set_output(self.state.cell.signal(output, "output").line, level(value)).wait()
 
     def force(self, name: str, value: bool | None) -> None:
         """Hold an input on or off, whatever drives it. None lets it go."""
-        self._backend.force_input(name, value).wait()
+        self._backend.force_input(name, None if value is None else level(value)).wait()
 
     def reset(self) -> None:
         """Put the parts back as the file has them, and let forced inputs go. Outputs stay."""

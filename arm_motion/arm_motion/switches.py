@@ -44,9 +44,10 @@ def place_switches(
 ) -> tuple[Trigger, ...]:
     """In their order. `moves[i]` begins at `starts[i]`, and has `more[i]` beside its own switches.
 
-    One that would lie beyond either end of the trajectory is at that end.
+    One that would lie beyond either end of the trajectory is at that end. One that a later switch
+    of its output would overtake is left out, so that the last word holds.
     """
-    ends, triggers = np.append(starts[1:], trajectory.duration), []
+    ends, by_line = np.append(starts[1:], trajectory.duration), dict[int, list[Trigger]]()
     odometers: dict[bytes, tuple[Array, Array]] = {}
     for index, move in enumerate(moves):
         for switch in (*move.switches, *(more[index] if more else ())):
@@ -58,7 +59,14 @@ def place_switches(
                     odometers[tool.tobytes()] = _odometer(trajectory, planner, tool)
                 times, travel = odometers[tool.tobytes()]
                 time = np.interp(np.interp(time, times, travel) + switch.distance, travel, times)
-            triggers.append(Trigger(float(time), -switch.time, line, bool(switch.value)))
+            new, older = (
+                Trigger(float(time), -switch.time, line, bool(switch.value)),
+                by_line.setdefault(line, []),
+            )
+            while older and older[-1].time - older[-1].lead > new.time - new.lead:
+                older.pop()
+            older.append(new)
+    triggers = (each for older in by_line.values() for each in older)
     return tuple(sorted(triggers, key=lambda each: each.time - max(each.lead, 0.0)))
 
 

@@ -8,6 +8,7 @@ from arm_description import ArmError
 from arm_description.poses import pose_from_rpy
 from arm_motion import MoveError, Planner, ToolJog
 from arm_motion.programs import Draft, ProgramError, plan_program
+from support.arms import real_path
 from support.cells import CUP, HEAD, cell_of, centre, down, job, running
 from support.controller import Tape
 
@@ -288,3 +289,21 @@ def test_a_door_that_is_about_to_shut_or_shuts_in_a_pause_is_in_the_way(tmp_path
         with pytest.raises(StoppedError, match=r"the cell has changed, and \w+ would hit gate"):
             run.wait()
         assert arm.status.command == pytest.approx(held, abs=1e-9)
+
+
+def test_fingers_with_no_real_shapes_hold_what_is_at_the_tip(tmp_path):
+    cube = "parts: {cube: {box: [25, 25, 25], mass: 0.02, xyz: [200, 0, 12.5]}}"
+    (tmp_path / "desk.yaml").write_text(f"arm: {real_path('so101')}\n{cube}")
+    steps = """\
+points:
+  cube: {xyz: [200, 0, 15], direction: [0, 0, -1]}
+steps:
+  - gripper: open
+  - move_joint: {to: cube, offset: [0, 0, 40]}
+  - move_line: {to: cube}
+  - gripper: close
+  - move_line: {to: cube, offset: [0, 0, 40]}
+"""
+    with Arm.simulated(tmp_path / "desk.yaml") as arm:
+        arm.run(job(steps))
+        assert centre(arm, "cube")[2] == pytest.approx(52.5, abs=1)

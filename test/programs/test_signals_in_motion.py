@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from arm_controller import Arm, StoppedError
+from arm_controller import Arm, RefusedError, StoppedError
 from arm_motion import Planner, Switch
 from arm_motion.programs import plan_program
 from support.cells import down, job, running
@@ -168,3 +168,16 @@ def test_a_pause_does_not_shorten_an_outputs_delay(tmp_path):
         arm.pause()
         until(arm, lambda: arm.status.outputs[5])
         assert arm.status.time - began == pytest.approx(0.5, abs=0.011)
+
+
+def test_the_last_word_holds_for_an_output(tmp_path):
+    crossing = BEAD.replace(
+        "AT}", "distance: 15}\n  - set_output: {signal: glue, value: off, distance: -15}"
+    )
+    with running(tmp_path, GLUE) as arm:
+        rows = watch_ticks(arm, 5)
+        assert "only the later is made" in arm.run(job(crossing)).wait().notes[-1]
+        for act in (arm.set_output, arm.cell.set):
+            with pytest.raises(RefusedError, match="not the text 'off'"):
+                act("glue", "off")
+    assert not np.array(rows)[:, 0].any()

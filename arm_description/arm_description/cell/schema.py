@@ -139,6 +139,12 @@ class Conveyor(Section):
     removes: bool = Field(False, description="Parts leave the cell at its end.")
     runs: Name | None = Field(None, description="The output that it needs.")
 
+    @model_validator(mode="after")
+    def _knows_what_it_feeds(self) -> "Conveyor":
+        if self.feeds is None and (pace := {"every", "count"} & self.model_fields_set):
+            raise ValueError(f"`{min(pace)}` goes with `feeds`")
+        return self
+
 
 class Sensor(Section):
     """A ball that notices parts. One on a tool notices obstacles too."""

@@ -8,8 +8,6 @@ takes shorter steps. The distance falls with the square of the step, so sliding 
 import math
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
 from arm_description.model import Array
 from arm_kinematics.compiled import Record, Records, formula, on_stack
 from arm_kinematics.proximity.convex import HALF_SPACE, HULL

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arm_description.cell.bodies import Shape
 from arm_description.cell.contact import geometry_of, touch
 from arm_description.cell.model import Part
 from arm_description.model import ArmModel, Array
@@ -14,6 +15,7 @@ from arm_description.urdf.geometry import Geometry, geometries
 
 _STRIDES = 16  # in the stroke
 _EXACT = 1e-4  # of the stroke
+_NEAR, _USUAL_CLOSURE = Shape("sphere", (0.02, 0.02, 0.02)), 0.7
 
 
 class Pinch(NamedTuple):
@@ -25,9 +27,12 @@ class Pinch(NamedTuple):
 
 
 class Fingers:
-    """They close from two sides, or with one jaw against the hand. Shapes may be estimates."""
+    """They close from two sides, or with one jaw against the hand.
 
-    def __init__(self, model: ArmModel) -> None:
+    Where their shapes are only estimates, they also hold a part that is at the `point` in the tip.
+    """
+
+    def __init__(self, model: ArmModel, point: Array) -> None:
         assert model.gripper
         self._model, self._gripper = model, model.gripper
         self._tree = Tree(model.root, model.joints)
@@ -39,6 +44,10 @@ class Fingers:
             if (j.mimic.leader if j.mimic else j.name) == model.gripper.joint
         }
         self._shapes = [s for s in shapes if moved & {j.child for j in model.chain(s[0])}]
+        self._point, self._guessed = (
+            point,
+            all(s[0] in model.estimated_shapes for s in self._shapes),
+        )
         self._poses = lru_cache(4 * _STRIDES)(self._poses_at)
         for _, geometry, _ in self._shapes:
             geometry.computeLocalAABB()
@@ -49,6 +58,7 @@ class Fingers:
         radii = np.array([geometry.aabb_radius for _, geometry, _ in self._shapes])
         #: From the tip, as far as any finger goes.
         self.reach = float((np.linalg.norm(self._centres(0.0), axis=1) + radii).max(initial=0.0))
+        self.reach = max(self.reach, float(np.linalg.norm(point[:3, 3])) + _NEAR.radius)
 
     def closure(self, position: float) -> float:
         return (position - self._gripper.open) / (self._gripper.closed - self._gripper.open)
@@ -58,7 +68,12 @@ class Fingers:
 
     def pinch(self, parts: Iterable[Part], tip: Array, start: float, end: float) -> Pinch | None:
         """The first part that they stop on, between two closures."""
-        found = (self._pinch(part, np.linalg.inv(tip) @ part.pose, start) for part in parts)
+        to_tip = np.linalg.inv(tip)
+        found = (
+            self._pinch(part, to_tip @ part.pose, start)
+            or self._guess(part, to_tip @ part.pose, start)
+            for part in parts
+        )
         held = (each for each in found if each and each.closure < end)
         return min(held, key=lambda each: each.closure, default=None)
 
@@ -76,6 +91,12 @@ class Fingers:
         push = (self._centres(closure) - self._centres(meetings[0]))[self._sides[0]]
         centred[:3, 3] += max(push, key=np.linalg.norm)
         return Pinch(part.name, closure, centred)
+
+    def _guess(self, part: Part, in_tip: Array, start: float) -> Pinch | None:
+        near = self._guessed and touch(
+            geometry_of(_NEAR), self._point, geometry_of(part.shape), in_tip
+        )
+        return Pinch(part.name, max(start, _USUAL_CLOSURE), in_tip) if near else None
 
     def _meeting(
         self, side: list[int], part: Geometry, in_tip: Array, start: float, end: float

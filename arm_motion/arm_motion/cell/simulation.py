@@ -45,9 +45,10 @@ class CellSimulation:
         self.cell, self.simulated, self._kinematics = cell, simulated, kinematics
         arm = cell.arm
         self._to_world = np.linalg.inv(kinematics.frames(arm.home)[arm.root])
-        self._fingers = cache(lambda: Fingers(arm))
         own = (n for n, tool in cell.tools.items() if tool.grips == "fingers" and not tool.output)
         self._hand = next(own, GRIPPER)
+        point = cell.tools[self._hand].point if self._hand in cell.tools else np.eye(4)
+        self._fingers = cache(lambda: Fingers(arm, point))
         self._cups = {n: t for n, t in cell.tools.items() if t.grips == "vacuum" or t.output}
         self._inputs = [each for each in cell.signals.values() if each.direction == "input"]
         self.now = Reading(0.0, arm.home, fingers=arm.gripper.open if arm.gripper else 0.0)

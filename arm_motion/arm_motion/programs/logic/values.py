@@ -118,7 +118,7 @@ class Values:
 
 def shown(value: Value) -> str:
     if isinstance(value, Point):
-        return f"[{', '.join(f'{each:.6g}' for each in value.xyz or value.joints or ())}]"
+        return f"[{', '.join(shown(float(each)) for each in value.xyz or value.joints or ())}]"
     if isinstance(value, bool):
         return "on" if value else "off"
-    return value if isinstance(value, str) else f"{value:.10g}"
+    return value if isinstance(value, str) else f"{round(value, 4) + 0.0:.10g}"

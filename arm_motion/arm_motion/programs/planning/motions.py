@@ -80,6 +80,10 @@ class Motions:
             triggers = place_switches(whole, starts, moves, self._planner, more)
         except MoveError as error:
             raise self._refusal(entries[error.index].step, error) from None
+        switching = [entry for entry in entries for _ in (*entry.move.switches, *entry.switches)]
+        if len(triggers) < len(switching):
+            text = "two switches of one output cross, so only the later is made"
+            self.note(switching[-1].step, "switch", text)
         drawn = (s for entry in entries if entry.step.kind == "follow" for s in entry.move.switches)
         pens = {line_of(switch.signal, "output", request.cell.cell) for switch in drawn}
         triggers = tuple(each._replace(in_motion=each.line in pens) for each in triggers)
