@@ -7,6 +7,7 @@ import numpy as np
 from std_srvs.srv import Trigger
 
 from arm_controller import Arm
+from arm_description.ros.node import QUEUE_DEPTH
 from arm_interfaces.srv import GetStatus, Order
 from support.controller import slow_move, until
 from support.processes import START_TIMEOUT, child_named, descendants, is_running, wait_until
@@ -33,6 +34,8 @@ def test_a_goal_that_a_stop_has_overtaken_never_begins(client, arm):
     if (handle := client.result(answer, 60)).accepted:  # it began before the stop after all
         client.result(handle.get_result_async())
     assert arm.status.state == "ready" and np.abs(arm.status.command - home).max() < 0.01
+    for _ in range(QUEUE_DEPTH + 2):  # each takes a round, and motion waits for that many
+        client.call(GetStatus, "arm_controller/get_status")
     arm.move_joint(home + 0.01)
 
 
