@@ -165,7 +165,7 @@ class Performer:
         self._report(motion.steps[index], time, entries[index].variables if entries else None)
 
     def _look_again(self, motion: Motion, time: float) -> None:
-        """As the arm goes on from a pause, in which a door may have shut or something been added."""
+        """After a pause, in which a door may have shut or something may have been added."""
         then, now = self._checked, self._workcell.now.state()
         if then and not _fixtures(then).is_like(_fixtures(now)):
             self._checked, step = now, motion.step_at(time)
