@@ -20,8 +20,8 @@ steps:
         - move_line: {to: belt, speed: 250}
         - gripper: close
         - move_line: {to: belt, offset: [0, 0, 80], speed: 250}
-        # It finds its own way over the fence.
-        - move_free: {to: slot, offset: [0, 0, 60], speed: 60, clearance: 15}
+        # It finds its own way over the fence, and keeps the block level.
+        - move_free: {to: slot, offset: [0, 0, 60], speed: 60, clearance: 15, upright: 5}
         - move_line: {to: slot, speed: 250}
         - gripper: open
         - move_line: {to: slot, offset: [0, 0, 60], speed: 250}
