@@ -9,11 +9,12 @@ from arm_controller import Telemetry
 from arm_controller.gains import load_gains
 from arm_controller.hardware.cia402 import Cia402Hardware
 from arm_controller.ros.ros2_control import Ros2ControlHardware
-from arm_description import load_arm
+from arm_description import load_arm, load_cell
 from arm_description.files.documents import read_document
 from arm_motion import Planner
 from arm_motion.programs import Motion, load_program, plan_program
 from support.arms import arm
+from support.surface import RECORDS
 
 
 def of_arm(path):
@@ -37,6 +38,31 @@ def of_program(path):
         "points": program.point_poses(planner),
         "items": [type(item).__name__ for item in items],
         "rests": [each.sample(np.array([each.duration]))[0] for each in motions],
+    }
+
+
+def of_cell(path):
+    cell = load_cell(path)
+    bodies = {**cell.obstacles, **cell.parts, **{n: c.belt for n, c in cell.conveyors.items()}}
+    return {
+        "tip": Planner(cell).kinematics.fk(cell.arm.home),
+        "tools": {name: (tool.point, tool.grips, tool.output) for name, tool in cell.tools.items()},
+        "frames": dict(cell.frames),
+        "bodies": {name: (body.shape.size, body.pose) for name, body in bodies.items()},
+        "signals": {name: asdict(signal) for name, signal in cell.signals.items()},
+    }
+
+
+def of_job(path):
+    """Where a free move goes on its way is the planner's choice, so only its end counts."""
+    playback = plan_program(
+        load_program(path), Planner(load_cell(RECORDS / "2026-12-29-cells/cell.yaml"))
+    )
+    return {
+        "items": [f"{type(item).__name__} {item.step.number}" for item in playback.items],
+        "parts": {
+            name: playback.cell.parts[name].pose.round(4) for name in ("carton_1", "carton_2")
+        },
     }
 
 
@@ -67,6 +93,8 @@ def of_runs(path):
 READERS = {
     "arm.yaml": of_arm,
     "taught.yaml": of_program,
+    "cell.yaml": of_cell,
+    "job.yaml": of_job,
     "gains.yaml": of_gains,
     "cia402.yaml": of_settings(Cia402Hardware),
     "ros2_control.yaml": of_settings(Ros2ControlHardware),
