@@ -110,6 +110,20 @@ def test_it_moves_to_what_is_typed_or_not_at_all(page, arm, monkeypatch):
     assert str(arm.kinematics.configuration(arm.status.command)) == name
 
 
+def test_a_selected_number_is_typed_over_though_an_answer_has_changed_it(page, monkeypatch):
+    tab(page, "Kinematics")
+    expect(page.locator("#branches .item")).to_have_count(4)
+    solve, done = Kinematics.branches, threading.Event()
+    monkeypatch.setattr(Kinematics, "branches", lambda *a, **k: done.wait(60) and solve(*a, **k))
+    field(page, "joint_2").fill("10")
+    field(page, "Z").select_text()
+    before = field(page, "Z").input_value()
+    done.set()
+    expect(field(page, "Z")).not_to_have_value(before)
+    page.keyboard.type("380")
+    expect(field(page, "Z")).to_have_value("380")
+
+
 def test_jogs_readings_and_points_are_the_programs(page, arm):
     def tool():
         return (arm.kinematics.fk(arm.status.command) @ (0, 0, 0.15, 1))[:3]

@@ -1,6 +1,6 @@
 // The one field for numbers. It shows the text that it is given, and never rewrites it.
 
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { brief } from "./words";
 
 export interface Rule {
@@ -69,6 +69,11 @@ interface Props {
   onDone?(): void;
 }
 
+const isSelected = (input: HTMLInputElement) =>
+  input === document.activeElement &&
+  input.selectionStart === 0 &&
+  input.selectionEnd === input.value.length;
+
 export function NumberField({
   label,
   name,
@@ -80,6 +85,12 @@ export function NumberField({
   onDone,
 }: Props) {
   const [problem, id] = [read(text, rule).problem ?? refusal, useId()];
+  // A text that is selected to be typed over stays so if it changes, or the digits would add to it.
+  const input = useRef<HTMLInputElement>(null);
+  const selected = input.current && input.current.value !== text && isSelected(input.current);
+  useLayoutEffect(() => {
+    if (selected) input.current?.select();
+  });
   // A phone's decimal keypad has no minus and no letters.
   const digitsOnly =
     !(rule.words || rule.formula) && (rule.positive || (rule.range?.[0] ?? -1) >= 0);
@@ -87,6 +98,7 @@ export function NumberField({
     <label class="field" title={name}>
       <small>{label}</small>
       <input
+        ref={input}
         class={rule.text ? "number words" : "number"}
         aria-label={name ?? label}
         aria-invalid={Boolean(problem)}
