@@ -39,8 +39,8 @@ class Variable:
         except ValueError:
             raise ArmError(f"write NAME=A,B,C or NAME=FIRST:LAST:COUNT, not {text!r:.80}") from None
 
-    def check(self, arm: ArmModel | Cell) -> None:
-        cell = as_cell(arm)
+    def check(self, model: ArmModel | Cell) -> None:
+        cell = as_cell(model)
         model, (joint, _, what) = cell.arm, self.name.rpartition(".")
         places = [f"{name}.{each}" for name in (MOUNT, *cell.frames) for each in COORDINATES]
         own = [f"{name}.{each}" for name in model.joint_names for each in ("gear", "length")]
