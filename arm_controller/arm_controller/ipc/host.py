@@ -46,7 +46,6 @@ class Host:
         load_shapes(cell)
         self._loop, self._loading_loop = "", False
         self._closed = False
-        self._last_run: ProgramRun | None = None
         #: How many of the relay's stops no request that is still on its way here can predate.
         self.relayed_stops = 0
         if self.realtime:  # while the DSP's process loads its own
@@ -214,7 +213,7 @@ class Host:
         return self._change(lambda: self._workcell.set_added(bodies))
 
     def variables(self) -> dict[str, Variable]:
-        run = self._last_run
+        run = self._orders.program
         return run.variables if run else {}
 
     def gains(self, loop: str) -> Gains:
@@ -288,7 +287,7 @@ class Host:
         with self._request_motion(self._stops_so_far()) as executive:
             self._jogging.make_way(activity.source)
             job = executive.own(activity, script).job
-            self._orders.program, self._last_run = run, run or self._last_run
+            self._orders.program = run or self._orders.program
             if executive.stepping:  # a callback that waited for the checks would block them
                 job.accept()
             return job

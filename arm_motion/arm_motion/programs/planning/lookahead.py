@@ -286,15 +286,14 @@ class Lookahead:
             self._idle, self._busy = 0, True
         elif isinstance(item, Motion):
             self._idle += _IDLE_MOTION
-        if (
-            mass := sum(part.mass for part in rehearsal.cell.held)
-        ) > rehearsal.cell.cell.arm.max_payload + 1e-9:
-            arm, names = (
-                rehearsal.cell.cell.arm,
-                " and ".join(part.name for part in rehearsal.cell.held),
-            )
+        self._refuse_too_heavy(item.step)
+
+    def _refuse_too_heavy(self, step: Step) -> None:
+        held, arm = self._rehearsal.cell.held, self._rehearsal.cell.cell.arm
+        if (mass := sum(part.mass for part in held)) > arm.max_payload + 1e-9:
+            names = " and ".join(part.name for part in held)
             reason = f"{names} weighs {mass:g} kg, and {arm.name} can carry {arm.max_payload:g}"
-            raise ProgramError(self._program.name, item.step.line, reason, item.step, "range")
+            raise ProgramError(self._program.name, step.line, reason, step, "range")
 
     def _translated(self, step: Step, value: Any) -> tuple[Move, ...] | Item:
         """The same values give the same moves, so that those can share their plan."""
