@@ -199,6 +199,11 @@ class ArmModel(_ReadOnlyArrays):
         """The way back. By virtual work, `joint_torques @ to_joints` are the motors' torques."""
         return np.linalg.inv(self.to_motors).astype(np.float64)
 
+    @property
+    def max_motor_velocity(self) -> Array:
+        """The most that the joints' limits ask of each motor, on the joints' side of its gear."""
+        return abs(self.to_motors) @ self.max_velocity
+
     def fixed_to(self, link: str) -> list[str]:
         """The links that only fixed joints separate from `link`, itself included."""
         body = {self.root: self.root}

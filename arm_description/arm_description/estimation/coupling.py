@@ -31,7 +31,7 @@ def coupling_matrix(model: ArmModel, document: Document[ArmFile] | None) -> Arra
 
 def doubt_motor_speeds(model: ArmModel, estimates: Estimates) -> None:
     """The joints' limits hold all at once, so a motor may be asked for the sum of its joints'."""
-    needs = abs(model.to_motors) @ model.max_velocity
+    needs = model.max_motor_velocity
     for name, drive, need, own in zip(
         model.joint_names, model.drives, needs, model.max_velocity, strict=True
     ):

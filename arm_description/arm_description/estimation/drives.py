@@ -48,7 +48,7 @@ def size_axes(
         for name in np.array(model.joint_names)[np.array(which)]:
             estimates.note(sentence, str(name))
 
-    speeds = abs(model.to_motors) @ model.max_velocity
+    speeds = model.max_motor_velocity
     gear = np.array(list(map(_gear, drives, speeds, model.prismatic)))
     rated = gear * [drive.rated_torque for drive in drives]
     overload = np.array([drive.peak_to_rated for drive in drives])
