@@ -2,7 +2,6 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import {
-  Box3,
   type BufferGeometry,
   Color,
   DoubleSide,
@@ -11,14 +10,14 @@ import {
   Matrix4,
   MeshLambertMaterial,
   type Object3D,
-  Vector3,
+  type Vector3,
 } from "three";
 import * as boards from "../link/boards";
 import { complain, reason } from "../link/socket";
 import { tab } from "../shell/state";
 import { axes } from "./marks";
 import { matrixOf, motion, pickAndDrag, picked } from "./picking";
-import { geometryOf } from "./solids";
+import { cornersOf, geometryOf } from "./solids";
 import { place, type Stage } from "./stage";
 import { showFrames } from "./state";
 
@@ -56,10 +55,7 @@ export function showCell(stage: Stage, base: Object3D): () => Vector3[] {
   return () =>
     fixtures().flatMap((mesh) => {
       if (!mesh.boundingBox) mesh.computeBoundingBox();
-      const { min, max } = mesh.boundingBox ?? new Box3();
-      const corner = (i: number) =>
-        new Vector3((i & 1 ? max : min).x, (i & 2 ? max : min).y, (i & 4 ? max : min).z);
-      return mesh.parent === tip ? [] : [0, 1, 2, 3, 4, 5, 6, 7].map(corner);
+      return mesh.boundingBox && mesh.parent !== tip ? cornersOf(mesh.boundingBox) : [];
     });
 }
 
@@ -87,7 +83,9 @@ const materials = new Map<Role, MeshLambertMaterial>();
 function materialOf(role: Role) {
   const opacity = LOOKS[role][1];
   const look = { opacity, transparent: opacity < 1, depthWrite: opacity === 1, side: DoubleSide };
-  if (!materials.has(role)) materials.set(role, new MeshLambertMaterial(look));
+  // Glass of one colour looks the same whichever side is drawn first.
+  if (!materials.has(role))
+    materials.set(role, new MeshLambertMaterial({ ...look, forceSinglePass: true }));
   return materials.get(role);
 }
 

@@ -1,8 +1,8 @@
 // An arm in one posture: the real one, its shadow, or a ghost. They share their geometry.
 
-import { DoubleSide, Group, type Material, Mesh, MeshPhongMaterial, Vector3 } from "three";
+import { DoubleSide, Group, type Material, Mesh, MeshPhongMaterial, type Vector3 } from "three";
 import type { Matrix } from "../link/boards";
-import type { Solid } from "./solids";
+import { cornersOf, type Solid } from "./solids";
 import { place } from "./stage";
 
 export class Figure extends Group {
@@ -30,12 +30,7 @@ export class Figure extends Group {
     this.updateWorldMatrix(true, true);
     return this.links.flatMap((link) => {
       const boxes = link.children.flatMap((mesh) => (mesh as Mesh).geometry.boundingBox ?? []);
-      const points = boxes.flatMap(({ min, max }) =>
-        [0, 1, 2, 3, 4, 5, 6, 7].map(
-          (i) => new Vector3((i & 1 ? max : min).x, (i & 2 ? max : min).y, (i & 4 ? max : min).z),
-        ),
-      );
-      return points.map((point) => point.applyMatrix4(link.matrixWorld));
+      return boxes.flatMap(cornersOf).map((point) => point.applyMatrix4(link.matrixWorld));
     });
   }
 }

@@ -71,6 +71,9 @@ export class Handle {
       this.grip.quaternion.identity();
       this.turn.setFromEuler(new Euler(roll, pitch, yaw, RPY));
       this.controls.attach(this.grip);
+      // It is grabbed where it is now, and not where a slow view last drew it.
+      this.grip.updateWorldMatrix(true, false);
+      this.controls.getHelper().updateMatrixWorld();
     } else {
       this.controls.detach();
     }

@@ -9,10 +9,11 @@ import { frames, scene } from "../link/boards";
 import { tab } from "../shell/state";
 import { Figure } from "./figure";
 import { Handle } from "./handle";
-import { originOf, Stroke } from "./marks";
+import { originOf } from "./marks";
 import type { Solid } from "./solids";
 import type { Stage } from "./stage";
 import { handleMode } from "./state";
+import { Stroke } from "./stroke";
 
 const [ALLOWED, EXCLUDED] = [0x2980f2, 0xe64040];
 const MOST_BRANCHES = 16; // as the server sends

@@ -4,8 +4,9 @@ import { computed, effect } from "@preact/signals";
 import { Group, type Object3D } from "three";
 import { previews, scene, type Vector } from "../link/boards";
 import { tab } from "../shell/state";
-import { label, Stroke } from "./marks";
+import { label } from "./marks";
 import type { Stage } from "./stage";
+import { Stroke, segmentsOf } from "./stroke";
 
 const [PLACES, INK] = [0x177a42, 0xa23bd4];
 const MOST_NAMES = 50;
@@ -19,12 +20,11 @@ export function showPreviews(stage: Stage, base: Object3D) {
 
   const cross = (at: Vector) =>
     [0, 1, 2].map((i) => [-arm, arm].map((by) => at.with(i, at[i] + by) as Vector));
-  const joined = (line: Vector[]) => line.slice(1).map((point, i) => [line[i], point]);
   effect(() => {
     const { patterns, strokes } = shown.value ? previews.value : { patterns: [], strokes: [] };
     crosses.along(patterns.flatMap(({ places }) => places.flatMap(cross)));
-    order.along(patterns.flatMap(({ places }) => joined(places)));
-    ink.along(strokes.flatMap(joined));
+    order.along(patterns.flatMap(({ places }) => segmentsOf(places)));
+    ink.along(strokes.flatMap(segmentsOf));
     names.clear();
     for (const { name, places } of patterns.slice(0, MOST_NAMES)) {
       if (!places.length) continue;

@@ -1,6 +1,7 @@
 // The shapes of links and obstacles, as geometry.
 
 import {
+  type Box3,
   BoxGeometry,
   BufferAttribute,
   BufferGeometry,
@@ -10,6 +11,7 @@ import {
   Matrix4,
   SphereGeometry,
   SRGBColorSpace,
+  Vector3,
 } from "three";
 import { toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Form, Shape, Vector } from "../link/boards";
@@ -27,6 +29,11 @@ const HEAD = 20; // bytes before each part of a mesh
 
 export const triangles = ({ index, attributes }: BufferGeometry) =>
   (index ?? attributes.position).count / 3;
+
+export const cornersOf = ({ min, max }: Box3) =>
+  [0, 1, 2, 3, 4, 5, 6, 7].map(
+    (i) => new Vector3((i & 1 ? max : min).x, (i & 2 ? max : min).y, (i & 4 ? max : min).z),
+  );
 
 export async function solidsOf(shape: Shape): Promise<Solid[]> {
   const parts =

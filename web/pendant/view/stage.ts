@@ -1,4 +1,4 @@
-// The renderer, the camera and the lights. It draws once after each change, and never otherwise.
+// The renderer, the camera and the lights. It draws after each change, and never otherwise.
 
 import {
   Box3,
@@ -16,8 +16,9 @@ import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
 
 const FROM = new Vector3(0.52, -0.8, 0.32).normalize();
 const MARGIN = 1.12;
-const SLOW = 50; // ms for a frame, after which the rest of the page gets as long
 const LONGEST_REST = 1000; // ms
+const [QUICK, SLOW] = [6, 24]; // ms for a frame
+const STILL = 300; // ms without a change, after which a motion has ended
 
 export class Stage {
   /** Its coordinates are those of the floor, with z up. */
@@ -29,6 +30,9 @@ export class Stage {
   private readonly labels = new CSS2DRenderer();
   private due = false;
   private rested = Promise.resolve();
+  /** While frames follow each other and are slow, a dense screen gets a plain one's pixels. */
+  private coarse = false;
+  private settling = 0;
   /** Until a person moves the camera, it backs away to keep these points in view. */
   private subject: (() => Vector3[]) | null = null;
 
@@ -61,7 +65,6 @@ export class Stage {
     new ResizeObserver(() => {
       const { clientWidth: width, clientHeight: height } = host;
       if (!width || !height) return;
-      renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
       renderer.setSize(width, height, false);
       labels.setSize(width, height);
       camera.aspect = width / height;
@@ -85,13 +88,32 @@ export class Stage {
     this.redraw();
   }
 
+  private get ratio() {
+    return Math.min(devicePixelRatio, this.coarse ? 1 : 2);
+  }
+
   private draw() {
     const began = performance.now();
     this.due = false;
+    clearTimeout(this.settling);
+    if (this.ratio !== this.renderer.getPixelRatio()) this.renderer.setPixelRatio(this.ratio);
     if (this.subject) this.backAway(this.subject());
     this.renderer.render(this.scene, this.camera);
     this.labels.render(this.scene, this.camera);
-    this.rested = rest(began);
+    this.rested = this.rest(began);
+  }
+
+  /** For as long as a frame took: with no graphics card, drawing would starve the controller. */
+  private async rest(began: number) {
+    await sleep(0); // which ends only once the browser has taken the picture over
+    const cost = performance.now() - began;
+    this.coarse = cost > (this.coarse ? QUICK : SLOW);
+    await sleep(Math.min(cost, LONGEST_REST));
+    clearTimeout(this.settling);
+    this.settling = setTimeout(() => {
+      this.coarse = false;
+      if (this.ratio !== this.renderer.getPixelRatio()) this.redraw();
+    }, STILL);
   }
 
   private backAway(points: Vector3[]) {
@@ -112,16 +134,7 @@ export class Stage {
   }
 }
 
-/** With no graphics card, drawing all the time would starve the buttons and the controller. */
-function rest(began: number): Promise<void> {
-  return new Promise((resolve) =>
-    // A task after the frame runs only once the browser has taken the picture over.
-    setTimeout(() => {
-      const cost = performance.now() - began;
-      setTimeout(resolve, cost > SLOW ? Math.min(cost, LONGEST_REST) : 0);
-    }),
-  );
-}
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Put an object at a pose that the server gave. */
 export function place<Placed extends Object3D>(object: Placed, pose: number[]): Placed {

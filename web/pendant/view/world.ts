@@ -16,12 +16,13 @@ import { arm, frames, obstacles, path, program, scene, type Vector } from "../li
 import { clock, complain, reason } from "../link/socket";
 import { showCell } from "./cell";
 import { Figure } from "./figure";
-import { axes, label, originOf, Stroke } from "./marks";
+import { axes, label, originOf } from "./marks";
 import { showGhosts, showHandle } from "./posing";
 import { showPreviews } from "./previews";
 import { type Solid, solidsOf, triangles } from "./solids";
 import { place, Stage } from "./stage";
 import { resets, showFrames, showTrace } from "./state";
+import { distance, type Segment, Stroke } from "./stroke";
 
 const TRACE_POINTS = 4000;
 const TRACE_SPACING = 5e-4; // m
@@ -118,7 +119,7 @@ function showPaths(stage: Stage, base: Object3D) {
   const planned = new Stroke(0x5b6575, 1.5, { dashed: true, dashSize: dash, gapSize: dash });
   const traced = new Stroke(0x1f6fd6, 2.5);
   const tool = computed(() => frames.value.tool.join());
-  let trace: Vector[][] = [];
+  let trace: Segment[] = [];
   let last: { place: Vector; time: number } | null = null;
   base.add(planned, traced);
   effect(() => {
@@ -134,7 +135,7 @@ function showPaths(stage: Stage, base: Object3D) {
   effect(() => {
     const [place, time, before] = [originOf(arm.value.tool), clock(), last];
     if (!showTrace.value) return;
-    const moved = before ? Math.hypot(...place.map((value, i) => value - before.place[i])) : 0;
+    const moved = before ? distance(before.place, place) : 0;
     last = { place: before && moved < TRACE_SPACING ? before.place : place, time };
     if (!before || moved < TRACE_SPACING || time - before.time > TRACE_GAP) return;
     trace = [...trace.slice(1 - TRACE_POINTS), [before.place, place]];
