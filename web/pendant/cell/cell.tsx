@@ -3,7 +3,7 @@ import { Parts } from "../controls/parts";
 import { Title } from "../controls/title";
 import { cell, parts } from "../link/boards";
 import { ask } from "../link/socket";
-import { FileMenu } from "./files";
+import { CellFiles } from "./files";
 import { Signals } from "./signals";
 import { editable, part, send } from "./state";
 import { AddThing, Things } from "./things";
@@ -18,7 +18,7 @@ export function Cell() {
         undo={editable.value && undo && (() => send("undo_cell"))}
         redo={editable.value && redo && (() => send("redo_cell"))}
       >
-        <FileMenu />
+        <CellFiles />
       </Title>
       <Parts names={["Things", "Signals"]} shown={part}>
         <AddThing />

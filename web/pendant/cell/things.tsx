@@ -1,7 +1,6 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { attempt } from "../controls/button";
-import { Choice } from "../controls/choice";
+import { Menu } from "../controls/choice";
 import { askForName, pickFile } from "../controls/question";
 import { cell, type Group } from "../link/boards";
 import { summary } from "./fields";
@@ -101,12 +100,12 @@ async function add(entry: string) {
 }
 
 export const AddThing = () => (
-  <Choice
+  <Menu
     id="add-thing"
     label="Add to the cell"
     disabled={!editable.value}
-    value=""
-    options={[["", "Add"], ...Object.entries(KINDS)]}
-    onChoose={(entry) => attempt(() => add(entry))}
+    text="Add"
+    options={Object.entries(KINDS)}
+    onChoose={add}
   />
 );

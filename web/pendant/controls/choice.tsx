@@ -1,3 +1,5 @@
+import { attempt } from "./button";
+
 interface Props<Value> {
   id?: string;
   label: string;
@@ -27,5 +29,22 @@ export function Choice<Value>({ label, value, options, onChoose, ...rest }: Prop
         </option>
       ))}
     </select>
+  );
+}
+
+interface MenuProps<Value> extends Omit<Props<Value>, "value"> {
+  /** What it shows while it is shut. */
+  text: string;
+}
+
+/** A list of things to do. */
+export function Menu<Value extends string>({ text, options, onChoose, ...rest }: MenuProps<Value>) {
+  return (
+    <Choice<Value | "">
+      value=""
+      options={[["", text], ...options]}
+      onChoose={(chosen) => chosen && attempt(() => onChoose(chosen))}
+      {...rest}
+    />
   );
 }

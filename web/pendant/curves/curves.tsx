@@ -1,13 +1,14 @@
 import { Button } from "../controls/button";
 import { Choice } from "../controls/choice";
 import { setting } from "../controls/setting";
-import { control, controller, scene } from "../link/boards";
+import { control, controller } from "../link/boards";
 import { ask } from "../link/socket";
 import { loopOptions } from "../servo/words";
 import { Comparison } from "./comparison";
 import { Injection } from "./faults";
+import { joint as chosenJoint, JointChoice } from "./joint";
 import { Live } from "./live";
-import { comparing, jointIndex } from "./state";
+import { comparing } from "./state";
 
 const positionLoop = setting(
   () => controller.value.loop,
@@ -15,22 +16,11 @@ const positionLoop = setting(
 );
 
 export function Curves() {
-  const { joints } = scene.value;
-  const joint = joints[jointIndex.value];
-  const loop = positionLoop.shown.value;
+  const [joint, loop] = [chosenJoint.value, positionLoop.shown.value];
   return (
     <>
       <div class="row">
-        <Choice
-          id="curve-joint"
-          class="grow"
-          label="Joint"
-          value={joint.name}
-          options={joints.map(({ name, label }) => [name, label])}
-          onChoose={(chosen) => {
-            jointIndex.value = joints.findIndex(({ name }) => name === chosen);
-          }}
-        />
+        <JointChoice id="curve-joint" class="grow" />
         <Choice
           id="position-loop"
           label="Position loop"

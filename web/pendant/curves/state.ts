@@ -2,7 +2,6 @@
 
 import { signal } from "@preact/signals";
 
-export const jointIndex = signal(0);
 export const duration = signal(10);
 export const comparing = signal(false);
 export const stepSize = signal(1);

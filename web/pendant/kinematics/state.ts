@@ -63,7 +63,7 @@ export const chosenOf = (of: Solution | null) => of?.branches[of.chosen ?? -1];
 
 const jointTexts = (joints: number[]) =>
   joints.map((value, i) => inside(value, scene.value.joints[i].range));
-export const poseTexts = (pose: number[]) =>
+const poseTexts = (pose: number[]) =>
   pose.map((value, i) => (i < 3 ? brief(value) : brief(Number(angle(value, 3)))));
 
 /** The row that is not typed: from the last answer that had one. */

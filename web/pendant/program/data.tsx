@@ -2,8 +2,8 @@
 
 import { Fragment } from "preact";
 import { named } from "../cell/fields";
-import { attempt, Button } from "../controls/button";
-import { Choice } from "../controls/choice";
+import { Button } from "../controls/button";
+import { Menu } from "../controls/choice";
 import { type Field, Fields, list } from "../controls/fields";
 import { askForName } from "../controls/question";
 import { type Defined, messages, playback, program, type Units, variables } from "../link/boards";
@@ -25,17 +25,16 @@ export function define(group: Group) {
 }
 
 export const AddDatum = () => (
-  <Choice<Group | "">
+  <Menu<Group>
     id="add-datum"
     label="Add data"
     disabled={!editable.value}
-    value=""
+    text="Add"
     options={[
-      ["", "Add"],
       ["variables", "Variable"],
       ["patterns", "Pattern, from here"],
     ]}
-    onChoose={(group) => attempt(() => group && define(group))}
+    onChoose={define}
   />
 );
 

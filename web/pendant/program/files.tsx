@@ -1,41 +1,31 @@
-// The File menu. Whatever would replace unsaved work, or another file, asks first.
+// The program's File menu.
 
-import { attempt } from "../controls/button";
-import { Choice } from "../controls/choice";
-import { FileInput } from "../controls/file-input";
-import { askForName, choose, pickFile } from "../controls/question";
+import { downloadText, FileInput, FileMenu, saveBy, settleUnsaved } from "../controls/files";
+import { pickFile } from "../controls/question";
 import { control, program, scene } from "../link/boards";
 import { ask } from "../link/socket";
 import { tab } from "../shell/state";
 import { send, settled, typing, writable } from "./document";
 import { part, select } from "./state";
 
-/** Each of these is false if it is called off. */
 async function save(anew: boolean) {
   await settled();
-  const { name, hasFile } = program.value;
-  const take = (name: string) => send<string | null>("save", () => ({ name }));
-  const saving =
-    hasFile && !anew
-      ? { name, result: await take(name) }
-      : await askForName("Save the program", { label: "File name", name, action: "Save", take });
-  if (!saving?.result) return saving !== null;
-  if (!(await choose("Replace it?", saving.result, "Replace"))) return false;
-  await send("save", () => ({ name: saving.name, overwrite: true }));
-  return true;
+  const { name: own, hasFile } = program.value;
+  return saveBy(
+    (name, overwrite) => send("save", () => ({ name: name ?? own, overwrite })),
+    "Save the program",
+    hasFile && !anew ? null : own,
+  );
 }
+
+export const saveProgram = () => save(false);
 
 async function replace(request: string, args: object = {}) {
   await settled();
   const { name, condition } = program.value;
-  let discard = false;
-  if (condition === "unsaved" || typing.value) {
-    const text = `${name} has changes that are not saved.`;
-    const choices = typing.value?.refusal ? ["Discard"] : ["Save", "Discard"];
-    const choice = await choose("Unsaved work", text, ...choices);
-    if (!choice || (choice === "Save" && !(await save(false)))) return;
-    discard = choice === "Discard";
-  }
+  const unsaved = condition === "unsaved" || typing.value !== null;
+  const discard = unsaved && (await settleUnsaved(name, !typing.value?.refusal && saveProgram));
+  if (discard === null) return;
   if (request === "demo") tab.value = "program";
   select(null);
   await send(request, () => ({ ...args, discard }));
@@ -61,15 +51,6 @@ async function open() {
   if (chosen) await replace("open", chosen);
 }
 
-export function download(href: string, name: string) {
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-}
-
-export function downloadText(text: string, name: string) {
-  const file = new Blob([text], { type: "application/yaml" });
-  download(URL.createObjectURL(file), /\.(ya?ml|fis)$/i.test(name) ? name : `${name}.yaml`);
-}
-
 async function upload(file: File) {
   const most = scene.value.maxUpload;
   if (file.size > most) throw new Error(`a program may have ${most / 1e6} MB at most`);
@@ -86,31 +67,19 @@ export function Upload() {
   return <FileInput id="upload" accept=".yaml,.yml" onFile={upload} />;
 }
 
-export const saveProgram = () => save(false);
-
-const MENU: Record<string, [text: string, action: () => unknown]> = {
-  new: ["New", () => replace("new")],
-  open: ["Open…", open],
-  save: ["Save", saveProgram],
-  "save-as": ["Save as…", () => save(true)],
-  upload: ["Upload…", () => document.getElementById("upload")?.click()],
-  download: [
-    "Download",
-    () => downloadText(typing.value?.text ?? program.value.text, program.value.name),
-  ],
-};
-
-export function FileMenu() {
-  const saving = control.value && !typing.value?.refusal ? ["save", "save-as"] : [];
-  const offered = [...(writable.value ? ["new", "open", "upload"] : []), ...saving, "download"];
-  const entries = Object.entries(MENU).filter(([name]) => offered.includes(name));
+export function ProgramFiles() {
+  const [opening, saving] = [writable.value, Boolean(control.value) && !typing.value?.refusal];
+  const shown = () => typing.value?.text ?? program.value.text;
   return (
-    <Choice
-      id="file"
-      label="File"
-      value=""
-      options={[["", "File"], ...entries.map(([name, [text]]) => [name, text] as const)]}
-      onChoose={(name) => attempt(MENU[name][1])}
+    <FileMenu
+      actions={{
+        new: opening && ["New", () => replace("new")],
+        open: opening && ["Open…", open],
+        save: saving && ["Save", saveProgram],
+        "save-as": saving && ["Save as…", () => save(true)],
+        upload: opening && ["Upload…", () => document.getElementById("upload")?.click()],
+        download: ["Download", () => downloadText(shown(), program.value.name)],
+      }}
     />
   );
 }

@@ -6,7 +6,7 @@ import { program } from "../link/boards";
 import { complain } from "../link/socket";
 import { AddDatum, Data, Watch } from "./data";
 import { insist, send, typing, writable } from "./document";
-import { FileMenu } from "./files";
+import { ProgramFiles } from "./files";
 import { Playback, Progress } from "./playback";
 import { Points, Teach } from "./points";
 import { part } from "./state";
@@ -43,7 +43,7 @@ function Head() {
       undo={able && undo && (() => send("undo"))}
       redo={able && redo && (() => send("redo"))}
     >
-      <FileMenu />
+      <ProgramFiles />
     </Title>
   );
 }

@@ -1,8 +1,7 @@
 import { useComputed } from "@preact/signals";
 import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { attempt } from "../controls/button";
-import { Choice } from "../controls/choice";
+import { Menu } from "../controls/choice";
 import { pickFile } from "../controls/question";
 import { playback, program, verdict } from "../link/boards";
 import { ask } from "../link/socket";
@@ -102,13 +101,13 @@ export function AddStep() {
   }
   const offered = Object.entries(all).map(([kind, [label]]) => [kind, label] as const);
   return (
-    <Choice
+    <Menu
       id="add-step"
       label="Add a step"
       disabled={!editable.value}
-      value=""
-      options={[["", "Add"], ...offered, ["routine", "A new routine…"]]}
-      onChoose={(kind) => attempt(() => add(kind))}
+      text="Add"
+      options={[...offered, ["routine", "A new routine…"]]}
+      onChoose={add}
     />
   );
 }

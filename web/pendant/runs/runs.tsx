@@ -1,9 +1,9 @@
 import { Button } from "../controls/button";
+import { download } from "../controls/files";
 import { askForName, choose } from "../controls/question";
 import { sentence } from "../controls/words";
 import { control } from "../link/boards";
 import { ask } from "../link/socket";
-import { download } from "../program/files";
 import { problem, type Run, refresh, reported, runs, ticked, ticks } from "./state";
 
 const label = ({ id, name }: Run) => name ?? `run ${id}`;

@@ -1,18 +1,17 @@
 // Where a draft comes from, and where it goes.
 
-import { attempt } from "../controls/button";
-import { Choice } from "../controls/choice";
-import { FileInput } from "../controls/file-input";
+import { Menu } from "../controls/choice";
+import { downloadText, FileInput, FileMenu } from "../controls/files";
+import { joint } from "../curves/joint";
 import { controller, scene } from "../link/boards";
 import { ask } from "../link/socket";
-import { downloadText } from "../program/files";
 import {
   adopt,
   type Draft,
   draft,
+  entries,
   everyJoint,
   fetchDraft,
-  joint,
   reviseSystem,
   type System,
 } from "./state";
@@ -31,29 +30,24 @@ async function load(file: File) {
   adopt(await ask<Draft>("servo_read", { ...about(), name, text, every: everyJoint.value }));
 }
 
-const MENU: Record<string, () => unknown> = {
-  "Load gains or .fis…": () => document.getElementById("servo-upload")?.click(),
-  "Save gains": () => save(false),
-  "Save .fis": () => save(true),
-  "Back to the arm's": () => fetchDraft(),
-  "Back to the defaults": () => fetchDraft({ loop: draft.value.loop, defaults: true }),
-};
-
-export function FileMenu() {
+export function DraftFiles() {
+  const { loop, systems } = draft.value;
   // A driver's defaults allow for its lag, which only the controller knows.
-  const without = [
-    !draft.value.systems.length && "Save .fis",
-    controller.value.hardware !== "fake" && "Back to the defaults",
-  ];
-  const offered = Object.keys(MENU).filter((name) => !without.includes(name));
+  const simulated = controller.value.hardware === "fake";
   return (
     <>
-      <Choice
+      <FileMenu
         id="servo-file"
-        label="File"
-        value=""
-        options={[["", "File"], ...offered.map((name) => [name, name] as const)]}
-        onChoose={(name) => attempt(MENU[name])}
+        actions={{
+          load: ["Load gains or .fis…", () => document.getElementById("servo-upload")?.click()],
+          gains: ["Save gains", () => save(false)],
+          fis: systems.length > 0 && ["Save .fis", () => save(true)],
+          arm: ["Back to the arm's", fetchDraft],
+          defaults: simulated && [
+            "Back to the defaults",
+            () => fetchDraft({ loop, defaults: true }),
+          ],
+        }}
       />
       <FileInput id="servo-upload" accept=".yaml,.yml,.fis" onFile={load} />
     </>
@@ -68,14 +62,8 @@ export function Textbook() {
   async function begin(choice: string) {
     const [[sets, shape], { loop }] = [choice.split(" "), draft.value];
     reviseSystem(await ask<System>("servo_textbook", { loop, sets: Number(sets), shape }));
+    entries.value = {};
   }
 
-  return (
-    <Choice
-      label="Begin anew with"
-      value=""
-      options={[["", "Begin anew"], ...options]}
-      onChoose={(choice) => attempt(() => begin(choice))}
-    />
-  );
+  return <Menu label="Begin anew with" text="Begin anew" options={options} onChoose={begin} />;
 }

@@ -1,9 +1,9 @@
 // The chosen joint's numbers.
 
 import { Fields, type Values } from "../controls/fields";
-import { jointIndex } from "../curves/state";
+import { joint, jointIndex } from "../curves/joint";
 import { scene } from "../link/boards";
-import { draft, entries, joint, revise } from "./state";
+import { draft, entries, revise } from "./state";
 
 /** Of the built-in loops' gains. A star stands for the joint's own unit. */
 const UNITS: Record<string, string> = {

@@ -8,9 +8,6 @@ const isTable = ({ rules }: System) =>
   rules.every(({ inputs, weight, either }) => Math.min(...inputs) > 0 && weight === 1 && !either) &&
   new Set(rules.map(({ inputs }) => String(inputs))).size === rules.length;
 
-const put = (numbers: number[], at: number, value: number) =>
-  numbers.map((old, i) => (i === at ? value : old));
-
 export const Rules = ({ system }: { system: System }) =>
   isTable(system) ? <Table system={system} /> : <List system={system} />;
 
@@ -35,13 +32,13 @@ function SetChoice({ variable: { sets }, ...rest }: Props) {
 
 /** Laid out as the surface is: the error across, and its rate upwards. */
 function Table({ system }: { system: System }) {
-  const [[across, up], k] = [system.inputs, Math.min(output.value, system.outputs.length - 1)];
+  const [[across, up], k] = [system.inputs, output.value];
 
   function cell(inputs: number[], label: string) {
     const old = system.rules.find((rule) => String(rule.inputs) === String(inputs));
     const rule = old ?? { inputs, outputs: system.outputs.map(() => 0), weight: 1, either: false };
     const choose = (value: number) => {
-      const next = { ...rule, outputs: put(rule.outputs, k, value) };
+      const next = { ...rule, outputs: rule.outputs.with(k, value) };
       const rules = old ? system.rules.map((r) => (r === old ? next : r)) : [...system.rules, next];
       reviseSystem({ ...system, rules });
     };
@@ -91,8 +88,8 @@ function List({ system }: { system: System }) {
         variable={variable}
         value={rule[side][k]}
         onChoose={(value) => {
-          const next = { ...rule, [side]: put(rule[side], k, value) };
-          reviseSystem({ ...system, rules: system.rules.map((r) => (r === rule ? next : r)) });
+          const next = { ...rule, [side]: rule[side].with(k, value) };
+          reviseSystem({ ...system, rules: system.rules.with(n, next) });
         }}
       />
     ));

@@ -3,19 +3,19 @@ import { attempt, Button } from "../controls/button";
 import { Choice } from "../controls/choice";
 import { Parts } from "../controls/parts";
 import { choose } from "../controls/question";
-import { jointIndex } from "../curves/state";
-import { control, controller, scene } from "../link/boards";
+import { JointChoice } from "../curves/joint";
+import { control, controller } from "../link/boards";
 import { ask } from "../link/socket";
-import { FileMenu, Textbook } from "./files";
+import { DraftFiles, Textbook } from "./files";
 import { Gains } from "./gains";
 import { Rules } from "./rules";
 import { Sets } from "./sets";
 import {
+  chosenOutput,
   draft,
   entries,
   everyJoint,
   fetchDraft,
-  joint,
   output,
   part,
   past,
@@ -46,30 +46,19 @@ export function Servo() {
     if (!draft.value) attempt(fetchDraft);
   }, []);
   if (!draft.value) return null;
-  const { joints } = scene.value;
   const wrong =
     Object.values(entries.value).some((entry) => entry.wrong) || Boolean(sheets.value.problem);
   return (
     <>
       <div class="row" id="servo-head">
-        <Choice
-          label="Joint"
-          value={joint.value.name}
-          options={joints.map(({ name, label }) => [name, label])}
-          onChoose={(chosen) => {
-            [jointIndex.value, entries.value] = [
-              joints.findIndex(({ name }) => name === chosen),
-              {},
-            ];
-          }}
-        />
+        <JointChoice />
         <Choice
           label="Loop of the draft"
           value={draft.value.loop}
           options={loopOptions(controller.value.loop, draft.value.loop)}
           onChoose={(loop) => attempt(() => fetchDraft({ loop }))}
         />
-        <FileMenu />
+        <DraftFiles />
         <Button repeats disabled={!past.value.length} onPress={undo}>
           Undo
         </Button>
@@ -117,10 +106,10 @@ function Scope({ system: { outputs } }: { system: System }) {
       {outputs.length > 1 && (
         <Choice
           label="Output"
-          value={Math.min(output.value, outputs.length - 1)}
+          value={output.value}
           options={outputs.map(({ name }, k) => [k, name])}
           onChoose={(k) => {
-            output.value = k;
+            chosenOutput.value = k;
           }}
         />
       )}

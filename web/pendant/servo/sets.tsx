@@ -19,7 +19,7 @@ export function Sets({ system }: { system: System }) {
   const set = variable.sets[index];
 
   function replace(at: number, next: FuzzySet) {
-    const sets = variable.sets.map((old, i) => (i === at ? next : old));
+    const sets = variable.sets.with(at, next);
     const within = (side: Variable[]) => side.map((v) => (v === variable ? { ...v, sets } : v));
     reviseSystem({ ...system, inputs: within(system.inputs), outputs: within(system.outputs) });
   }
@@ -56,7 +56,10 @@ export function Sets({ system }: { system: System }) {
           label="Shape"
           value={set.shape}
           options={shapes}
-          onChoose={(shape) => replace(index, reshaped(set, shape, variable.low, variable.high))}
+          onChoose={(shape) => {
+            replace(index, reshaped(set, shape, variable.low, variable.high));
+            entries.value = {};
+          }}
         />
       </div>
       <Drawing variable={variable} chosen={index} onDrop={replace} />
@@ -99,7 +102,7 @@ function Drawing({ variable, chosen, onDrop }: Props) {
 
   const grab = (index: number, handle: number | null) => (down: PointerEvent) => {
     const surface = box.current;
-    if (!surface || !down.isPrimary) return;
+    if (!surface || !down.isPrimary || down.button) return;
     pick(index);
     surface.setPointerCapture(down.pointerId);
     surface.onpointermove = ({ clientX }) => {

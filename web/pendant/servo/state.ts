@@ -3,8 +3,7 @@
 import { batch, computed, effect, type Signal, signal } from "@preact/signals";
 import type { Entries } from "../controls/fields";
 import { sentence } from "../controls/words";
-import { jointIndex } from "../curves/state";
-import { scene } from "../link/boards";
+import { jointIndex } from "../curves/joint";
 import { ask, reason } from "../link/socket";
 
 export interface FuzzySet {
@@ -66,15 +65,24 @@ export const past = signal<Draft[]>([]);
 export const entries: Entries = signal({});
 export const part = signal<"Rules" | "Sets" | "Gains" | "Switches">("Rules");
 export const everyJoint = signal(true);
-/** Which of the system's outputs the rules and the surface are of. */
-export const output = signal(0);
+export const chosenOutput = signal(0);
 export const trial = signal<Trial>("step");
 export const sizes = signal<Record<Trial, number>>({ step: 1, ramp: 25, load: 50, bode: 0.5 });
 /** Counts the times that the trial is wanted anew, though nothing here has changed. */
 export const reruns = signal(0);
 
-export const joint = computed(() => scene.value.joints[jointIndex.value]);
 export const system = computed((): System | undefined => draft.value.systems[jointIndex.value]);
+
+/** Which of the system's outputs the rules and the surface are of. */
+export const output = computed(() =>
+  Math.min(chosenOutput.value, (system.value?.outputs.length ?? 1) - 1),
+);
+
+// A wrong entry keeps Apply off, so it must not outlast its field.
+effect(() => {
+  void [part.value, jointIndex.value];
+  entries.value = {};
+});
 
 export function revise(next: Draft) {
   batch(() => {

@@ -3,18 +3,10 @@
 import { effect, signal, useComputed, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { heatMap } from "../../charts/heat-map";
+import { joint } from "../curves/joint";
 import { ticksSince } from "../curves/ticks";
 import { newestTick } from "../link/boards";
-import {
-  type Answer,
-  draft,
-  joint,
-  keepAsking,
-  output,
-  type Sheet,
-  type Surface,
-  system,
-} from "./state";
+import { type Answer, draft, keepAsking, output, type Sheet, type Surface, system } from "./state";
 import { sheets } from "./trials";
 import { figure } from "./words";
 
@@ -31,6 +23,13 @@ function along(axis: number[], value: number) {
   const share = (value - axis[above - 1]) / (axis[above] - axis[above - 1]);
   return (100 * (above - 1 + share)) / (axis.length - 1);
 }
+
+const placeOn = ({ error, rate }: Surface, point: Point) => [
+  along(error, point[0]),
+  100 - along(rate, point[1]),
+];
+const lineOn = (map: Surface, points: Point[]) =>
+  points.map((each) => placeOn(map, each)).join(" ");
 
 function wayOf({ columns: { time, motor_error: error } }: Sheet): Point[] {
   if (!time) return [];
@@ -85,18 +84,17 @@ export function ControlSurface() {
     const shades = fromTheTop.map((each) => (each - least) / (most - least || 1));
     return { name, least, most, image: heatMap(shades, table.length).toDataURL() };
   }).value;
+  // The trail is drawn anew many times a second, and this need not be.
+  const tried = useComputed(() => {
+    const [map, sheet] = [surface.value.value, sheets.value.value?.at(-1)];
+    return map && sheet ? lineOn(map, wayOf(sheet)) : "";
+  }).value;
   const { value, problem, busy } = surface.value;
   if (!value || !picture) return <div id="surface" aria-busy={busy} />;
 
   const { unit } = joint.value;
-  const place = ([error, rate]: Point) => [
-    along(value.error, error),
-    100 - along(value.rate, rate),
-  ];
-  const line = (points: Point[]) => points.map(place).join(" ");
   const now: Point = trail.at(-1) ?? [0, 0];
-  const tried = sheets.value.value?.at(-1);
-  const [left, top] = place(now);
+  const [left, top] = placeOn(value, now);
   const ends = (axis: number[], of: string) =>
     [0, -1].map((i) => `${figure(axis.at(i) ?? 0)}${of}`);
   const [errors, rates] = [ends(value.error, ` ${unit}`), ends(value.rate, "")];
@@ -122,8 +120,8 @@ export function ControlSurface() {
         >
           <image href={picture.image} width="100" height="100" preserveAspectRatio="none" />
           <path d="M50,0V100M0,50H100" />
-          <polyline class="tried" points={tried ? line(wayOf(tried)) : ""} />
-          <polyline points={line(trail)} />
+          <polyline class="tried" points={tried} />
+          <polyline points={lineOn(value, trail)} />
         </svg>
         <i
           id="operating-point"

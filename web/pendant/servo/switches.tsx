@@ -20,7 +20,10 @@ export function Switches() {
   const { switches } = draft.value;
 
   async function change(values: Values, then?: () => void) {
-    revise({ ...draft.value, switches: { ...switches, ...values } as Draft["switches"] });
+    revise({
+      ...draft.value,
+      switches: { ...draft.value.switches, ...values } as Draft["switches"],
+    });
     then?.();
   }
 

@@ -5,11 +5,11 @@ import { useEffect, useRef } from "preact/hooks";
 import { Chart, Group } from "../../charts/chart";
 import { Button } from "../controls/button";
 import { Choice } from "../controls/choice";
+import { joint } from "../curves/joint";
 import { controller } from "../link/boards";
 import {
   type Answer,
   draft,
-  joint,
   keepAsking,
   reruns,
   type Sheet,
@@ -50,6 +50,11 @@ function draw(figures: NodeListOf<HTMLElement>, both: Sheet[]) {
     for (const chart of charts) chart.destroy();
   };
 }
+
+/** Some are given only for a loop that does not settle. */
+const figureNames = (both: Sheet[]) => [
+  ...new Set(both.flatMap(({ figures }) => Object.keys(figures))),
+];
 
 export function Trials() {
   const [box, loop] = [useRef<HTMLDivElement>(null), useComputed(() => controller.value.loop)];
@@ -110,7 +115,7 @@ export function Trials() {
                 <th key={side}>{SIDES[side]}</th>
               ))}
             </tr>
-            {Object.keys(both[0].figures).map((name) => (
+            {figureNames(both).map((name) => (
               <tr key={name}>
                 <th>{name}</th>
                 {both.map(({ figures }, side) => (
