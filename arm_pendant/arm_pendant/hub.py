@@ -9,14 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from aiohttp import WSMsgType, web
 
 from arm_controller import Arm
 from arm_description.errors import ArmError
 from arm_pendant.page import Page
-from arm_pendant.requests import Asked
+from arm_pendant.requests import Asked, Lane
 from arm_pendant.station import Station
 from arm_pendant.stops import Stops
 
@@ -24,15 +24,7 @@ _PERIOD = 0.04  # s between two views of the arm
 _SLOW = 1.0  # s without a new one, after which the pages are told
 _CHORES = 1.0  # s between looks at what others may change: the program's file, the obstacles
 _MAX_WAITING = 200  # requests
-_LANES = {
-    "urgent": 8,
-    "jog": 1,
-    "work": 1,
-    "solve": 1,
-    "bench": 1,
-    "runs": 1,
-    "view": 1,
-}  # and their threads
+_LANES = dict.fromkeys([*get_args(Lane), "view"], 1) | {"urgent": 8}  # and their threads
 
 log = logging.getLogger(__name__)
 

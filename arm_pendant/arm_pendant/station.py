@@ -25,7 +25,6 @@ from arm_pendant.programs.files import Files
 from arm_pendant.programs.open_program import OpenProgram
 from arm_pendant.programs.recording import Recording
 from arm_pendant.programs.recovery import Recovery
-from arm_pendant.programs.store import ProgramStore
 from arm_pendant.requests import requests_of
 from arm_pendant.servo.laboratory import Laboratory
 from arm_pendant.showing.curves import Curves
@@ -38,6 +37,7 @@ from arm_pendant.showing.readings import Readings
 from arm_pendant.showing.scene import Scene
 from arm_pendant.showing.watch import Watch
 from arm_pendant.stops import Stops
+from arm_pendant.store import Store
 
 _BACKLOG = 1000  # batches of telemetry
 
@@ -50,7 +50,7 @@ class Station:
         planner.warm_up()
         self._arm = arm
         self.display = display = Display(planner)
-        self.scene, self.curves = Scene(display), Curves(arm, display)
+        self.scene, self.curves = Scene(display), Curves(display)
         self.history = History(arm, database)
         self.laboratory = Laboratory(arm, display)
         self.motions = motions = Motions(arm, display, stops)
@@ -63,7 +63,7 @@ class Station:
         self._framing = framing = Framing(display)
         cell_files = CellFiles(display, cell, programs / "cells")
 
-        store = ProgramStore(programs)
+        store = Store(programs)
         self._recovery = Recovery(store, arm.model.name)
         self._program = program = OpenProgram(display, obstacles, framing, self._recovery)
         self._checking = checking = Checking(arm, display, program, obstacles)
@@ -71,7 +71,7 @@ class Station:
         self._playback = Playback(arm, display, motions, program, checking)
         self._orders = Orders(arm, display, motions)
         self.requests = requests_of(
-            *(self.curves, self.history, self.laboratory, Posing(arm, display, obstacles)),
+            *(self.history, self.laboratory, Posing(arm, display, obstacles)),
             *(Editor(arm, display, program), Files(display, program, store), checking),
             *(self._recording, self._playback, self._orders),
             *(live, framing, cell_files, CellEditor(arm, display, cell, cell_files)),

@@ -10,14 +10,13 @@ from arm_description.cell.draft import CellDraft, Group
 from arm_description.errors import ArmError
 from arm_description.files.documents import fold_key
 from arm_description.model import Array
-from arm_description.poses import point_from_touches, pose_from_rpy
+from arm_description.poses import point_from_touches
 from arm_kinematics.inputs import as_joints
 from arm_pendant.cell.files import CellFiles
 from arm_pendant.cell.fresh import Kind, fresh
 from arm_pendant.cell.open_cell import OpenCell
 from arm_pendant.requests import request
-from arm_pendant.showing.display import Display
-from arm_pendant.showing.posing import Pose
+from arm_pendant.showing.display import Display, Pose, pose_from_numbers
 from arm_pendant.values import Values, with_values
 
 Touches = Annotated[list[list[float]], Field(max_length=100)]  # the joints at each
@@ -49,7 +48,7 @@ class CellEditor:
 
     @request()
     def place_thing(self, revision: str, group: Group, name: str, pose: Pose) -> None:
-        self._cell.edit(revision, lambda draft: draft.place(group, name, _pose(pose)))
+        self._cell.edit(revision, lambda draft: draft.place(group, name, pose_from_numbers(pose)))
 
     @request()
     def set_thing(self, revision: str, group: Group, name: str, values: Values) -> None:
@@ -116,7 +115,3 @@ class CellEditor:
         model, known = self._display.model, self._cell.cell.tools
         if group == "tools" and name not in known and model.prefix + name in model.links:
             raise ArmError(f"the arm has a '{name}' already; choose another name")
-
-
-def _pose(numbers: Pose) -> Array:
-    return pose_from_rpy(np.divide(numbers[:3], 1000), np.radians(numbers[3:]))

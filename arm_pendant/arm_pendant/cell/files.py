@@ -5,9 +5,9 @@ from typing import Any
 
 from arm_description.errors import ArmError
 from arm_pendant.cell.open_cell import OpenCell
-from arm_pendant.programs.store import ProgramStore
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
+from arm_pendant.store import Store, in_the_way
 
 _MESHES = (".stl", ".obj", ".dae", ".glb", ".step", ".stp")
 
@@ -17,10 +17,10 @@ class CellFiles:
         self._display, self._cell, self._folder = display, cell, folder
 
     @property
-    def _store(self) -> ProgramStore:
+    def _store(self) -> Store:
         """The folder of the running cell's file, if it has one."""
         path = self._cell.path
-        return ProgramStore(path.parent if path else self._folder, "cell")
+        return Store(path.parent if path else self._folder, "cell")
 
     def meshes(self) -> list[str]:
         """A cell with no file has no folder to find them from."""
@@ -45,11 +45,8 @@ class CellFiles:
         cell, text = self._cell, self._cell.seen(revision).text
         path = cell.path if name is None and cell.path else self._store.path(name or "")
         own = cell.path is not None and path.resolve() == cell.path.resolve()
-        if path.exists() and not overwrite:
-            if not own:
-                return f"There is already a file named {path.name}."
-            if cell.on_disk() not in (cell.original, text):
-                return f"{path.name} has been changed by something else since it was opened."
+        if not overwrite and (loss := in_the_way(path, own, cell.original, text)):
+            return loss
         self._store.write(text, path)
         if not own:
             cell.rename(path)

@@ -1,6 +1,5 @@
 """The file of the running cell. The controller has its text, so an edit is live or is refused."""
 
-import hashlib
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -15,12 +14,10 @@ from arm_description.cell.model import Cell
 from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_description.model import Array
-from arm_pendant.programs.document import Condition
-from arm_pendant.programs.store import read_text
-from arm_pendant.showing.display import Display, matrix, pose_numbers
+from arm_pendant.showing.display import Display, matrix, pose_numbers, units_of
+from arm_pendant.store import SUFFIXES, UNDOS, Condition, condition_of, revision_of
 
-_UNDOS = 100
-UNTITLED = "untitled"
+_UNTITLED = "untitled"
 
 
 class OpenCell:
@@ -33,7 +30,7 @@ class OpenCell:
 
     def __init__(self, arm: Arm, display: Display) -> None:
         self._arm, self._display = arm, display
-        self._past: deque[str] = deque(maxlen=_UNDOS)
+        self._past: deque[str] = deque(maxlen=UNDOS)
         self._future: list[str] = []
         self.on_change: Callable[[], None] = lambda: None
         self._take(arm.cell.state.cell)
@@ -43,23 +40,11 @@ class OpenCell:
     @property
     def path(self) -> Path | None:
         file = Path(self.cell.file)
-        return file if file.suffix.lower() in (".yaml", ".yml") else None
+        return file if file.suffix.lower() in SUFFIXES else None
 
     @property
     def condition(self) -> Condition:
-        if self.path is None:
-            return "untouched" if self.draft.text == self.original else "unsaved"
-        return "saved" if self.draft.text == self.on_disk() else "unsaved"
-
-    @property
-    def empty(self) -> bool:
-        return not any(map(self.draft.names, GROUPS))
-
-    def on_disk(self) -> str | None:
-        try:
-            return read_text(self.path) if self.path else None
-        except ArmError:
-            return None
+        return condition_of(self.draft.text, self.path, self.original)
 
     def look(self) -> None:
         """Another client may have loaded a cell, and another editor may have changed its file."""
@@ -96,7 +81,7 @@ class OpenCell:
     def load(self, file: str | None) -> None:
         """A file or a bundled cell; with None, a cell with nothing in it."""
         if file is None:
-            self._arm.cell.revise(CellDraft.new(self.cell).text, UNTITLED)
+            self._arm.cell.revise(CellDraft.new(self.cell).text, _UNTITLED)
         else:
             self._arm.cell.load(file)
         self._begin_anew()
@@ -129,7 +114,7 @@ class OpenCell:
 
     def _first_text(self) -> str | None:
         """An earlier pendant may have left edits in the controller, which are kept nowhere else."""
-        if self.path or self.empty:
+        if self.path or not any(map(self.draft.names, GROUPS)):
             return self.draft.text
         bundled = open_cell(self.cell.file)
         return bundled.text if bundled else None
@@ -140,14 +125,12 @@ class OpenCell:
         self.on_change()
 
     def _take(self, cell: Cell) -> None:
-        self.cell, name = cell, cell.file or UNTITLED
+        self.cell, name = cell, cell.file or _UNTITLED
         self.draft = draft = CellDraft(cell.text, name) if cell.text else CellDraft.new(cell, name)
-        #: A page quotes it, to say which text it means.
-        self.revision = hashlib.sha256(draft.text.encode(errors="replace")).hexdigest()[:16]
+        self.revision = revision_of(draft.text)
         self._display.planner = self._display.planner.in_cell(CellState.at_start(cell))
-        units = draft.units
         self._listing: dict[str, Any] = {
-            "units": {"length": units.length, "angle": units.angle, "metres": units.metres},
+            "units": units_of(draft.units),
             "text": draft.text,
             "things": [self._thing(group, each) for group in GROUPS for each in draft.names(group)],
             "frames": [{"name": name, "pose": matrix(pose)} for name, pose in cell.frames.items()],

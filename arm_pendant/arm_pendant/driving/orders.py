@@ -1,4 +1,4 @@
-"""The arm's power, its override, and the faults that are tried on it."""
+"""The arm's power, its override, its loop, and the faults that are tried on it."""
 
 from typing import Annotated
 
@@ -49,6 +49,10 @@ class Orders:
         self._arm.set_override(share)
         if slower and self._motions.busy:  # steps keep the speed at which they were pressed
             self._arm.jog(None)
+
+    @request()
+    def set_loop(self, loop: str) -> None:
+        self._arm.set_loop(loop)
 
     @request("urgent")
     def inject(self, kind: str, joint: str) -> None:

@@ -106,10 +106,8 @@ class Playback:
         with self._pressing:
             status = self._arm.status
             self.require("step", status)
-            if not status.activity or (status.activity.step, status.activity.cycle) != (
-                step,
-                cycle,
-            ):
+            run = status.activity
+            if not run or (run.step, run.cycle) != (step, cycle):
                 raise ArmError(f"the program is no longer at step {step}")
             self._stepping = True
             self._arm.step()

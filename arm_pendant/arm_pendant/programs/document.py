@@ -1,17 +1,10 @@
 """A program's text, from when it is opened until another takes its place."""
 
-import hashlib
 from collections import deque
 from pathlib import Path
-from typing import Literal
 
-from arm_description.errors import ArmError
 from arm_motion.programs import Draft, ProgramError
-from arm_pendant.programs.store import read_text
-
-_UNDOS = 100
-
-Condition = Literal["saved", "unsaved", "untouched"]
+from arm_pendant.store import UNDOS, Condition, condition_of, revision_of
 
 
 class Document:
@@ -21,15 +14,15 @@ class Document:
         path: Its file, if it has one.
         original: The text as it was opened or last saved. None if that is kept nowhere else.
         draft: The text as a program, unless it has an `error`.
-        folder: Where its drawings are, while it has no file.
+        folder: Where its drawings are.
     """
 
     def __init__(
         self, name: str, text: str, path: Path | None, original: str | None, folder: Path = Path()
     ) -> None:
         self.name, self.path, self.original = name, path, original
-        self.folder = folder
-        self._past: deque[str] = deque(maxlen=_UNDOS)
+        self.folder = path.parent if path else folder
+        self._past: deque[str] = deque(maxlen=UNDOS)
         self._future: list[str] = []
         #: Changes of one burst of typing are one step to undo.
         self.burst: str | None = None
@@ -37,10 +30,7 @@ class Document:
 
     @property
     def condition(self) -> Condition:
-        """Saved means equal to the file, now. An untouched text can be had again."""
-        if self.path is None:
-            return "untouched" if self.text == self.original else "unsaved"
-        return "saved" if self.text == self.on_disk() else "unsaved"
+        return condition_of(self.text, self.path, self.original)
 
     @property
     def can_undo(self) -> bool:
@@ -49,12 +39,6 @@ class Document:
     @property
     def can_redo(self) -> bool:
         return bool(self._future)
-
-    def on_disk(self) -> str | None:
-        try:
-            return read_text(self.path) if self.path else None
-        except ArmError:
-            return None
 
     def change(self, new: str | Draft, burst: str | None = None) -> None:
         before, text = self.text, new if isinstance(new, str) else new.text
@@ -77,12 +61,12 @@ class Document:
 
     def note_saved(self, path: Path) -> None:
         self.name, self.path, self.original = path.name, path, self.text
+        self.folder = path.parent
         self._read(self.text)
 
     def _read(self, new: str | Draft) -> None:
         self.text, self.burst = new if isinstance(new, str) else new.text, None
-        #: A page quotes it, to say which text it means.
-        self.revision = hashlib.sha256(self.text.encode(errors="replace")).hexdigest()[:16]
+        self.revision = revision_of(self.text)
         self.draft: Draft | None = None
         self.error: ProgramError | None = None
         place = self.path or self.folder / self.name

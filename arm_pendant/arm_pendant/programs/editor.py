@@ -9,9 +9,9 @@ from arm_description.files.documents import MAX_BYTES
 from arm_motion.programs import Draft
 from arm_pendant.programs.open_program import OpenProgram
 from arm_pendant.programs.outline import GO_ON, WAYS_OUT, slot_after, slot_beside
-from arm_pendant.programs.store import TOO_LARGE
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
+from arm_pendant.store import TOO_LARGE
 from arm_pendant.values import Values, with_values
 
 _TAUGHT_SHARE = 50  # % for the joint move to a new point

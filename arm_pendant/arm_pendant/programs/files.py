@@ -13,24 +13,32 @@ from arm_motion.programs import Draft, example_programs
 from arm_motion.programs.program import cell_programs
 from arm_pendant.programs.document import Document
 from arm_pendant.programs.open_program import OpenProgram
-from arm_pendant.programs.store import MAX_NAME, TOO_LARGE, ProgramStore, decoded, read_text
 from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
+from arm_pendant.store import (
+    MAX_NAME,
+    TOO_LARGE,
+    Store,
+    condition_of,
+    decoded,
+    in_the_way,
+    read_text,
+)
+
+_DRAWINGS = tuple(chain(*FORMATS.values()))
 
 
 class Files:
-    def __init__(self, display: Display, program: OpenProgram, store: ProgramStore) -> None:
+    def __init__(self, display: Display, program: OpenProgram, store: Store) -> None:
         self._display, self._program, self._store = display, program, store
 
     @request(anyone=True)
     def files(self) -> dict[str, Any]:
-        draft = self._program.document.draft
-        beside = ProgramStore(draft.program.folder) if draft else self._store
         return {
             "folder": str(self._store.folder),
             "names": self._store.names(),
             "examples": list(self._examples()),
-            "drawings": beside.names(tuple(chain(*FORMATS.values()))),
+            "drawings": Store(self._program.document.folder).names(_DRAWINGS),
         }
 
     @request()
@@ -44,8 +52,7 @@ class Files:
             raise ArmError(f"there is no example {name!r:.60}")
         text = read_text(path)
         name, file = (name, None) if example else (path.name, path)
-        document = Document(name, text, file, text, path.parent)
-        self._open(document, revision, discard)
+        self._open(Document(name, text, file, text, path.parent), revision, discard)
 
     @request()
     def upload(self, revision: str, name: str, data: Base64Bytes, discard: bool = False) -> None:
@@ -60,16 +67,31 @@ class Files:
     def save(self, revision: str, name: str, overwrite: bool = False) -> str | None:
         """Unless it may `overwrite`, it answers with what saving would replace, if anything."""
         document, path = self._program.seen(revision), self._store.path(name)
-        if path.exists() and not overwrite:
-            if path != document.path:
-                return f"There is already a program named {path.name}."
-            if document.on_disk() not in (document.original, document.text):
-                return f"{path.name} has been changed by something else since it was opened."
+        drawings = self._drawings_to_bring(document)
+        losses = [
+            in_the_way(path, path == document.path, document.original, document.text),
+            *(in_the_way(each, own=False) for each in drawings),
+        ]
+        if any(losses) and not overwrite:
+            return " ".join(filter(None, losses))
+        for each, text in drawings.items():
+            self._store.write(text, each)
         self._store.write(document.text, path)
         document.note_saved(path)
         self._program.changed()
-        self._display.say(f"Saved as {path}")
+        self._display.say(f"Saved as {path}" + "".join(f", with {d.name}" for d in drawings))
         return None
+
+    def _drawings_to_bring(self, document: Document) -> dict[Path, str]:
+        """Those of an example that the store lacks: the text of each, by its new path."""
+        if document.folder == self._store.folder:
+            return {}
+        texts = {
+            self._store.folder / each.name: read_text(each)
+            for each in document.folder.iterdir()
+            if each.suffix in _DRAWINGS and each.name in document.text
+        }
+        return {to: text for to, text in texts.items() if condition_of(text, to, None) != "saved"}
 
     def _examples(self) -> dict[str, Path]:
         """Those for this arm, and a bundled cell's own."""

@@ -13,7 +13,7 @@ from arm_pendant.programs.document import Document
 from arm_pendant.programs.listing import NO_PREVIEWS, definitions, previews
 from arm_pendant.programs.outline import rows
 from arm_pendant.programs.recovery import Recovery
-from arm_pendant.showing.display import Display, WorkFrames, matrix
+from arm_pendant.showing.display import Display, WorkFrames, matrix, units_of
 from arm_pendant.showing.framing import Framing
 from arm_pendant.showing.obstacles import Obstacles
 
@@ -100,9 +100,8 @@ class OpenProgram:
 
     def _post(self) -> None:
         document = self.document
-        if self._listed != (
-            listed := (document, document.name, document.revision, self._display.planner)
-        ):
+        listed = document, document.name, document.revision, self._display.planner
+        if listed != self._listed:
             if self._listed is None or self._listed[0] is not document:
                 self._boxes = ()
                 self._framing.follow(None)
@@ -147,11 +146,10 @@ class OpenProgram:
         except ProgramError as error:
             problem = remark(error)
             self._display.post("previews", NO_PREVIEWS)
-        units = program.document.value.units
         return defined | {
             "wellFormed": True,
             "problem": problem,
-            "units": {"length": units.length, "angle": units.angle, "metres": units.metres},
+            "units": units_of(program.document.value.units),
             "points": [
                 {"name": name, "pose": matrix(poses[name]) if name in poses else None}
                 for name in program.point_names

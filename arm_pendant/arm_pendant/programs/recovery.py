@@ -9,8 +9,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from arm_description.errors import ArmError
+from arm_motion.programs.program import cell_programs
 from arm_pendant.programs.document import Document
-from arm_pendant.programs.store import ProgramStore, read_text
+from arm_pendant.store import Store, read_text
 
 
 class _Record(BaseModel):
@@ -24,7 +25,7 @@ class _Record(BaseModel):
 class Recovery:
     """Each arm has a hidden file in the programs folder, and each further pendant of it another."""
 
-    def __init__(self, store: ProgramStore, arm: str) -> None:
+    def __init__(self, store: Store, arm: str) -> None:
         self.store = store
         stem = f".unsaved-{hashlib.sha256(arm.encode()).hexdigest()[:12]}"
         for slot in itertools.count():
@@ -50,7 +51,9 @@ class Recovery:
             self._kept = kept = _Record.model_validate_json(self._file.read_bytes())
             path = self.store.path(kept.name) if kept.has_file else None
             if kept.text is not None:
-                return Document(kept.name, kept.text, path, kept.original, self.store.folder)
+                example = cell_programs().get(kept.name)  # whose drawings stand beside it
+                folder = example.parent if example else self.store.folder
+                return Document(kept.name, kept.text, path, kept.original, folder)
             if path:
                 text = read_text(path)
                 return Document(kept.name, text, path, text)

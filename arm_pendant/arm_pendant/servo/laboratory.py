@@ -11,7 +11,6 @@ from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.dsp.loops.surfaces import rule_loop
 from arm_controller.gains import default_gains
 from arm_controller.gains.values import for_the_dsp
-from arm_description.errors import ArmError
 from arm_description.model_json import model_to_json
 from arm_pendant.requests import request
 from arm_pendant.servo import jobs
@@ -84,7 +83,5 @@ class Laboratory:
         return GainsDraft.of(arm.model, loop, gains, arm.feed_forward)
 
     def _setup(self, joint: str) -> jobs.Setup:
-        names, status = self._arm.model.joint_names, self._arm.status
-        if joint not in names:
-            raise ArmError(f"there is no joint {joint!r:.60}")
-        return jobs.Setup(self._model, names.index(joint), tuple(status.command), status.payload)
+        index, status = self._display.joint_index(joint), self._arm.status
+        return jobs.Setup(self._model, index, tuple(status.command), status.payload)

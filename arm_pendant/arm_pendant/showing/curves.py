@@ -5,10 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from arm_controller import Arm, Telemetry
-from arm_description.errors import ArmError
+from arm_controller import Telemetry
 from arm_description.model import Array
-from arm_pendant.requests import request
 from arm_pendant.showing.display import Display
 from arm_pendant.showing.readings import JITTER
 
@@ -20,8 +18,8 @@ _SIGNALS = ("position", "command", "velocity", "command_velocity", "error")
 class Curves:
     """As on a triggered scope, an arm at rest adds nothing, so the last motion stays in view."""
 
-    def __init__(self, arm: Arm, display: Display) -> None:
-        self._arm, self._display = arm, display
+    def __init__(self, display: Display) -> None:
+        self._display = display
         self._batches: deque[Telemetry] = deque()
         self._rest: Array | float = math.inf
         self._until = 0.0
@@ -42,19 +40,10 @@ class Curves:
 
     def since(self, joint: str, time: float) -> bytes:
         """Rows of little-endian float64: the time, each of `_SIGNALS`, and the torque."""
-        index = self._index(joint)
+        index = self._display.joint_index(joint)
         if not (batches := [each for each in tuple(self._batches) if each.time[-1] > time]):
             return b""
         ticks, unit = Telemetry.join(batches), self._display.units[index]
         rows = [getattr(ticks, name)[:, index] / unit for name in _SIGNALS]
         table = np.array([ticks.time, *rows, ticks.torque[:, index]], "<f8")
         return table[:, ticks.time > time].tobytes()
-
-    @request()
-    def set_loop(self, loop: str) -> None:
-        self._arm.set_loop(loop)
-
-    def _index(self, joint: str) -> int:
-        if joint not in self._arm.model.joint_names:
-            raise ArmError(f"there is no joint {joint!r:.60}")
-        return self._arm.model.joint_names.index(joint)

@@ -6,14 +6,17 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from arm_description.errors import ArmError
 from arm_description.files.units import Units
 from arm_description.model import Array
-from arm_description.poses import rpy_from_pose
+from arm_description.poses import pose_from_rpy, rpy_from_pose
 from arm_kinematics.tree import link_poses
 from arm_motion import Planner
 from arm_motion.plan import Trajectory
 
 _PATH_POINTS = 3000
+
+Pose = tuple[float, float, float, float, float, float]  # millimetres and degrees
 
 
 class WorkFrames(NamedTuple):
@@ -42,6 +45,11 @@ class Display:
     def say(self, text: str, tone: Literal["good", "plain", "bad", "said"] = "good") -> None:
         """What is "said" is a program's own words."""
         self.boards["notice"] = {"text": text, "tone": tone}
+
+    def joint_index(self, name: str) -> int:
+        if name not in self.model.joint_names:
+            raise ArmError(f"there is no joint {name!r:.60}")
+        return self.model.joint_names.index(name)
 
     def show_path(self, trajectories: Sequence[Trajectory]) -> None:
         total = sum(each.duration for each in trajectories) or 1.0
@@ -77,3 +85,11 @@ def matrix(pose: Array) -> list[float]:
 def pose_numbers(pose: Array) -> list[float]:
     xyz, rpy = rpy_from_pose(pose)
     return rounded([*1000 * xyz, *np.degrees(rpy)], 6)
+
+
+def pose_from_numbers(numbers: Pose) -> Array:
+    return pose_from_rpy(np.divide(numbers[:3], 1000), np.radians(numbers[3:]))
+
+
+def units_of(file: Units) -> dict[str, Any]:
+    return {"length": file.length, "angle": file.angle, "metres": file.metres}

@@ -45,12 +45,8 @@ class Framing:
 
     def post(self) -> None:
         """A choice that the cell no longer has is dropped."""
-        display, planner, tools, known = (
-            self._display,
-            self._display.planner,
-            self._tools,
-            self._frames,
-        )
+        display, planner = self._display, self._display.planner
+        tools, known = self._tools, self._frames
         self._tool = tool = self._tool if self._tool in tools else None
         self._frame = frame = self._frame if self._frame in known else None
         frames = WorkFrames(

@@ -7,20 +7,16 @@ import numpy as np
 
 from arm_controller import Arm
 from arm_description.model import Array
-from arm_description.poses import pose_from_rpy
-from arm_kinematics import Collisions, Kinematics
-from arm_kinematics.errors import IKError, InCollision, OutOfRange
+from arm_kinematics import Kinematics
+from arm_kinematics.errors import IKError, InCollision
 from arm_kinematics.inputs import as_joints
 from arm_kinematics.kinematics import Branch
-from arm_motion.paths.placements import Placements
 from arm_pendant.requests import request
-from arm_pendant.showing.display import Display
+from arm_pendant.showing.display import Display, Pose, pose_from_numbers
 from arm_pendant.showing.obstacles import Obstacles
 
 _MOST_BRANCHES = 16
 _SAME_BRANCH = 1e-3  # rad or m, but for whole turns
-
-Pose = tuple[float, float, float, float, float, float]  # millimetres and degrees
 
 
 def joints_from(numbers: list[float], display: Display) -> Array:
@@ -33,14 +29,16 @@ def joints_from(numbers: list[float], display: Display) -> Array:
 class Posing:
     def __init__(self, arm: Arm, display: Display, obstacles: Obstacles) -> None:
         self._arm, self._display, self._obstacles = arm, display, obstacles
-        self._placements = Placements(display.planner.kinematics, display.planner.state.cell)
 
     @request("solve", anyone=True)
     def forward(self, joints: list[float]) -> dict[str, Any]:
         """These very joints, which are chosen, and the other branches of their pose."""
         q, kinematics = joints_from(joints, self._display), self._kinematics()
         collisions = self._obstacles.live().collisions
-        typed = Branch(q, kinematics.configuration(q), 0.0, self._objection(q, collisions))
+        contact = collisions.contact(q)
+        # No range is checked, as a page's fields keep to them.
+        excluded = InCollision(contact.first, contact.second) if contact else None
+        typed = Branch(q, kinematics.configuration(q), 0.0, excluded)
         found = kinematics.branches(kinematics.fk(q), q, collisions=collisions)
         others = [each for each in found if self._apart(each.q, q) > _SAME_BRANCH]
         return self._answer([typed, *others], typed)
@@ -51,8 +49,7 @@ class Posing:
     ) -> dict[str, Any]:
         """The best branch from `near` is chosen; with `keep`, its own, even if that is excluded."""
         seed, kinematics = joints_from(near, self._display), self._kinematics()
-        in_frame = pose_from_rpy(np.divide(pose[:3], 1000), np.radians(pose[3:]))
-        goal = self._display.frames.frame @ in_frame
+        goal = self._display.frames.frame @ pose_from_numbers(pose)
         world = self._obstacles.live().collisions
         found = kinematics.branches(goal, seed, collisions=world, direction_only=pointing)
         if not found:
@@ -67,16 +64,8 @@ class Posing:
         return self._answer(found, min(same, key=lambda each: each.cost, default=None))
 
     def _kinematics(self) -> Kinematics:
-        tool = self._display.frames.tool
-        return self._placements.tool(None if np.array_equal(tool, np.eye(4)) else tool)
-
-    def _objection(self, q: Array, collisions: Collisions) -> IKError | None:
-        model = self._display.model
-        for j in np.flatnonzero((q < model.lower) | (q > model.upper)):
-            numbers = float(q[j]), float(model.lower[j]), float(model.upper[j])
-            return OutOfRange(model.joint_names[j], *numbers, bool(model.prismatic[j]))
-        contact = collisions.contact(q)
-        return InCollision(contact.first, contact.second) if contact else None
+        planner, tool = self._display.planner, self._display.frames.tool
+        return planner.tool_kinematics(None if np.array_equal(tool, np.eye(4)) else tool)
 
     def _apart(self, one: Array, other: Array) -> float:
         turned = (one - other + np.pi) % (2 * np.pi) - np.pi

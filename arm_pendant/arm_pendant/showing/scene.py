@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
+from arm_description import NAMED_ARMS
 from arm_description.cell.bodies import Shape
 from arm_description.errors import ArmError
 from arm_description.files.documents import MAX_BYTES
@@ -25,7 +26,7 @@ class Scene:
         self._sources: list[Element | Shape] = []  # a link's mesh, or a cell's
         self._meshes: dict[int, bytes] = {}
         self._reading = threading.Lock()  # one at a time, as reading takes much memory
-        model = display.model
+        model, source = display.model, display.planner.state.cell.arm_file
         ranges = zip(model.lower / display.units, model.upper / display.units, strict=True)
         joints = [
             {
@@ -40,7 +41,8 @@ class Scene:
             )
         ]
         self.description = {
-            "name": model.name,
+            # realistic6's model is named industrial6, so that it takes that arm's programs.
+            "name": source if source in NAMED_ARMS else model.name,
             "joints": joints,
             "links": model.links,
             "tipLink": model.links.index(model.tip),

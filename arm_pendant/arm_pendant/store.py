@@ -1,22 +1,29 @@
-"""A folder of programs or of cells. No name that a page sends leads out of it."""
+"""The files of programs and of cells, and how a text that is being edited stands to its own."""
 
+import hashlib
 import os
 from pathlib import Path
+from typing import Literal
 
 from arm_description.errors import ArmError
 from arm_description.files.documents import MAX_BYTES, read_bytes
 from arm_description.files.saving import replacing
 
 MAX_NAME = 100  # bytes
+UNDOS = 100
+SUFFIXES = (".yaml", ".yml")
 TOO_LARGE = f"a program may have {MAX_BYTES // 10**6} MB at most"
-_SUFFIXES = (".yaml", ".yml")
+
+Condition = Literal["saved", "unsaved", "untouched"]
 
 
-class ProgramStore:
+class Store:
+    """A folder. No name that a page sends leads out of it."""
+
     def __init__(self, folder: Path, of: str = "program") -> None:
         self.folder, self._of = folder.resolve(), of
 
-    def names(self, suffixes: tuple[str, ...] = _SUFFIXES) -> list[str]:
+    def names(self, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
         return sorted(
             path.name
             for path in self.folder.glob("[!.]*")
@@ -31,7 +38,7 @@ class ProgramStore:
                 f"a {self._of}'s name needs 1 to {MAX_NAME} characters, "
                 "with no slash or colon, and no dot at its start"
             )
-        path = self.folder / (name if name.lower().endswith(_SUFFIXES) else f"{name}.yaml")
+        path = self.folder / (name if name.lower().endswith(SUFFIXES) else f"{name}.yaml")
         if not self._holds(path):
             raise ArmError(f"{path.name} is a link that leads out of the {self._of}s folder")
         return path
@@ -47,6 +54,36 @@ class ProgramStore:
 
     def _holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).parent == self.folder
+
+
+def revision_of(text: str) -> str:
+    """A page quotes it, to say which text it means."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def condition_of(text: str, path: Path | None, original: str | None) -> Condition:
+    """Saved means equal to the file, now. An untouched text can be had again."""
+    if path is None:
+        return "untouched" if text == original else "unsaved"
+    return "saved" if text == _on_disk(path) else "unsaved"
+
+
+def in_the_way(path: Path, own: bool, *known: str | None) -> str:
+    """What writing there would destroy, if anything. An `own` file may have a `known` text."""
+    if not path.exists():
+        return ""
+    if not own:
+        return f"There is already a file named {path.name}."
+    if _on_disk(path) in known:
+        return ""
+    return f"{path.name} has been changed by something else since it was opened."
+
+
+def _on_disk(path: Path) -> str | None:
+    try:
+        return read_text(path)
+    except ArmError:
+        return None
 
 
 def read_text(path: Path) -> str:
