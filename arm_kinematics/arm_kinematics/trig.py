@@ -1,7 +1,7 @@
 """Angles as a cosine and a sine, and the conversions to and from radians.
 
 The C library's functions take one number at a time. These are plain arithmetic, as accurate to
-within a few roundings, so the compiler can evaluate them for eight branches or poses at once.
+within a few roundings, so the compiler can evaluate them for several poses at once.
 """
 
 import math
@@ -86,7 +86,11 @@ def to_radians(angle: Angle) -> float:
 
 @formula
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    total = coefficients[0]
-    for coefficient in coefficients[1:]:
-        total = total * x + coefficient
-    return total
+    """Horner's rule for the even and the odd powers side by side, as each step waits for the last.
+
+    The degree must be even.
+    """
+    even, odd = coefficients[0], coefficients[1]
+    for k in range(2, len(coefficients) - 1, 2):
+        even, odd = even * (x * x) + coefficients[k], odd * (x * x) + coefficients[k + 1]
+    return even * (x * x) + (odd * x + coefficients[-1])

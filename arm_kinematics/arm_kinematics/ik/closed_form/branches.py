@@ -23,8 +23,13 @@ def _block(poses: int) -> np.dtype:
 
     # The last frame's x and z axes and its origin, in frame 0.
     goals = numbers(x=3, z=3, centre=3)
-    # What a closed form's first half leaves for its second. Each family uses its own fields.
-    halfway = numbers(q=3, fit=2, x_in_3=3, z_in_3=3, axis4=2, theta234=2, cos=3, sin=3)
+    # What each stage of a closed form leaves for the next. A family uses only some fields.
+    halfway = [
+        *numbers(cos=6, sin=6, q=3, theta234=2),
+        *numbers(shoulder_fit=2, fit=2),  # of the first problem, and of all so far
+        *numbers(in_plane=2),  # what the elbow reaches for, from axis 2
+        *numbers(x_in_1=3, z_in_1=3, x_in_3=3, z_in_3=3),
+    ]
     # A delicate answer is too near a singularity to be taken on trust.
     answers = [*numbers(q=6), ("margin", "f8", (poses,)), ("delicate", "i8", (poses,))]
     return np.dtype([("goals", goals), ("halfway", halfway), ("answers", answers, (8,))])
@@ -61,20 +66,21 @@ def triple(field: Array, i: int) -> Vector:
 
 
 @formula
-def keep_angles(halfway: Record, i: int, a: Angle, b: Angle, c: Angle) -> None:
-    keep(halfway.cos, i, (a.cos, b.cos, c.cos))
-    keep(halfway.sin, i, (a.sin, b.sin, c.sin))
+def keep_angles(halfway: Record, i: int, first: int, angles: tuple[Angle, ...]) -> None:
+    """Those of neighbouring joints, from the `first`."""
+    for k in range(len(angles)):
+        halfway.cos[first + k, i], halfway.sin[first + k, i] = angles[k]
 
 
 @formula
-def to_positions(arm: Record, halfway: Record, first: int, q: Array) -> None:
-    """Turn the kept angles into the positions of three joints, from the `first`.
+def to_positions(arm: Record, halfway: Record, joints: range, q: Array) -> None:
+    """Turn the kept angles of these joints into their positions.
 
     In a short loop of its own, the processor works on several arctangents at once.
     """
-    for k in range(3):
+    for joint in joints:
         for i in poses_of(q):
-            q[first + k, i] = position(arm, first + k, Angle(halfway.cos[k, i], halfway.sin[k, i]))
+            q[joint, i] = position(arm, joint, Angle(halfway.cos[joint, i], halfway.sin[joint, i]))
 
 
 @formula

@@ -62,7 +62,7 @@ def _turn_tool(
         keep(out.theta234, i, theta234)
         centre_x, centre_y, _ = into_next(centre, theta1, alpha1)
         last_x, last_y = plus(axis4_to_centre, theta234)
-        keep(out.axis4, i, (centre_x - arm.a1 - last_x, centre_y - last_y))
+        keep(out.in_plane, i, (centre_x - arm.a1 - last_x, centre_y - last_y))
 
 
 @routine
@@ -73,7 +73,7 @@ def _reach_axis4(
     up = sign_of(branch, ELBOW)
     use_widest_vectors()
     for i in poses_of(out.q):
-        x, y = pair(turned.axis4, i)
+        x, y = pair(turned.in_plane, i)
         theta2, theta3, reached = elbow(x, y, arm.a2, arm.forearm, up, seed2, free)
         theta4 = minus(Angle(*pair(turned.theta234, i)), plus(theta2, theta3))
 

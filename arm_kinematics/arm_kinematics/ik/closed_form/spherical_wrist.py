@@ -37,51 +37,70 @@ _SQUARE = 1e-13  # rad: a twist this near a right angle is one, but for rounding
 
 @routine
 def solve_spherical_wrist(arm: Record, seed: Array, free: float, block: Record) -> None:
-    seeds, seed4 = (seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)), seed_angle(arm, seed, 3)
-    square = abs(arm.alpha4[0]) + abs(arm.alpha5[0]) < _SQUARE
-    for placing in (0, SHOULDER, ELBOW, SHOULDER | ELBOW):
-        _place_centre(arm, placing, seeds, free, block.goals, block.halfway)
-        plain, flipped = block.answers[placing], block.answers[placing | WRIST]
-        _turn_tool(arm, placing, seed4, free, block.halfway, plain)
-        if square:
-            _flip_wrist(arm, free, block.halfway, plain, flipped)
-        else:
-            _turn_tool(arm, placing | WRIST, seed4, free, block.halfway, flipped)
+    seed1, seed2 = seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)
+    seed4 = seed_angle(arm, seed, 3)
+    square, halfway = abs(arm.alpha4[0]) + abs(arm.alpha5[0]) < _SQUARE, block.halfway
+    for facing in (0, SHOULDER):
+        _face_centre(arm, facing, seed1, free, block.goals, halfway)
+        for branch in (facing, facing | ELBOW):
+            _reach_centre(arm, branch, seed2, free, halfway)
+            plain, flipped = block.answers[branch], block.answers[branch | WRIST]
+            _turn_tool(arm, branch, seed4, free, halfway, plain)
+            if square:
+                _flip_wrist(arm, free, halfway, plain, flipped)
+            else:
+                _turn_tool(arm, branch | WRIST, seed4, free, halfway, flipped)
 
 
 @routine
 def solve_three_joints(arm: Record, seed: Array, free: float, block: Record) -> None:
-    seeds, placed = (seed_angle(arm, seed, 0), seed_angle(arm, seed, 1)), block.halfway
-    for branch in (0, SHOULDER, ELBOW, SHOULDER | ELBOW):
-        _place_centre(arm, branch, seeds, free, block.goals, placed)
-        for i in poses_of(placed.q):
-            keep(block.answers[branch].q, i, triple(placed.q, i))
-            keep_fit(arm, block.answers[branch], i, Fit(*pair(placed.fit, i)))
+    seed1, seed2, halfway = seed_angle(arm, seed, 0), seed_angle(arm, seed, 1), block.halfway
+    for facing in (0, SHOULDER):
+        _face_centre(arm, facing, seed1, free, block.goals, halfway)
+        for branch in (facing, facing | ELBOW):
+            _reach_centre(arm, branch, seed2, free, halfway)
+            for i in poses_of(halfway.q):
+                keep(block.answers[branch].q, i, triple(halfway.q, i))
+                keep_fit(arm, block.answers[branch], i, Fit(*pair(halfway.fit, i)))
 
 
 @routine
-def _place_centre(
-    arm: Record, branch: int, seeds: tuple[Angle, Angle], free: float, goals: Record, out: Record
+def _face_centre(
+    arm: Record, branch: int, seed1: Angle, free: float, goals: Record, out: Record
 ) -> None:
-    """Joints 1 to 3: turn the arm's plane onto the centre, then reach for it within that plane."""
-    alpha1, alpha3 = angle(arm.alpha1), angle(arm.alpha3)
-    front, up = sign_of(branch, SHOULDER), sign_of(branch, ELBOW)
+    """Joint 1 turns the arm's plane onto the centre."""
+    alpha1, front = angle(arm.alpha1), sign_of(branch, SHOULDER)
     use_widest_vectors()
     for i in poses_of(out.q):
         centre = triple(goals.centre, i)
-        theta1, turned = shoulder(centre, alpha1, arm.lateral, front, seeds[0], free)
-        x, y, _ = into_next(centre, theta1, alpha1)
-        theta2, bend, reached = elbow(x - arm.a1, y, arm.a2, arm.forearm, up, seeds[1], free)
-        theta3 = minus(bend, angle(arm.forearm_angle))
+        theta1, faced = shoulder(centre, alpha1, arm.lateral, front, seed1, free)
 
-        keep_angles(out, i, theta1, theta2, theta3)
-        keep(out.fit, i, in_turn(turned, reached))
+        keep_angles(out, i, 0, (theta1,))
+        keep(out.shoulder_fit, i, faced)
+        x, y, _ = into_next(centre, theta1, alpha1)
+        keep(out.in_plane, i, (x - arm.a1, y))
+        keep(out.x_in_1, i, into_next(triple(goals.x, i), theta1, alpha1))
+        keep(out.z_in_1, i, into_next(triple(goals.z, i), theta1, alpha1))
+    to_positions(arm, out, range(1), out.q)
+
+
+@routine
+def _reach_centre(arm: Record, branch: int, seed2: Angle, free: float, halfway: Record) -> None:
+    """Joints 2 and 3 reach for it within that plane."""
+    alpha3, up = angle(arm.alpha3), sign_of(branch, ELBOW)
+    upper, fore, forearm_angle = arm.a2, arm.forearm, angle(arm.forearm_angle)
+    use_widest_vectors()
+    for i in poses_of(halfway.q):
+        x, y = pair(halfway.in_plane, i)
+        theta2, bend, reached = elbow(x, y, upper, fore, up, seed2, free)
+        theta3 = minus(bend, forearm_angle)
+
+        keep_angles(halfway, i, 1, (theta2, theta3))
+        keep(halfway.fit, i, in_turn(Fit(*pair(halfway.shoulder_fit, i)), reached))
         theta23 = plus(theta2, theta3)
-        x_in_1 = into_next(triple(goals.x, i), theta1, alpha1)
-        z_in_1 = into_next(triple(goals.z, i), theta1, alpha1)
-        keep(out.x_in_3, i, into_next(x_in_1, theta23, alpha3))
-        keep(out.z_in_3, i, into_next(z_in_1, theta23, alpha3))
-    to_positions(arm, out, 0, out.q)
+        keep(halfway.x_in_3, i, into_next(triple(halfway.x_in_1, i), theta23, alpha3))
+        keep(halfway.z_in_3, i, into_next(triple(halfway.z_in_1, i), theta23, alpha3))
+    to_positions(arm, halfway, range(1, 3), halfway.q)
 
 
 @routine
@@ -96,9 +115,9 @@ def _turn_tool(
         theta4, theta5, theta6, turned = wrist(x, z, alpha4, alpha5, flip, seed4, free)
 
         keep(out.q, i, triple(placed.q, i))
-        keep_angles(placed, i, theta4, theta5, theta6)
+        keep_angles(placed, i, 3, (theta4, theta5, theta6))
         keep_fit(arm, out, i, in_turn(Fit(*pair(placed.fit, i)), turned))
-    to_positions(arm, placed, 3, out.q)
+    to_positions(arm, placed, range(3, 6), out.q)
 
 
 @routine

@@ -13,6 +13,8 @@ from arm_kinematics.compiled import formula
 from arm_kinematics.spatial import Vector
 from arm_kinematics.trig import Angle, minus
 
+_TINY = 1e-150  # with this, a vector of no length has an angle of zero
+
 
 class Fit(NamedTuple):
     """How comfortably a problem was solved. Both numbers are zero on a singularity."""
@@ -41,12 +43,10 @@ def into_next(v: Vector, theta: Angle, alpha: Angle) -> Vector:
 
 
 @formula
-def turn_between(from_x: float, from_y: float, to_x: float, to_y: float) -> Angle:
-    """`atan2(to_y, to_x) - atan2(from_y, from_x)`."""
-    turn = minus(Angle(to_x, to_y), Angle(from_x, from_y))
-    cos = turn.cos + 1e-150  # a vector of no length then gives an angle of zero
-    inverse_length = 1.0 / math.sqrt(cos * cos + turn.sin * turn.sin)
-    return Angle(cos * inverse_length, turn.sin * inverse_length)
+def turn_between(from_x: float, from_y: float, to_x: float, to_y: float, lengths: float) -> Angle:
+    """`atan2(to_y, to_x) - atan2(from_y, from_x)`, given the product of the vectors' lengths."""
+    turn, inverse = minus(Angle(to_x, to_y), Angle(from_x, from_y)), 1.0 / (lengths + _TINY)
+    return Angle((turn.cos + _TINY) * inverse, turn.sin * inverse)
 
 
 @formula
@@ -62,7 +62,7 @@ def shoulder(
     radius = math.sqrt(target.x * target.x + target.y * target.y)
     margin = radius - abs(side)
     ahead = sign * math.sqrt(max(margin, 0.0) * (radius + abs(side)))
-    theta = turn_between(ahead, side, target.x, target.y)
+    theta = turn_between(ahead, side, target.x, target.y, radius * max(radius, abs(side)))
     return (seed if radius < free else theta), Fit(margin, abs(ahead))
 
 
@@ -84,7 +84,8 @@ def elbow(
     bend = Angle(
         (r * r - upper * upper - fore * fore) * per_area, sign * math.sqrt(heron) * per_area
     )
-    lift = turn_between(upper + fore * bend.cos, fore * bend.sin, x, y)
+    along = (r * r + (upper - fore) * stretched) * (0.5 / upper)  # `upper + fore cos(bend)`
+    lift = turn_between(along, fore * bend.sin, x, y, r * distance)
     return (seed if distance < free else lift), bend, Fit(margin, abs(bend.sin))
 
 
@@ -99,7 +100,7 @@ def wrist(
     With right angles for the alphas, these are the Euler angles.
     """
     theta4, fit = shoulder(z, alpha4, alpha5.cos, sign, seed, free)
-    z_in_4 = into_next(z, theta4, alpha4)
-    theta5 = turn_between(0.0, -alpha5.sin, z_in_4.x, z_in_4.y)
+    u, v, _ = into_next(z, theta4, alpha4)
+    theta5 = turn_between(0.0, -alpha5.sin, u, v, abs(alpha5.sin) * math.sqrt(u * u + v * v))
     x_in_5 = into_next(into_next(x, theta4, alpha4), theta5, alpha5)
     return theta4, theta5, Angle(x_in_5.x, x_in_5.y), fit
