@@ -40,7 +40,9 @@ def as_built(drawn: ArmModel, source: Source) -> ArmModel:
     if source.cell and source.cell.file.truth:
         hiding = source.cell.document
     truth = _truth(drawn, hiding, tools) if hiding else None
-    if truth and point:  # unless its own tip is out there already, and is what was measured
+    if truth and point:
+        # The truth's own `tip` may be what was measured, and is then at the point already. No key
+        # of the file says whether it is, so only the distance can tell.
         arms = truth.arm, with_tip_at(truth.arm, point, file.units, tools)
         nearer = min(arms, key=lambda arm: math.dist(_tip_place(arm), _tip_place(model)))
         truth = replace(truth, arm=nearer)

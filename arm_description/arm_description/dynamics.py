@@ -10,7 +10,7 @@ from lxml import etree
 from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
 from arm_description.tree import motion
-from arm_description.urdf.elements import add_origin, update
+from arm_description.urdf.elements import set_origin, update
 
 __all__ = ["Dynamics"]
 
@@ -32,12 +32,12 @@ class Dynamics:
         self.place_payload(model.payload_offset)
         self.set_payload(payload)
         self._data = self._model.createData()
-        # Pinocchio's coordinates are `coupling @ q + offset`, as a mimic joint has one of its own.
+        # Pinocchio's coordinates are `rates @ q + offset`, as a mimic joint has one of its own.
         n = len(model.joint_names)
         spread = [model.positions(q) for q in (np.zeros(n), *np.eye(n))]
         columns = np.array([[each[name] for each in spread] for name in self._model.names[1:]])
         self._offset = columns[:, 0]
-        self._coupling = columns[:, 1:] - columns[:, :1]
+        self._rates = columns[:, 1:] - columns[:, :1]
         self._to_joints = model.to_joints
         self._direct = tuple(self._model.names[1:]) == model.joint_names
 
@@ -61,7 +61,7 @@ class Dynamics:
             matrix = pin.crba(self._model, self._data, q)
             return matrix if matrix.ndim == 2 else matrix.reshape(1, 1)  # one joint gives a vector
         full = pin.crba(self._model, self._data, self._spread(q))
-        return self._coupling.T @ full @ self._coupling
+        return self._rates.T @ full @ self._rates
 
     def bias(self, q: Array, v: Array) -> Array:
         """The gravity, Coriolis and centrifugal torques."""
@@ -72,7 +72,7 @@ class Dynamics:
     def gravity(self, q: Array) -> Array:
         """The torques that hold the arm still."""
         full = pin.computeGeneralizedGravity(self._model, self._data, self._spread(q))
-        return full @ self._coupling
+        return full @ self._rates
 
     def holding(self, q: Array) -> Array:
         """The same at the motors, on the joints' side of their gears."""
@@ -80,14 +80,14 @@ class Dynamics:
 
     def torque(self, q: Array, v: Array, a: Array) -> Array:
         """The torques that give the acceleration `a`."""
-        coupling = self._coupling
-        full = pin.rnea(self._model, self._data, self._spread(q), coupling @ v, coupling @ a)
-        return full @ coupling
+        rates = self._rates
+        full = pin.rnea(self._model, self._data, self._spread(q), rates @ v, rates @ a)
+        return full @ rates
 
     def energy(self, q: Array, v: Array) -> float:
         """Kinetic plus potential energy of the moving links, in J, from the root's height."""
         state = self._model, self._data, self._spread(q)
-        kinetic = pin.computeKineticEnergy(*state, self._coupling @ v)
+        kinetic = pin.computeKineticEnergy(*state, self._rates @ v)
         return kinetic + pin.computePotentialEnergy(*state)
 
     def unwrapped(self) -> tuple[Callable[[Array], Array], Callable[[Array, Array], Array]]:
@@ -98,7 +98,7 @@ class Dynamics:
         return partial(pin.crba, *state), partial(pin.nonLinearEffects, *state)
 
     def _spread(self, q: Array) -> Array:
-        return self._coupling @ q + self._offset
+        return self._rates @ q + self._offset
 
 
 class MotorDynamics:
@@ -134,10 +134,9 @@ def _moving_bodies(model: ArmModel) -> pin.Model:
         joint = model.joint(element.get("name"))
         if joint.kind == "fixed":
             continue
-        if (joint.mimic.leader if joint.mimic else joint.name) not in model.joint_names:
+        if joint.leader not in model.joint_names:
             element.set("type", "fixed")
-            etree.strip_elements(element, "origin")
-            add_origin(element, joint.origin @ motion(joint, rest[joint.name]))
+            set_origin(element, joint.origin @ motion(joint, rest[joint.name]))
         elif joint.kind == "continuous":
             element.set("type", "revolute")  # one coordinate, in place of a cosine and a sine
         update(element, "limit", effort=0, velocity=0)

@@ -17,20 +17,20 @@ from arm_description.errors import DescriptionError, suggest
 from arm_description.estimation import bodies, doubts, limits
 from arm_description.estimation.coupling import coupling_matrix, doubt_motor_speeds
 from arm_description.estimation.drives import size_axes, with_axes
-from arm_description.estimation.estimates import Estimates, in_one_line
+from arm_description.estimation.estimates import Estimates
 from arm_description.estimation.gripper import describe_gripper
 from arm_description.estimation.home import choose_home
 from arm_description.estimation.limits import Stated
 from arm_description.estimation.shapes import estimate_shapes, reach
 from arm_description.estimation.tip import arm_joints, end_of_arm, find_tip
 from arm_description.files.sources import Source, open_arm
-from arm_description.files.srdf import Pairs, disabled_pairs
 from arm_description.files.units import PoseTolerance
-from arm_description.model import ArmModel, Array, Tolerance
+from arm_description.model import ArmModel, Array, Pairs, Tolerance
 from arm_description.tree import Tree, tool_axis
 from arm_description.urdf.elements import numbers, to_text, update
 from arm_description.urdf.prefix import with_prefix
 from arm_description.urdf.reader import Urdf
+from arm_description.urdf.srdf import disabled_pairs
 
 logger = logging.getLogger("arm_description")
 
@@ -113,7 +113,7 @@ def _load(
     )
     model = as_built(model, source)
     if model.estimates and not source.bundled:
-        logger.warning("%s: %s", arm, in_one_line(model.estimates))
+        logger.warning("%s: %s", arm, estimates.in_one_line())
     for doubt in model.doubts:
         logger.warning("%s", doubt if doubt in urdf.doubts else f"{arm}: {doubt}")
     return with_prefix(model, prefix) if prefix else model
@@ -151,10 +151,8 @@ def _build(source: Source, base: str, tip: str, estimates: Estimates) -> ArmMode
     frames, axis = source.dh_frames, file.tool_axis
     payload, payload_offset = None, np.zeros(3)
     if file.payload:
-        payload, payload_offset = (
-            _beside_tools(source, file.payload.mass),
-            np.multiply(file.payload.xyz, file.units.metres),
-        )
+        payload = _beside_tools(source, file.payload.mass)
+        payload_offset = np.multiply(file.payload.xyz, file.units.metres)
     links_only = ArmModel(
         name=source.name,
         urdf=to_text(urdf.robot),
@@ -229,10 +227,10 @@ def _fill_bodies(
     if thickness:
         return [], []
     for link in drawn:
-        estimates.note("Shapes of {}: drawn along the joint axes. They never refuse a move.", link)
+        estimates.note("Shapes", "drawn along the joint axes. They never refuse a move", link)
     boxed = bodies.box_in_visuals(urdf)
     for link in boxed:
-        estimates.note("Shapes of {}: boxes round what is drawn. They never refuse a move.", link)
+        estimates.note("Shapes", "boxes round what is drawn. They never refuse a move", link)
     return drawn + boxed, [link for link, tag in lost if tag == "collision"]
 
 
@@ -260,7 +258,7 @@ def _may_touch(source: Source, estimates: Estimates) -> Pairs:
     if source.srdf:
         pairs |= {pair for pair in disabled_pairs(source.srdf) if pair <= set(links)}
         if source.file.srdf is None:
-            estimates.note(f"Pairs of links that may touch: those of {source.srdf}.")
+            estimates.note("Pairs of links that may touch", f"those of {source.srdf}")
     return frozenset(pairs)
 
 

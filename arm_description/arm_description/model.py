@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Pairs = frozenset[frozenset[str]]  # of names, each in either order
 
 MAX_JOINTS = 7
 DIGITAL_LINES = 32  # inputs, and as many outputs
@@ -57,6 +58,11 @@ class Joint(_ReadOnlyArrays):
     def rest(self) -> float:
         """Where the joint stays if nothing drives it: as near to zero as its range allows."""
         return min(max(0.0, self.lower), self.upper)
+
+    @property
+    def leader(self) -> str:
+        """The joint whose position sets this one's: itself, unless it follows another."""
+        return self.mimic.leader if self.mimic else self.name
 
     @property
     def independent(self) -> bool:
@@ -147,7 +153,7 @@ class ArmModel(_ReadOnlyArrays):
     doubts: tuple[str, ...] = ()  # a sentence for each thing that looks wrong, with its remedy
     weak_joints: frozenset[str] = frozenset()  # whose stated motors cannot hold every pose
     lost_meshes: frozenset[str] = frozenset()  # links that lack one, and have no estimate for it
-    may_touch: frozenset[frozenset[str]] = frozenset()  # pairs of links that are never checked
+    may_touch: Pairs = frozenset()  # pairs of links that are never checked
     floor: bool = True  # whether there is one, at z = 0 of the root
     tool_axis: tuple[float, float, float] = (0.0, 0.0, 1.0)  # out of the arm, in the tip
     tolerance: Tolerance = Tolerance()  # noqa: RUF009  (it is immutable)

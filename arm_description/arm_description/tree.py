@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from arm_description.model import ArmModel, Array, Joint, all_positions, chain_to
+from arm_description.model import ArmModel, Array, Joint, Pairs, all_positions, chain_to
 
 _IDENTITY = np.eye(4)
 
@@ -80,8 +81,19 @@ def random_joints(model: ArmModel, count: int, seed: int = 0) -> Array:
 
 def axes_between(model: ArmModel, first: str, second: str) -> int:
     """How many joints that the arm's motors move lie on the way from one link to another."""
-    between = {*model.chain(first)} ^ {*model.chain(second)}
-    return sum((j.mimic.leader if j.mimic else j.name) in model.joint_names for j in between)
+    return len(_axes_above(model, first) ^ _axes_above(model, second))
+
+
+def adjacent_pairs(model: ArmModel, links: Iterable[str]) -> Pairs:
+    """Those with one such joint between them at most. No collision check looks at them."""
+    axes = {link: _axes_above(model, link) for link in links}
+    return frozenset(
+        frozenset((a, b)) for a, b in combinations(axes, 2) if len(axes[a] ^ axes[b]) <= 1
+    )
+
+
+def _axes_above(model: ArmModel, link: str) -> set[Joint]:
+    return {joint for joint in model.chain(link) if joint.leader in model.joint_names}
 
 
 def tool_axis(tree: Tree, tip: str) -> tuple[float, float, float]:

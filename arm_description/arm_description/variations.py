@@ -17,17 +17,17 @@ from arm_description.files.units import Placement, Units, Vector
 from arm_description.model import ArmModel, Array, Joint
 from arm_description.tree import motion
 from arm_description.urdf.elements import (
+    INERTIAS,
     add,
     add_joint,
-    add_origin,
     number,
     origin_of,
+    set_origin,
     text,
     to_text,
 )
 
 _LOAD = "fixed_load"  # a link
-_INERTIAS = "ixx", "ixy", "ixz", "iyy", "iyz", "izz"
 
 
 def require_joints(
@@ -62,8 +62,7 @@ def with_geometry(
     for element in robot.iterfind("joint"):
         if (name := element.get("name")) in shifts:
             moved[name] = replace(moved[name], origin=moved[name].origin @ shifts[name])
-            etree.strip_elements(element, "origin")
-            add_origin(element, moved[name].origin)
+            set_origin(element, moved[name].origin)
     return replace(model, urdf=to_text(robot), joints=tuple(moved.values()))
 
 
@@ -74,9 +73,7 @@ def with_tip_at(model: ArmModel, xyz: Vector, units: Units, tools: Container[str
     stay = {j.name for j in model.joints if j.parent == model.tip and j.child not in tools}
     own = robot.xpath("link[@name=$tip]/*[origin or geometry or mass]", tip=model.tip)
     for element in (*own, *(each for each in robot.iterfind("joint") if each.get("name") in stay)):
-        origin = back @ origin_of(element)
-        etree.strip_elements(element, "origin")
-        add_origin(element, origin)
+        set_origin(element, back @ origin_of(element))
     joints = tuple(
         replace(j, origin=back @ j.origin) if j.name in stay else j for j in model.joints
     )
@@ -93,7 +90,7 @@ def with_masses(model: ArmModel, factors: Iterable[float]) -> ArmModel:
     robot = etree.fromstring(model.urdf)
     for link in robot.iterfind("link"):
         for part in link.xpath("inertial/mass | inertial/inertia"):
-            for key in {"value", *_INERTIAS}.intersection(part.keys()):
+            for key in {"value", *INERTIAS}.intersection(part.keys()):
                 part.set(key, text(number(part, key) * by_link[link.get("name")]))
     return replace(model, urdf=to_text(robot))
 
@@ -154,6 +151,6 @@ def _with_link(model: ArmModel, name: str, at: Array, mass: float = 0.0) -> tupl
     if mass:
         inertial = add(robot[-1], "inertial")
         add(inertial, "mass", value=mass)
-        add(inertial, "inertia", **dict.fromkeys(_INERTIAS, 0.0))
+        add(inertial, "inertia", **dict.fromkeys(INERTIAS, 0.0))
     joint = Joint(name, "fixed", model.tip, name, at, np.eye(3)[0])
     return replace(model, urdf=to_text(robot), joints=(*model.joints, joint)), name

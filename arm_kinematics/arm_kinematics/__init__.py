@@ -8,8 +8,8 @@ from arm_kinematics.errors import IKError, InputError
 
 if TYPE_CHECKING:
     from arm_kinematics.collision import Box, Collisions, Contact
+    from arm_kinematics.ik.posture import Configuration, Singularity
     from arm_kinematics.kinematics import Branch, Kinematics
-    from arm_kinematics.posture import Configuration, Singularity
 
 __all__ = [
     "Box",
@@ -29,7 +29,7 @@ __getattr__, _, _ = lazy_loader.attach(
     submod_attrs={
         "collision": ["Box", "Collisions", "Contact"],
         "kinematics": ["Branch", "Kinematics"],
-        "posture": ["Configuration", "Singularity"],
+        "ik.posture": ["Configuration", "Singularity"],
     },
 )
 __dir__ = __all__.copy

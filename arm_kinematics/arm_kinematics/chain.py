@@ -24,7 +24,7 @@ from arm_kinematics.spatial import (
     store,
     subtract,
 )
-from arm_kinematics.tree import coupling, frame_along, link_poses
+from arm_kinematics.tree import driven_by, frame_along, link_poses
 from arm_kinematics.trig import TURN, from_radians
 
 MAX_AXES = 16  # with mimic joints
@@ -57,7 +57,7 @@ def build_chain(model: ArmModel) -> Chain:
     """The model's chain, in its base."""
     count = len(model.joint_names)
     at_zero = link_poses(model, dict.fromkeys(model.joint_names, 0.0))
-    moving = [(j, link) for j in model.chain() if (link := coupling(model, j))]
+    moving = [(j, driven) for j in model.chain() if (driven := driven_by(model, j))]
     if not 1 <= count <= MAX_JOINTS or len(moving) > MAX_AXES:
         raise DescriptionError(
             f"{model.name} has {count} joints that move {len(moving)} axes; "

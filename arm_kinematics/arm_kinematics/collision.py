@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 from arm_description.cell.bodies import Body
 from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel, Array
+from arm_description.tree import adjacent_pairs, random_joints
 from arm_description.urdf.geometry import ALWAYS, SAMPLES
-from arm_kinematics.chain import build_chain, spread
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_joint_rows, as_joints, as_pose, as_vector
 from arm_kinematics.proximity.building import SceneBuilder
 from arm_kinematics.proximity.scene import Scene
-from arm_kinematics.proximity.solids import Solid
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +70,11 @@ class Collisions:
     ) -> None:
         self.model, self.floor, self._estimated = model, floor and model.floor, estimated
         self._builder = SceneBuilder(model, self.floor, not estimated, estimated)
-        self.ignored = model.may_touch | frozenset(
-            frozenset((a.owner, b.owner))
-            for a, b in combinations(self._builder.arm, 2)
-            if a.owner != b.owner and self._are_adjacent(a, b)
+        links = {solid.owner for solid in self._builder.arm} - {FLOOR}
+        self.ignored = model.may_touch | (
+            frozenset(map(frozenset, combinations(links, 2)))
+            if estimated
+            else adjacent_pairs(model, links)
         )
         """The pairs of names that are joined directly, may touch, or do wherever the arm is."""
         self._arrange((), ())
@@ -117,10 +117,8 @@ class Collisions:
             raise InputError(f"within must be a distance, but is {within}")
         joints, least = as_joints(q, self.model.joint_names), dict[tuple[str, str], float]()
         for gap, a, b in self._scene.near(joints, within):
-            names, distance = (
-                self._scene.names(a, b),
-                gap if gap > 0 else self._scene.overlap(joints, a, b),
-            )
+            names = self._scene.names(a, b)
+            distance = gap if gap > 0 else self._scene.overlap(joints, a, b)
             if distance < least.get(names, within):
                 least[names] = distance
         return [Contact(*names, least[names]) for names in sorted(least, key=least.__getitem__)]
@@ -129,14 +127,9 @@ class Collisions:
         self.boxes, self.bodies = tuple(boxes), tuple(bodies)
         self._scene = self._builder.build(self.boxes + self.bodies, self.ignored)
 
-    def _are_adjacent(self, a: Solid, b: Solid) -> bool:
-        inner, outer = sorted((a.link, b.link))
-        joined = self._estimated or inner in (outer, self._builder.links["parent"][outer])
-        return joined and FLOOR not in (a.owner, b.owner)
-
     def _always_touching(self) -> set[frozenset[str]]:
         counts: Counter[frozenset[str]] = Counter()
-        for q in spread(build_chain(self.model), SAMPLES):
+        for q in random_joints(self.model, SAMPLES):
             counts.update(
                 {frozenset(self._scene.names(a, b)) for _, a, b in self._scene.near(q, 0.0)}
             )

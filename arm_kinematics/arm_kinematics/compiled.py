@@ -29,13 +29,13 @@ step = kernel_with(inline="always", **_INTERNAL)
 entry = kernel_with(fastmath=_FUSED)
 """A function that Python calls. Its machine code is cached, with all that it calls."""
 
-_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic  # its first argument is numba's own
-
 lean_entry = kernel_with(fastmath=_FUSED, _nrt=False)
 """An `entry` that allocates no array. It counts no references, so a call costs half as much."""
 
 brief_entry = kernel_with(fastmath=_FUSED, _nrt=False, nogil=False)
 """A `lean_entry` that is over in a microsecond, so that giving up the GIL would not pay."""
+
+_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic  # its first argument is numba's own
 
 
 @_intrinsic

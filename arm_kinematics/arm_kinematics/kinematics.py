@@ -12,30 +12,24 @@ from numpy.typing import ArrayLike
 from arm_description.model import ArmModel, Array, Tolerance
 from arm_kinematics.compiled import Records, record
 from arm_kinematics.differential import singular_values
-from arm_kinematics.elbow import Elbow
-from arm_kinematics.errors import (
-    IKError,
-    InCollision,
-    OutOfRange,
-    OutOfReach,
-    StepTooLarge,
-)
+from arm_kinematics.errors import IKError, OutOfReach
 from arm_kinematics.forward import ForwardKinematics
 from arm_kinematics.ik.choice import closed_form_solver, numerical_solver
 from arm_kinematics.ik.closed_form.table import recover_table
 from arm_kinematics.ik.descent import TOLERANCE
+from arm_kinematics.ik.elbow import Elbow
+from arm_kinematics.ik.exclusion import RULE_ORDER, exclusion
 from arm_kinematics.ik.nearest import COST
+from arm_kinematics.ik.posture import Configuration, Posture, Singularity
 from arm_kinematics.ik.selection import RULES
 from arm_kinematics.ik.solver import Solver
 from arm_kinematics.ik.tolerant import FINE, Query
 from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses, as_tolerance
-from arm_kinematics.posture import Configuration, Posture, Singularity
 
 if TYPE_CHECKING:
     from arm_kinematics.collision import Collisions
 
 _FLOAT = np.dtype(np.float64)
-_RULE_ORDER = ("range", "step", "collision")
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +159,7 @@ class Kinematics(ForwardKinematics):
                 return rows[0]
         options = weights, max_step, position_only, tolerance, direction_only
         query = self._query(pose, seed, True, *options)
-        branches = self._branches(query, max_step, collisions)
+        branches = self._branches(query, collisions)
         if not branches:
             raise OutOfReach(*query.shortfall())
         if branches[0].excluded:
@@ -192,7 +186,7 @@ class Kinematics(ForwardKinematics):
     ) -> list[Branch]:
         """Every branch: the allowed ones best first, then those that passed the most rules."""
         options = weights, max_step, position_only, tolerance, direction_only
-        return self._branches(self._query(pose, seed, True, *options), max_step, collisions)
+        return self._branches(self._query(pose, seed, True, *options), collisions)
 
     def configuration(self, q: ArrayLike) -> Configuration:
         """The flags of the branch that `q` is on. An arm with no closed form may have none."""
@@ -277,15 +271,11 @@ class Kinematics(ForwardKinematics):
         rows, _ = query.solver.solve(query.rules, query.pose, query.seed)
         return query.answers(rows[~np.isnan(rows[:, 0])])
 
-    def _branches(
-        self, query: Query, max_step: ArrayLike | None, collisions: "Collisions | None"
-    ) -> list[Branch]:
+    def _branches(self, query: Query, collisions: "Collisions | None") -> list[Branch]:
         rows, misses = self._answers(query)
         weights, branches = query.rules["weights"][0, : self._shape[0]], []
         for q, gaps in zip(rows, misses[:, :COST].tolist(), strict=True):
-            excluded = self._out_of_range(q) or self._too_far(q, query.seed, max_step)
-            if not excluded and collisions and (contact := collisions.contact(q)):
-                excluded = InCollision(contact.first, contact.second)
+            excluded = exclusion(self.model, query, q, collisions)
             cost = float(((weights * (q - query.seed)) ** 2).sum())
             miss = Tolerance(*gaps) if max(gaps) > 2 * TOLERANCE else None
             branches.append(Branch(q, self.configuration(q), cost, excluded, miss))
@@ -294,31 +284,10 @@ class Kinematics(ForwardKinematics):
         coarse = dict(zip(branches, (query.shares(misses) > FINE) & exact, strict=True))
 
         def standing(branch: Branch) -> tuple[float, bool, float]:
-            passed = _RULE_ORDER.index(branch.excluded.rule) if branch.excluded else np.inf
+            passed = RULE_ORDER.index(branch.excluded.rule) if branch.excluded else np.inf
             return -passed, coarse[branch] and bool(branch.miss), branch.cost
 
         return sorted(branches, key=standing)
-
-    def _out_of_range(self, q: Array) -> IKError | None:
-        model = self.model
-        excess = np.maximum(model.lower - q, q - model.upper) / self._units
-        i = int(excess.argmax())
-        numbers = float(q[i]), float(model.lower[i]), float(model.upper[i])
-        return (
-            OutOfRange(model.joint_names[i], *numbers, bool(self.model.prismatic[i]))
-            if excess[i] > 0
-            else None
-        )
-
-    def _too_far(self, q: Array, seed: Array, max_step: ArrayLike | None) -> IKError | None:
-        if max_step is None:
-            return None
-        steps, allowed = abs(q - seed), as_per_joint(max_step, self.model.joint_names, "max_step")
-        i = int((steps - allowed).argmax())
-        if steps[i] <= allowed[i]:
-            return None
-        name = self.model.joint_names[i]
-        return StepTooLarge(name, float(steps[i]), float(allowed[i]), bool(self.model.prismatic[i]))
 
     @cached_property
     def _shortcut(self) -> tuple[Any, ...] | None:

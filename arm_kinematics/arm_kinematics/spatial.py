@@ -133,8 +133,7 @@ def _nearest_rotation(frame: Frame) -> Frame:
 
 @formula
 def _mend(frame: Frame, axis: Vector) -> Vector:
-    overlaps = Vector(dot(frame.x, axis), dot(frame.y, axis), dot(frame.z, axis))
-    return subtract(scale(1.5, axis), scale(0.5, rotate(frame, overlaps)))
+    return subtract(scale(1.5, axis), scale(0.5, rotate(frame, _unrotate(frame, axis))))
 
 
 @formula

@@ -15,12 +15,11 @@ def link_poses(model: ArmModel, given: Mapping[str, float]) -> dict[str, Array]:
     return {link: root_in_base @ pose for link, pose in in_root.items()}
 
 
-def coupling(model: ArmModel, joint: Joint) -> tuple[int, float] | None:
+def driven_by(model: ArmModel, joint: Joint) -> tuple[int, float] | None:
     """The entry of `q` that moves a joint, and the joint's motion per unit of it, if any does."""
-    name, multiplier = (
-        (joint.mimic.leader, joint.mimic.multiplier) if joint.mimic else (joint.name, 1.0)
-    )
-    return (model.joint_names.index(name), multiplier) if name in model.joint_names else None
+    if joint.leader not in model.joint_names:
+        return None
+    return model.joint_names.index(joint.leader), joint.mimic.multiplier if joint.mimic else 1.0
 
 
 def frame_along(axis: Array, origin: Array) -> Array:

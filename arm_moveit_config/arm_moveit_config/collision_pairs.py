@@ -6,9 +6,8 @@ from itertools import combinations
 from lxml import etree
 
 from arm_description.model import ArmModel, Array
-from arm_description.tree import axes_between
+from arm_description.tree import adjacent_pairs, random_joints
 from arm_kinematics import Collisions, Kinematics
-from arm_kinematics.chain import spread
 
 SAMPLES = 10_000  # with the gripper open, and again with it closed
 # Of the arm's reach. A collision that no sample hits still has near misses around it.
@@ -19,8 +18,9 @@ Pair = frozenset[str]
 
 def disabled_pairs(model: ArmModel) -> list[tuple[str, str, str]]:
     """Two links and the reason, in the words of MoveIt's Setup Assistant, from base to tip."""
-    kinematics = Kinematics(model)
-    samples, margin = _samples(kinematics), MARGIN * kinematics.reach
+    shaped = etree.fromstring(model.urdf).xpath("link[collision]/@name")
+    adjacent = adjacent_pairs(model, shaped)
+    samples, margin = _samples(model), MARGIN * Kinematics(model).reach
     worlds = [Collisions(each, floor=False) for each in _open_and_closed(model)]
     ignored = {pair for world in worlds for pair in world.ignored}
     at_home = {
@@ -32,7 +32,7 @@ def disabled_pairs(model: ArmModel) -> list[tuple[str, str, str]]:
 
     def reason(first: str, second: str) -> str | None:
         pair = frozenset((first, second))
-        if axes_between(model, first, second) <= 1:
+        if pair in adjacent:
             return "Adjacent"
         if pair in model.may_touch or pair & model.estimated_shapes:  # a guess must refuse no move
             return "User"
@@ -42,16 +42,15 @@ def disabled_pairs(model: ArmModel) -> list[tuple[str, str, str]]:
             return "Default"
         return None if pair in near else "Never"
 
-    shaped = etree.fromstring(model.urdf).xpath("link[collision]/@name")
     pairs = combinations([link for link in model.links if link in shaped], 2)
     return [(*pair, why) for pair in pairs if (why := reason(*pair))]
 
 
-def _samples(kinematics: Kinematics) -> Array:
+def _samples(model: ArmModel) -> Array:
     """A third of the positions are at a limit: some links meet only with several joints there."""
-    inside = spread(kinematics.chain, SAMPLES)
+    inside = random_joints(model, SAMPLES)
     stretched = inside + 0.5 * (inside - inside.mean(axis=0))
-    return stretched.clip(kinematics.model.lower, kinematics.model.upper)
+    return stretched.clip(model.lower, model.upper)
 
 
 def _open_and_closed(model: ArmModel) -> list[ArmModel]:

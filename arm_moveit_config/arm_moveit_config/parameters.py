@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from arm_description.model import ArmModel, Array
+from arm_description.tree import random_joints
 from arm_kinematics import Kinematics
-from arm_kinematics.chain import spread
 from arm_moveit_config.srdf import ARM, arm_groups
 
 SPEED_SHARE = 0.95
@@ -81,8 +81,7 @@ def moveit_controllers(model: ArmModel) -> Parameters:
 def pilz_cartesian_limits(model: ArmModel) -> Parameters:
     """What the joint limits allow the tool in every direction, at half of all poses.
     The acceleration is half of that, as a blend adds those of two lines."""
-    arm = Kinematics(model)
-    jacobians = arm.jacobian(spread(arm.chain, _POSES))
+    jacobians = Kinematics(model).jacobian(random_joints(model, _POSES))
     if len(model.joint_names) >= 6:
         moving, turning = np.split(_inverse(jacobians), 2, axis=2)
     else:  # too few joints to hold the orientation while moving, or the position while turning

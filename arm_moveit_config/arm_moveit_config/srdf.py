@@ -50,7 +50,7 @@ def srdf(model: ArmModel) -> str:
 
 def _hand(model: ArmModel, gripper: Gripper) -> list[Joint]:
     """The gripper's joint, those that mimic it, and the fixed ones that carry them."""
-    fingers = [j for j in model.joints if (j.mimic.leader if j.mimic else j.name) == gripper.joint]
+    fingers = [j for j in model.joints if j.leader == gripper.joint]
     mounts = {j for finger in fingers for j in model.chain(finger.child) if j.kind == "fixed"}
     hand = mounts.union(fingers).difference(model.chain())
     return [joint for joint in model.joints if joint in hand]

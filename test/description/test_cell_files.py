@@ -281,6 +281,11 @@ def test_a_tools_mass_weighs_on_the_joints_and_comes_off_the_payload(cell, shape
         assert_allclose(Dynamics(tooled).gravity(q) - Dynamics(bare).gravity(q), wanted, atol=1e-4)
 
 
+def test_a_file_in_utf_16_can_be_edited_as_well_as_read(tmp_path):
+    old = load_cell(write(tmp_path, "cell.yaml", (HEAD + WHOLE).encode("utf-16")))
+    assert old.text == HEAD + WHOLE
+
+
 def test_a_running_arm_takes_a_new_layout_but_no_new_mount_tool_or_arm(cell):
     old = cell(WHOLE)
     moved = revise_cell(old, old.text.replace("[300, 0, 100]", "[350, 0, 100]"), old.file)

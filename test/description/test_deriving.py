@@ -10,6 +10,7 @@ FILES = {
     "short.yaml": "URDF: ../source/plain.urdf  # mine\r\nsrdf: false\r\n",
     "inches.yaml": "units: {length: in, angle: rad}\nurdf: plain.urdf\ntcp: {xyz: [0, 0, 2]}\n"
     "Joints: {joint_1: &slow {speed: 0.5}, joint_2: *slow}\n",
+    "wide.yaml": "urdf: plain.urdf\n",
     "cell.yaml": "units: {length: m, angle: deg}\narm: inches.yaml\nframes: {a: {xyz: [1, 0, 0]}}",
 }
 
@@ -20,7 +21,7 @@ def test_only_the_given_keys_change(name, tmp_path):
     for folder in (source, target.parent):
         folder.mkdir(parents=True)
     for file, text in {"plain.urdf": load_arm("simple3").urdf, **FILES}.items():
-        (source / file).write_text(text)
+        (source / file).write_text(text, "utf-16" if file == "wide.yaml" else "utf-8")
     arm = name if name == "simple3" else source / name
 
     def keys(file):

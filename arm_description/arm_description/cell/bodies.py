@@ -1,13 +1,15 @@
 """Rigid things that an arm can run into: their shapes, and where they are."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from arm_description.model import Array
 
 Triple = tuple[float, float, float]
+ShapeKind = Literal["box", "cylinder", "sphere", "mesh"]
+SHAPE_KINDS = get_args(ShapeKind)
 
 
 class Shape(NamedTuple):
@@ -17,7 +19,7 @@ class Shape(NamedTuple):
     `scale` stretches that to `size`.
     """
 
-    kind: Literal["box", "cylinder", "sphere", "mesh"]
+    kind: ShapeKind
     size: Triple
     mesh: str = ""
     scale: Triple = (1.0, 1.0, 1.0)

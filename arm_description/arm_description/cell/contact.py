@@ -1,14 +1,13 @@
 """Whether two bodies touch, and how far apart they are, by Coal."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from arm_description.cell.bodies import Body, Shape
 from arm_description.cell.meshes import triangles_of
 from arm_description.model import Array
-from arm_description.urdf.geometry import Geometry, Transform, coal
+from arm_description.urdf.geometry import Geometry, coal, transform_of
 
 # Asked for no contact point, Coal is quicker, and misses cylinders that overlap on one axis.
 _TOUCH, _DISTANCE = coal.CollisionRequest(), coal.DistanceRequest()
@@ -30,7 +29,7 @@ def geometry_of(shape: Shape) -> Geometry:
 
 
 def touch(first: Geometry, at_first: Array, second: Geometry, at_second: Array) -> bool:
-    placed = first, _transform(at_first), second, _transform(at_second)
+    placed = first, transform_of(at_first), second, transform_of(at_second)
     return coal.collide(*placed, _TOUCH, coal.CollisionResult()) > 0
 
 
@@ -46,7 +45,7 @@ def ball(centre: Array, radius: float) -> Body:
 
 def distance(first: Body, second: Body) -> float:
     """Zero or less if they touch."""
-    a, b = ((geometry_of(each.shape), _transform(each.pose)) for each in (first, second))
+    a, b = ((geometry_of(each.shape), transform_of(each.pose)) for each in (first, second))
     return coal.distance(*a, *b, _DISTANCE, coal.DistanceResult())
 
 
@@ -56,7 +55,3 @@ def bounds_of(bodies: list[Body]) -> tuple[Array, Array]:
     sizes = np.array([body.shape.size for body in bodies]).reshape(-1, 3, 1)
     half = (np.abs(poses[:, :3, :3]) @ sizes)[:, :, 0] / 2
     return poses[:, :3, 3] - half, poses[:, :3, 3] + half
-
-
-def _transform(pose: Array) -> Any:
-    return Transform(pose[:3, :3].copy(), pose[:3, 3].copy())

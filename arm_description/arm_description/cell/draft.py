@@ -1,7 +1,7 @@
 """Edit a cell's file, and teach its frames and tools."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from arm_description.model import Array
 from arm_description.poses import pose_from_points, pose_from_rpy, rpy_from_pose
 
 Group = Literal["tools", "frames", "obstacles", "parts", "conveyors", "signals"]
-GROUPS: tuple[Group, ...] = ("tools", "frames", "obstacles", "parts", "conveyors", "signals")
+GROUPS: tuple[Group, ...] = get_args(Group)
 
 _THREE_POINTS = ("origin", "x", "y")
 _ENDS = ("from", "to")

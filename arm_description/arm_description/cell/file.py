@@ -10,8 +10,8 @@ from arm_description.cell import schema
 from arm_description.cell.bodies import Body, Shape
 from arm_description.cell.meshes import import_mesh
 from arm_description.errors import DescriptionError
-from arm_description.files.documents import MAX_BYTES, fold_key, parse_document, read_bytes
-from arm_description.files.units import Units
+from arm_description.files.documents import MAX_BYTES, decoded, fold_key, parse_document, read_bytes
+from arm_description.files.units import METRES
 from arm_description.files.yaml_tree import parse_yaml
 from arm_description.model import Array
 from arm_description.poses import PoseError, pose_from_points, pose_from_rpy
@@ -30,7 +30,7 @@ class CellSource:
         self.document = parse_document(text, schema.CellFile, name=name)
         self.file, self.error = self.document.value, self.document.error
         self.name = name
-        self.text = text if isinstance(text, str) else text.decode("utf-8-sig", "replace")
+        self.text = text if isinstance(text, str) else decoded(text)
 
     @property
     def arm(self) -> str | Path:
@@ -41,7 +41,7 @@ class CellSource:
         return self._locate(name, "arm")
 
     @property
-    def build(self) -> dict[tuple[str, ...], object]:
+    def in_arm(self) -> dict[tuple[str, ...], object]:
         """What goes into the arm's model, by its place in the file."""
         file = self.file
         tools: dict[tuple[str, ...], object] = {
@@ -92,7 +92,7 @@ class CellSource:
         return Body(name, Shape("cylinder" if solid.cylinder else "sphere", (x, y, z)), pose)
 
     def _mesh(self, solid: schema.Solid, uri: str, *address: str | int) -> tuple[Shape, Array]:
-        path, stated = self._locate(uri, *address), solid.unit and Units(length=solid.unit).metres
+        path, stated = self._locate(uri, *address), solid.unit and METRES[solid.unit]
         try:
             shape, centre = import_mesh(path, stated, self.file.units.metres, solid.scale)
         except DescriptionError as error:

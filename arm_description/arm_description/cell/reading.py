@@ -61,7 +61,7 @@ def revise_cell(cell: Cell, text: str | bytes, name: str) -> Cell:
     source = CellSource(text, name)
     if arm_file(source.arm) != (cell.arm_file or cell.arm.name):
         raise source.error(f"this is for another arm than {cell.arm.name}, which is running", "arm")
-    old, new = CellSource(cell.text or "arm: bare", cell.file).build, source.build
+    old, new = CellSource(cell.text or "arm: bare", cell.file).in_arm, source.in_arm
     if changed := [address for address in new | old if new.get(address) != old.get(address)]:
         cause = (
             "the mount, the floor, the truth and the tools' shapes and masses are part of the "

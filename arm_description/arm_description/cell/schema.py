@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
+from arm_description.cell.bodies import SHAPE_KINDS
 from arm_description.files.differences import TruthSettings
 from arm_description.files.documents import Section, Word
 from arm_description.files.editors import Level, Name, schema_of
-from arm_description.files.units import Units
+from arm_description.files.units import Number, Units
 from arm_description.model import DIGITAL_LINES
 
 FORMAT = 1
 MAX_TOOLS, MAX_FRAMES, MAX_OBSTACLES, MAX_CONVEYORS = 16, 500, 2000, 32
 MAX_PARTS = 5000  # at one time
-_SHAPES = ("box", "cylinder", "sphere", "mesh")
 
 
 def _identifier(name: str) -> str:
@@ -33,7 +33,6 @@ def _printable(name: str) -> str:
 
 Identifier = Annotated[str, AfterValidator(_identifier)]  # as expressions and TF need
 Label = Annotated[str, AfterValidator(_printable)]
-Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 Vector = tuple[Number, Number, Number]
 Length = Annotated[float, Field(gt=0, le=1e6)]
 Mass = Annotated[float, Field(ge=0, le=1e4, description="Kilograms.")]
@@ -64,8 +63,8 @@ class Solid(Placed):
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> "Solid":
-        if sum(getattr(self, kind) is not None for kind in _SHAPES) != 1:
-            raise ValueError(f"give exactly one of {', '.join(_SHAPES)}")
+        if sum(getattr(self, kind) is not None for kind in SHAPE_KINDS) != 1:
+            raise ValueError(f"give exactly one of {', '.join(SHAPE_KINDS)}")
         if self.mesh is None and {"unit", "scale"} & self.model_fields_set:
             raise ValueError("only a mesh takes a unit or a scale")
         return self

@@ -13,12 +13,10 @@ from arm_description.urdf.solids import Solid, add_shapes, box_around, set_inert
 
 DENSITY = 1500.0  # kg/m3, of a hollow casting with a motor in it
 LIGHTEST = 1e-4  # kg; anything less is a placeholder
-_IMPOSSIBLE = "Inertias of {}, which were zero or impossible: from their size."
 
 
 def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[tuple[str, str]]:
     """Give each mesh its full path, or else drop it, and say which link lost what."""
-    examples: dict[str, str] = {}
     bereft = set()
     for name, link in urdf.link_elements.items():
         for mesh in link.findall("*/geometry/mesh"):
@@ -34,8 +32,7 @@ def resolve_meshes(urdf: Urdf, packages: Packages, estimates: Estimates) -> set[
                 fate, example = "could not be used", str(error)
             link.remove(shape)
             bereft.add((name, shape.tag))
-            example = examples.setdefault(fate, example)
-            estimates.note(f"Meshes of {{}} {fate}, such as {example}", name)
+            estimates.lose_mesh(name, fate, example)
     for texture in urdf.robot.findall(".//material/texture[@filename]"):
         if path := packages.resolve(texture.get("filename")):
             texture.set("filename", f"file://{path}")
@@ -92,17 +89,19 @@ def fill_masses(
         elif total < LIGHTEST or name in bare:
             mass = DENSITY * sum(solid.volume for solid in body)
             set_inertial(link, body, max(float(f"{mass:.3g}"), LIGHTEST))
-            estimates.note(
-                f"Masses of {{}}: shapes sized from the arm, at {DENSITY:g} kg/m3.", name
-            )
+            estimates.note("Masses", f"shapes sized from the arm, at {DENSITY:g} kg/m3", name)
         elif _mass(link) >= LIGHTEST and _moments(link)[0] <= 0:
             set_inertial(link, body, _mass(link), keep_centre=True)
-            estimates.note(_IMPOSSIBLE, name)
+            _note_inertia(name, estimates)
         for part, element in parts.items():
             # No mass within the arm's own length could have such an inertia.
             if _moments(element)[-1] > max(_mass(element), LIGHTEST) * size**2:
                 set_inertial(element, body, max(_mass(element), 1e-9), keep_centre=True)
-                estimates.note(_IMPOSSIBLE, part)
+                _note_inertia(part, estimates)
+
+
+def _note_inertia(link: str, estimates: Estimates) -> None:
+    estimates.note("Inertias", "from their size", link, which="were zero or impossible")
 
 
 def _mass(link: Element) -> float:

@@ -44,12 +44,10 @@ def size_axes(
 
     loads, drives = Loads(model), [joint.drive for joint in stated]
 
-    def note(sentence: str, which: object) -> None:
-        for name in np.array(model.joint_names)[np.array(which)]:
-            estimates.note(sentence, str(name))
+    def names(chosen: object) -> list[str]:
+        return np.array(model.joint_names)[np.array(chosen)].tolist()
 
-    speeds = model.max_motor_velocity
-    gear = np.array(list(map(_gear, drives, speeds, model.prismatic)))
+    gear = np.array(list(map(_gear, drives, model.max_motor_velocity, model.prismatic)))
     rated = gear * [drive.rated_torque for drive in drives]
     overload = np.array([drive.peak_to_rated for drive in drives])
     peak = _either(gear * [drive.peak_torque for drive in drives], overload * rated)
@@ -66,7 +64,7 @@ def size_axes(
 
     if payload is None:
         payload = _payload(loads, _either(rated / MARGIN, ceiling / MARGIN**2))
-        estimates.note(f"Payload: {payload:g} kg, from the arm's mass and torques.")
+        estimates.note("Payload", f"{payload:g} kg, from the arm's mass and torques")
 
     rotor = gear**2 * [drive.rotor_inertia for drive in drives]
     rotor = _either(rotor, ROTOR_SHARE * loads.own_inertia(payload))
@@ -80,16 +78,17 @@ def size_axes(
     # Where a motor is still short, only our own figures can give way, and only if that helps.
     hopeless = _falls_short(loads, payload, given, rotor, ceiling)
     telling = _falls_short(loads, payload, given, rotor, SLIGHT * ceiling)
-    for name in np.array(model.joint_names)[telling & ~weak & (given > 0).any()]:
-        estimates.doubt(_TOO_BRISK, str(name))
+    for name in names(telling & ~weak & (given > 0).any()):
+        estimates.doubt(_TOO_BRISK, name)
     for _ in range(12):
-        if not (
-            _falls_short(loads, payload, acceleration, rotor, ceiling) & ~hopeless & ~weak
-        ).any():
+        short = _falls_short(loads, payload, acceleration, rotor, ceiling)
+        if not (short & ~hopeless & ~weak).any():
             break
         acceleration = _either(given, [_two_digits(0.7 * a, math.floor) for a in acceleration])
-    note("Torques of {}, which the URDF makes too weak for the arm: sized to suit it.", placeholder)
-    note("Accelerations of {}: from their speeds and torques.", given == 0)
+    for name in names(placeholder):
+        estimates.note("Torques", "sized to suit it", name, "the URDF makes too weak for the arm")
+    for name in names(given == 0):
+        estimates.note("Accelerations", "from their speeds and torques", name)
 
     moving = loads.moving(payload, acceleration, rotor)
     needed = MARGIN * np.maximum(loads.holding(payload), moving / overload).clip(1e-4)
@@ -97,9 +96,8 @@ def size_axes(
     needed[turning] = np.maximum(needed[turning], SMALLEST_MOTOR * needed[turning].max(initial=0))
     rated = _either(rated, np.minimum(needed, ceiling))
     rotor = np.maximum(rotor, rated / NIMBLEST)
-    note(
-        "Drives of {}: servo motors and gears sized for the load.", [not d.complete for d in drives]
-    )
+    for name in names([not drive.complete for drive in drives]):
+        estimates.note("Drives", "servo motors and gears sized for the load", name)
 
     completed = []
     for i, drive in enumerate(drives):
@@ -113,7 +111,7 @@ def size_axes(
         }
         drive = drive.model_copy(update={key: float(value) for key, value in sized.items()})
         completed.append(replace(stated[i], acceleration=acceleration[i], drive=drive))
-    weak_joints = frozenset(np.array(model.joint_names)[weak].tolist())
+    weak_joints = frozenset(names(weak))
     return with_axes(replace(model, weak_joints=weak_joints), completed, payload)
 
 

@@ -1,39 +1,46 @@
 """The record of what the files did not give, and of what looks wrong in them."""
 
-import re
+from collections import defaultdict
+
+Names = dict[str, None]  # a set that keeps its order
 
 
 class Estimates:
     """Collects links and joints under the sentence that says how their figure was estimated."""
 
     def __init__(self) -> None:
-        self._names: dict[str, dict[str, None]] = {}
-        self._doubts: dict[str, dict[str, None]] = {}
+        self._sentences: dict[str, Names] = defaultdict(dict)
+        self._doubts: dict[str, Names] = defaultdict(dict)
+        self._topics: Names = {}
+        self._losses: dict[str, str] = {}  # for each fate of a mesh, its first case
 
-    def note(self, sentence: str, name: str = "") -> None:
-        """Record one case. `{}` in the sentence stands for all of its names."""
-        self._names.setdefault(sentence, {})[name] = None
+    def note(self, topic: str, how: str, name: str = "", which: str = "") -> None:
+        """Record one case of the sentence `TOPIC[ of NAMES][, which WHICH]: HOW.`"""
+        subject = topic + " of {}" * bool(name) + f", which {which}" * bool(which)
+        self._sentences[f"{subject}: {how}."][name] = None
+        self._topics[topic.lower()] = None
+
+    def lose_mesh(self, link: str, fate: str, example: str) -> None:
+        loss = self._losses.setdefault(fate, f"{fate}, such as {example}")
+        self._sentences[f"Meshes of {{}} {loss}"][link] = None
 
     def doubt(self, sentence: str, name: str = "") -> None:
-        """Likewise, for what the user should look at. The sentence ends with what to do."""
-        self._doubts.setdefault(sentence, {})[name] = None
+        """What the user should look at, and what to do. `{}` stands for all of its names."""
+        self._doubts[sentence][name] = None
 
     def sentences(self) -> tuple[str, ...]:
         """One for each kind of estimate, in the order in which they were made."""
-        return _filled_in(self._names)
+        return _filled_in(self._sentences)
 
     def doubts(self) -> tuple[str, ...]:
         return _filled_in(self._doubts)
 
-
-def in_one_line(sentences: tuple[str, ...]) -> str:
-    """What was estimated, by the words that each sentence begins with."""
-    lost = [each for each in sentences if each.startswith("Meshes")]
-    topics = [re.split(" of |:", each)[0].lower() for each in sentences if each not in lost]
-    parts = [re.sub(r"^Meshes of .*? (?=were|could)", "meshes ", each) for each in lost]
-    parts += [f"these are estimates: {', '.join(dict.fromkeys(topics))}"] * bool(topics)
-    return "; ".join(parts) + ". `arm info` tells more."
+    def in_one_line(self) -> str:
+        """What was lost, and what was estimated."""
+        parts = [f"meshes {loss}" for loss in self._losses.values()]
+        parts += [f"these are estimates: {', '.join(self._topics)}"] * bool(self._topics)
+        return "; ".join(parts) + ". `arm info` tells more."
 
 
-def _filled_in(sentences: dict[str, dict[str, None]]) -> tuple[str, ...]:
+def _filled_in(sentences: dict[str, Names]) -> tuple[str, ...]:
     return tuple(text.replace("{}", ", ".join(names)) for text, names in sentences.items())

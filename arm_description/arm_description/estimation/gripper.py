@@ -49,10 +49,10 @@ def describe_gripper(
     speed, effort = stated[joint.name].speed, stated[joint.name].effort
     if not speed:
         speed = 2 * min(joint.upper - joint.lower, math.pi)
-        estimates.note("Speed limit of {}: its stroke in half a second.", joint.name)
+        estimates.note("Speed limit", "its stroke in half a second", joint.name)
     if not effort:
         effort = 20.0 if joint.kind == "prismatic" else 1.0
-        estimates.note("Effort of {}: that of a small electric gripper.", joint.name)
+        estimates.note("Effort", "that of a small electric gripper", joint.name)
     return Gripper(joint.name, opened, closed, speed, effort)
 
 
@@ -91,7 +91,7 @@ def _close_together(
     for name, (own_open, own_closed) in strokes.items():
         multiplier = (own_open - own_closed) / (opened - closed)
         urdf.follow(name, Mimic(leader.name, multiplier, own_closed - multiplier * closed))
-        estimates.note(f"Motions of {{}}: they open and close with {leader.name}.", name)
+        estimates.note("Motions", f"they open and close with {leader.name}", name)
 
 
 def _is_boundless(joint: Joint) -> bool:

@@ -147,7 +147,9 @@ def add_settings(stated: dict[str, Stated], document: Document[ArmFile], urdf: U
             raise document.error(f"{cause} of {lower / unit:g} to {upper / unit:g}", *path, "home")
 
 
-def apply_ranges(urdf: Urdf, stated: dict[str, Stated], arm: list[str], notes: Estimates) -> None:
+def apply_ranges(
+    urdf: Urdf, stated: dict[str, Stated], arm: list[str], estimates: Estimates
+) -> None:
     """Give the joints their stated ranges, and one to each joint of the arm that lacks it."""
     for name, given in stated.items():
         joint, ends = urdf.tree.joints[name], given.range
@@ -158,7 +160,7 @@ def apply_ranges(urdf: Urdf, stated: dict[str, Stated], arm: list[str], notes: E
                 cause = "it needs a range: <limit lower=... upper=...>"
                 raise urdf.error(urdf.joint_elements[name], cause)
             ends = -math.pi, math.pi
-            notes.note("Ranges of {}: half a turn each way.", name)
+            estimates.note("Ranges", "half a turn each way", name)
         if ends:
             urdf.set_range(name, *ends)
 
@@ -175,10 +177,10 @@ def speeds(joints: list[Joint], given: list[Stated], estimates: Estimates) -> Ar
                 usual = min(joint.upper - joint.lower, 0.5)
             alike = (s.speed for j, s in zip(joints, given, strict=True) if j.kind == joint.kind)
             speed = min(usual, 0.9 * motor, max(alike) or math.inf)
-            estimates.note("Speed limits of {}: usual values for such joints.", joint.name)
+            estimates.note("Speed limits", "usual values for such joints", joint.name)
         elif speed > 1.001 * motor and "speed" not in stated.typed:
             speed = 0.9 * motor
-            estimates.note("Speed limits of {}: lowered to what their motors reach.", joint.name)
+            estimates.note("Speed limits", "lowered to what their motors reach", joint.name)
         elif speed > 1.001 * motor:
             estimates.doubt(
                 f"The speed of {joint.name} asks {speed / motor * drive.rated_rpm:.0f} rpm of a "

@@ -5,18 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
+from arm_description.cell.contact import touch
 from arm_description.cell.model import FLOOR
 from arm_description.estimation.estimates import Estimates
 from arm_description.model import ArmModel, Array
-from arm_description.tree import Tree, axes_between, random_joints
-from arm_description.urdf.geometry import (
-    ALWAYS,
-    SAMPLES,
-    Transform,
-    coal,
-    floor_geometry,
-    geometries,
-)
+from arm_description.tree import Tree, adjacent_pairs, axes_between, random_joints
+from arm_description.urdf.geometry import ALWAYS, SAMPLES, floor_geometry, geometries
 
 Pair = tuple[str, str]
 
@@ -35,11 +29,8 @@ class Overlaps:
             geometry.computeLocalAABB()
             ball[:] = *geometry.aabb_center, geometry.aabb_radius
         links = list(dict.fromkeys(link for link, *_ in self._shapes))
-        self._pairs = [
-            pair
-            for pair in combinations(links, 2)
-            if axes_between(model, *pair) > 1 and frozenset(pair) not in model.may_touch
-        ]
+        ignored = model.may_touch | adjacent_pairs(model, links)
+        self._pairs = [pair for pair in combinations(links, 2) if frozenset(pair) not in ignored]
         moving = [link for link in links if axes_between(model, model.root, link)]
         self._pairs += [(link, FLOOR) for link in moving if model.floor]
         samples = self._touching(random_joints(model, SAMPLES))
@@ -87,7 +78,7 @@ class Overlaps:
             for (link, geometry, origin), ball in zip(self._shapes, self._balls, strict=True)
             for pose in [poses[link] @ origin]
         ]
-        floor, request = floor_geometry(), coal.CollisionRequest()
+        floor = floor_geometry()
         for i, (link, geometry, pose, centre, radius) in enumerate(placed):
             below = FLOOR, floor, poses[model.root], centre * (1, 1, 0), 0.0
             for other, its_geometry, its_pose, its_centre, its_radius in (*placed[i + 1 :], below):
@@ -95,10 +86,6 @@ class Overlaps:
                     continue
                 near = np.linalg.norm(centre - its_centre, axis=1) < radius + its_radius
                 for row in np.flatnonzero(near | ((other == FLOOR) & (centre[:, 2] < 0))):
-                    at = [
-                        Transform(each[row, :3, :3], each[row, :3, 3]) for each in (pose, its_pose)
-                    ]
-                    result = coal.CollisionResult()
-                    if coal.collide(geometry, at[0], its_geometry, at[1], request, result):
+                    if touch(geometry, pose[row], its_geometry, its_pose[row]):
                         found[row][link, other] = None
         return list(map(list, found))

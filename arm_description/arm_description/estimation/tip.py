@@ -50,7 +50,7 @@ def end_of_arm(urdf: Urdf, tip: str) -> str:
 def arm_joints(urdf: Urdf, tip: str) -> list[Joint]:
     """The independent joints that move the tip, from the base on."""
     chain = urdf.tree.chain(tip)
-    names = dict.fromkeys(joint.mimic.leader if joint.mimic else joint.name for joint in chain)
+    names = dict.fromkeys(joint.leader for joint in chain)
     if not 1 <= len(names) <= MAX_JOINTS:
         raise DescriptionError(
             f"{urdf.source}: {len(names)} joints move '{tip}', and an arm has 1 to {MAX_JOINTS}; "

@@ -1,4 +1,7 @@
-"""The arm YAML format: a DH table or a URDF, and what a URDF has no place for."""
+"""The arm YAML format: a DH table or a URDF, and what a URDF has no place for.
+
+An `Amount` of zero asks for an estimate.
+"""
 
 import math
 import re
@@ -9,7 +12,15 @@ from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_v
 
 from arm_description.files.differences import Calibration, Identified, TruthSettings
 from arm_description.files.documents import Section, Word
-from arm_description.files.units import STATE_THE_UNITS, Placement, PoseTolerance, Units, Vector
+from arm_description.files.units import (
+    STATE_THE_UNITS,
+    Amount,
+    Number,
+    Placement,
+    PoseTolerance,
+    Units,
+    Vector,
+)
 from arm_description.model import MAX_JOINTS, RESONANCES
 
 
@@ -36,10 +47,8 @@ def paths_to_pi(value: Any, *path: str | int) -> Iterator[tuple[str | int, ...]]
             yield from paths_to_pi(entry, *path, key)
 
 
-Number = Annotated[float, Field(ge=-1e6, le=1e6)]
 Angle = Annotated[Number, WrapValidator(_allow_pi)]
 Positive = Annotated[float, Field(gt=0, le=1e9)]
-Amount = Annotated[float, Field(ge=0, le=1e9)]  # zero asks for an estimate
 
 
 class DriveSettings(Section):

@@ -11,7 +11,7 @@ from arm_description.cell.file import open_cell
 from arm_description.errors import DescriptionError
 from arm_description.files import rewriting
 from arm_description.files.arm_file import ArmFile
-from arm_description.files.documents import MAX_BYTES, fold_key, parse_document, read_bytes
+from arm_description.files.documents import MAX_BYTES, decoded, fold_key, parse_document, read_bytes
 from arm_description.files.editing import edited, plain
 from arm_description.files.outline import INDENT, in_block, in_flow
 from arm_description.files.sources import bundled_text
@@ -62,7 +62,7 @@ def _text_of(arm: str | Path) -> tuple[str, Path]:
         return bundled_text(name), Path(name)
     path = Path(arm).expanduser()
     if path.suffix.lower() in (".yaml", ".yml"):
-        return read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), path
+        return decoded(read_bytes(path, MAX_BYTES)), path
     lines = ["format: 1", *in_block("urdf", path.name)]
     return "\n".join(lines), path
 
@@ -80,7 +80,7 @@ def _changed(text: str, changes: Keys) -> str:
     old = new = parse_yaml(text, "").value
     for place, value in changes.items():
         new = _with(new, place, plain(value))
-    added = {key: value for key, value in new.items() if key not in old and _is_tall(value)}
+    added = {key: value for key, value in new.items() if key not in old and _holds_mappings(value)}
     rest = {key: value for key, value in new.items() if key not in added}
     with suppress(rewriting.Borrowed, DescriptionError):
         text = rewriting.update(text, (), old, rest) + _written(added)
@@ -89,7 +89,7 @@ def _changed(text: str, changes: Keys) -> str:
     return _written(new)  # as when an alias shares what is changed
 
 
-def _is_tall(value: Any) -> bool:
+def _holds_mappings(value: Any) -> bool:
     return isinstance(value, dict) and any(isinstance(each, dict) for each in value.values())
 
 
@@ -97,7 +97,7 @@ def _written(data: dict[str, Any], margin: str = "") -> str:
     """A mapping of mappings gets a line for each."""
     text = ""
     for key, value in data.items():
-        if _is_tall(value):
+        if _holds_mappings(value):
             text += f"{margin}{in_flow(None, key)}:\n{_written(value, margin + INDENT)}"
         else:
             text += "".join(f"{margin}{line}\n" for line in in_block(key, value))

@@ -5,10 +5,9 @@ from typing import Annotated
 from pydantic import Field, model_validator
 
 from arm_description.files.documents import Section
-from arm_description.files.units import Placement, Vector
+from arm_description.files.units import Amount, Placement, Vector
 
 Factor = Annotated[float, Field(ge=0.1, le=10)]
-Amount = Annotated[float, Field(ge=0, le=1e9)]
 
 
 class Deviation(Placement):

@@ -1,5 +1,6 @@
 """The YAML files that people write: arms, programs and gains. Every error names its line."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,10 +20,8 @@ MAX_BYTES = 4_000_000
 
 # What comes with text that is copied from a web page or a chat, and a parser cannot name.
 _PASTED = {
-    re.compile(
-        rb"[^#\"']*\xc2\xa0"
-    ): "there is a no-break space in this line; type an ordinary one",
-    re.compile(rb"```"): "this line is Markdown's fence round the text; delete it",
+    rb"[^#\"']*\xc2\xa0": "there is a no-break space in this line; type an ordinary one",
+    rb"```": "this line is Markdown's fence round the text; delete it",
 }
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -97,6 +96,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
+def decoded(content: bytes) -> str:
+    """UTF-8, or the UTF-16 with a byte-order mark that Windows may save."""
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if wide else "utf-8-sig", "replace")
+
+
 def read_document(
     path: str | Path, schema: type[Schema], *, newest_format: int = 1
 ) -> Document[Schema]:
@@ -116,7 +121,7 @@ def parse_document(
         content = text if isinstance(text, bytes) else text.encode(errors="replace")
         for line, row in enumerate(content.split(b"\n"), 1):
             for pattern, cause in _PASTED.items():
-                if pattern.match(row):
+                if re.match(pattern, row):
                     raise DescriptionError(f"{name}:{line}: {cause}") from None
         raise
 

@@ -36,16 +36,8 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "round": lambda x: math.floor(x + 0.5),
 }
 _NODES = (
-    *(
-        ast.Constant,
-        ast.Name,
-        ast.Load,
-        ast.Attribute,
-        ast.Call,
-        ast.IfExp,
-        ast.BinOp,
-        *_ARITHMETIC,
-    ),
+    *(ast.Constant, ast.Name, ast.Load, ast.Attribute, ast.Call, ast.IfExp),
+    *(ast.BinOp, *_ARITHMETIC),
     *(ast.UnaryOp, ast.USub, ast.UAdd, ast.Not, ast.BoolOp, ast.And, ast.Or),
     *(ast.Compare, ast.Eq, ast.NotEq, *_ORDER),
 )

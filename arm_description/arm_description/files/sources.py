@@ -17,12 +17,12 @@ from arm_description.files.documents import (
     read_bytes,
     read_document,
 )
-from arm_description.files.srdf import find_srdf
 from arm_description.model import Array
 from arm_description.urdf import xacro_process
 from arm_description.urdf.dh import table_to_urdf
 from arm_description.urdf.packages import Packages
 from arm_description.urdf.reader import MAX_BYTES, Urdf, parse_xml
+from arm_description.urdf.srdf import find_srdf
 
 
 @dataclass(frozen=True)
@@ -127,12 +127,10 @@ def _open_arm_file(document: Document[ArmFile], path: Path, args: Mapping[str, s
 def _open_urdf(path: Path, args: Mapping[str, str]) -> Urdf:
     robot = parse_xml(read_bytes(path, MAX_BYTES), str(path))
     is_xacro = path.suffix.lower() == ".xacro" or robot.xpath("//*[starts-with(name(), 'xacro:')]")
-    if (
-        undeclared := next((e for e in robot.iter() if e.tag.startswith("xacro:")), None)
-    ) is not None:
+    if undeclared := [each for each in robot.iter() if each.tag.startswith("xacro:")]:
         declaration = 'xmlns:xacro="http://www.ros.org/wiki/xacro"'
         raise DescriptionError(
-            f"{path}:{undeclared.sourceline}: xacro's tags need {declaration} in <robot>"
+            f"{path}:{undeclared[0].sourceline}: xacro's tags need {declaration} in <robot>"
         )
     if is_xacro:
         content = xacro_process.expand(path, args)

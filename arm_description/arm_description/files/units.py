@@ -14,8 +14,11 @@ from arm_description.poses import pose_from_rpy
 __all__ = ["Placement", "Units", "Vector"]
 
 STATE_THE_UNITS = "state the units, for example `units: {length: mm, angle: deg}`"
+METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}  # in each unit of length
 
 Vector = tuple[float, float, float]
+Number = Annotated[float, Field(ge=-1e6, le=1e6)]
+Amount = Annotated[float, Field(ge=0, le=1e9)]
 
 
 class Units(Section):
@@ -32,7 +35,7 @@ class Units(Section):
     @property
     def metres(self) -> float:
         """Metres in one unit of length."""
-        return {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}[self.length]
+        return METRES[self.length]
 
     @property
     def radians(self) -> float:

@@ -69,13 +69,12 @@ def _add_gripper(robot: Element, gripper: TwoFingers, units: Units) -> None:
     length, travel = gripper.length * units.metres, gripper.stroke * units.metres / 2
     finger_width, finger_depth, palm_height = 0.1 * length, 0.2 * length, 0.45 * length
 
-    def fill(link: str, size: tuple[float, float, float], y: float, colour: str) -> Solid:
+    def fill(link: str, size: tuple[float, float, float], y: float, colour: str) -> None:
         box = Solid("box", size, pose_from_rpy((0, y, size[2] / 2)), colour)
         element = robot.find(f"link[@name='{link}']")
         add_shapes(element, "visual", [box])
         add_shapes(element, "collision", [box])
         set_inertial(element, [box], gripper.mass * (0.9 if link == "gripper" else 0.05))
-        return box
 
     add_joint(robot, "flange-gripper", "fixed", "flange", "gripper", TOOL_IN_FLANGE)
     fill("gripper", (0.36 * length, 2 * (travel + finger_width), palm_height), 0, GRAPHITE)

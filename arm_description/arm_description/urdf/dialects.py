@@ -6,9 +6,8 @@ from difflib import get_close_matches
 
 from arm_description.errors import suggest
 from arm_description.poses import pose_from_quaternion, rpy_from_pose
-from arm_description.urdf.elements import Element, add, origin_of, text, update
+from arm_description.urdf.elements import INERTIAS, Element, add, origin_of, text, update
 
-_INERTIA = dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), 1)
 _LIMIT = ("lower", "upper", "effort", "velocity", "acceleration", "deceleration", "jerk")
 
 # How many numbers each attribute holds; 0 for a name.
@@ -18,7 +17,7 @@ ATTRIBUTES = {
     "limit": dict.fromkeys(_LIMIT, 1),
     "mimic": {"joint": 0, "multiplier": 1, "offset": 1},
     "mass": {"value": 1},
-    "inertia": _INERTIA,
+    "inertia": dict.fromkeys(INERTIAS, 1),
     "box": {"size": 3},
     "cylinder": {"radius": 1, "length": 1},
     "capsule": {"radius": 1, "length": 1},

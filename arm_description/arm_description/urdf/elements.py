@@ -9,6 +9,7 @@ from arm_description.model import Array
 from arm_description.poses import pose_from_rpy, rpy_from_pose
 
 Element = Any  # lxml's, which has no public type
+INERTIAS = "ixx", "ixy", "ixz", "iyy", "iyz", "izz"  # the attributes of an `<inertia>`
 
 
 def text(value: Any) -> str:
@@ -50,6 +51,12 @@ def add_origin(parent: Element, pose: Array, decimals: int = 15) -> None:
     """Append an `<origin>`."""
     xyz, rpy = rpy_from_pose(pose)
     add(parent, "origin", xyz=xyz.round(decimals), rpy=rpy.round(decimals))
+
+
+def set_origin(parent: Element, pose: Array) -> None:
+    """Put an `<origin>` in the place of any that is there."""
+    etree.strip_elements(parent, "origin")
+    add_origin(parent, pose)
 
 
 def add_joint(robot: Element, name: str, kind: str, parent: str, child: str, at: Array) -> Element:

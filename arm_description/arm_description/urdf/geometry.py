@@ -22,6 +22,10 @@ ALWAYS = 95  # links that touch in this many of them are built to overlap
 _PRIMITIVES = {"box": ["size"], "cylinder": ["radius", "length"], "sphere": ["radius"]}
 
 
+def transform_of(pose: Array) -> Any:
+    return Transform(pose[:3, :3].copy(), pose[:3, 3].copy())
+
+
 def floor_geometry() -> Geometry:
     return coal.Halfspace(np.array([0.0, 0.0, 1.0]), 0.0)
 

@@ -23,10 +23,10 @@ from arm_description.urdf.elements import (
     Element,
     add,
     add_joint,
-    add_origin,
     number,
     numbers,
     origin_of,
+    set_origin,
     text,
     update,
 )
@@ -135,8 +135,7 @@ class Urdf:
     def move_zero(self, name: str, offset: float) -> None:
         """Count a joint's position from what was `offset`. No link can go anywhere new."""
         joint, element = self.tree.joints[name], self.joint_elements[name]
-        etree.strip_elements(element, "origin")
-        add_origin(element, joint.origin @ motion(joint, offset))
+        set_origin(element, joint.origin @ motion(joint, offset))
         if math.isfinite(joint.lower) and joint.lower < joint.upper:
             update(element, "limit", lower=joint.lower - offset, upper=joint.upper - offset)
         for follower in self.tree.joints.values():

@@ -10,7 +10,15 @@ from lxml import etree
 
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy
-from arm_description.urdf.elements import Element, add, add_origin, number, numbers, origin_of
+from arm_description.urdf.elements import (
+    INERTIAS,
+    Element,
+    add,
+    add_origin,
+    number,
+    numbers,
+    origin_of,
+)
 from arm_description.urdf.meshes import mesh_path, survey
 
 COLOURS = {
@@ -131,5 +139,4 @@ def set_inertial(
     add(inertial, "origin", xyz=centre.round(6))
     add(inertial, "mass", value=mass)
     entries = inertia.round(digits)[np.triu_indices(3)]
-    names = "ixx", "ixy", "ixz", "iyy", "iyz", "izz"
-    add(inertial, "inertia", **dict(zip(names, entries, strict=True)))
+    add(inertial, "inertia", **dict(zip(INERTIAS, entries, strict=True)))

@@ -1,1 +1,4 @@
-"""Inverse kinematics. Read `subproblems.py`, then `spherical_wrist.py`, then `selection.py`."""
+"""Inverse kinematics.
+
+Read `closed_form/subproblems.py`, then `closed_form/spherical_wrist.py`, then `selection.py`.
+"""

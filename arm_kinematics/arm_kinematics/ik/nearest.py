@@ -12,7 +12,7 @@ from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
 from arm_kinematics.ik.closed_form.families import FREE, solve_branches
 from arm_kinematics.ik.descent import clamped, lock_blocked_joints, pose_error
 from arm_kinematics.ik.selection import place
-from arm_kinematics.spatial import Frame, Vector, add, cross, dot, load, norm, scale, subtract
+from arm_kinematics.spatial import Frame, Vector, cross, dot, load, norm, rotate, scale, subtract
 
 AIM = np.dtype(
     [
@@ -97,9 +97,10 @@ def _linearise(
     jacobian = work.jacobian
     tip = forward_with_jacobian(chain, q, jacobian)
     shift, turn = pose_error(tip, goal, rules.position_only)
-    axis = _along(tip, aim.axis)
+    in_tip = Vector(aim.axis[0], aim.axis[1], aim.axis[2])
+    axis = rotate(tip, in_tip)
     if norm(axis) > 0.0:
-        turn = _shortest_turn(axis, _along(goal, aim.axis))
+        turn = _shortest_turn(axis, rotate(goal, in_tip))
     weight = 0.0 if rules.position_only else lever / chain.reach
     for joint in range(len(q)):
         unit = 0.0 if joint == aim.pinned else chain.unit[joint]
@@ -111,11 +112,6 @@ def _linearise(
     for row in range(3):
         work.error[row], work.error[row + 3] = shift[row] / chain.reach, weight * turn[row]
     return norm(shift), norm(turn)
-
-
-@routine
-def _along(frame: Frame, axis: Array) -> Vector:
-    return add(add(scale(axis[0], frame.x), scale(axis[1], frame.y)), scale(axis[2], frame.z))
 
 
 @routine

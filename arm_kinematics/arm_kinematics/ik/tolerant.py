@@ -55,10 +55,8 @@ class Query:
 
     def shortfall(self) -> tuple[float, float]:
         """The distance and the angle by which the pose is out of reach."""
-        reach, starts = (
-            self.solver.arm["chain"]["reach"][0],
-            self.solver.starts(self.pose, self.seed),
-        )
+        reach = self.solver.arm["chain"]["reach"][0]
+        starts = self.solver.starts(self.pose, self.seed)
         if self.solver.closed_form and not self.axis.any():
             misses = self._measure(starts)[1]
         else:

@@ -14,7 +14,7 @@ import numpy as np
 
 from arm_description.cell.bodies import Body, Shape
 from arm_description.cell.model import FLOOR
-from arm_description.model import ArmModel, Array
+from arm_description.model import ArmModel, Array, Pairs
 from arm_kinematics.compiled import Records
 from arm_kinematics.proximity.convex import HULL
 from arm_kinematics.proximity.hierarchy import NODE, Hierarchy
@@ -23,7 +23,6 @@ from arm_kinematics.proximity.separation import SOLID
 from arm_kinematics.proximity.solids import Solid, read_arm, solid_of_shape
 from arm_kinematics.proximity.sweep import World
 
-Pairs = frozenset[frozenset[str]]
 _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 

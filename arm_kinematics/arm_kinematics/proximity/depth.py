@@ -3,7 +3,7 @@
 import numpy as np
 
 from arm_description.model import Array
-from arm_description.urdf.geometry import Geometry, Transform, coal
+from arm_description.urdf.geometry import Geometry, coal, transform_of
 from arm_kinematics.proximity.solids import Solid
 
 _DISTANCE, _CONTACTS = coal.DistanceRequest(), coal.CollisionRequest()
@@ -16,8 +16,7 @@ def overlap(a: Solid, b: Solid, frames: Array, hollow: bool) -> float:
     A mesh has no inside, so its hull is measured. If b is `hollow`, as a machine that the arm
     reaches into may be, it is the deepest of its triangles.
     """
-    poses = (frames[each.link] @ each.pose for each in (a, b))
-    at_a, at_b = (Transform(pose[:3, :3].copy(), pose[:3, 3].copy()) for pose in poses)
+    at_a, at_b = (transform_of(frames[each.link] @ each.pose) for each in (a, b))
     first = _hull(a.geometry())
     if hollow and b.hierarchy:
         result = coal.CollisionResult()

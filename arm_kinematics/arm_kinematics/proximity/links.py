@@ -45,7 +45,7 @@ STRETCH = np.dtype(
         ("stray", "f8", (MAX_LINKS, MAX_LINKS)),  # from its chord, as an earlier link sees it
     ]
 )
-SWING = 0.7  # rad of all joints together, in one stretch
+_MOST_TURN = 0.7  # rad of all joints together, in one stretch
 
 
 @routine
@@ -62,16 +62,14 @@ def place(
     _put(load(links[0].origin), out.frames[0])
     for i in range(1, count):
         link = links[i]
-        value, at_zero = (
-            out.q[link.driver],
-            compose(load(out.frames[link.parent]), load(link.origin)),
-        )
+        value = out.q[link.driver]
+        at_zero = compose(load(out.frames[link.parent]), load(link.origin))
         _put(screw(at_zero, from_radians(link.turn * value), link.slide * value), out.frames[i])
 
 
 @routine
 def next_stretch(links: Records, knots: Array, cubics: Array, stretch: Record) -> None:
-    """Move a `STRETCH` on to as much of the path after it as one `SWING` allows."""
+    """Move a `STRETCH` on to as much of the path after it as `_MOST_TURN` allows."""
     begin = stretch.begin = stretch.end
     while stretch.piece + 1 < len(cubics) and knots[stretch.piece + 1] <= begin:
         stretch.piece += 1
@@ -86,7 +84,7 @@ def next_stretch(links: Records, knots: Array, cubics: Array, stretch: Record) -
             stretch.slope[j] = max(stretch.slope[j], slope)
             stretch.bend[j] = max(stretch.bend[j], 2.0 * abs(b), abs(2.0 * b + 6.0 * a * width))
             slopes, bends = slopes + stretch.slope[j], bends + stretch.bend[j]
-        parts = (knots[piece + 1] - begin) * math.sqrt(slopes * slopes + bends) / SWING
+        parts = (knots[piece + 1] - begin) * math.sqrt(slopes * slopes + bends) / _MOST_TURN
         if parts > 1.0:
             if piece == stretch.piece:
                 stretch.end = begin + (knots[piece + 1] - begin) / math.ceil(parts)

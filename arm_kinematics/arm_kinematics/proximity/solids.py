@@ -18,7 +18,7 @@ from arm_kinematics.proximity.convex import BOX, CYLINDER, HALF_SPACE, SPHERE
 from arm_kinematics.proximity.hierarchy import Hierarchy, hierarchy_of
 from arm_kinematics.proximity.links import LINK, MAX_LINKS
 from arm_kinematics.proximity.separation import SOLID
-from arm_kinematics.tree import coupling, frame_along, link_poses
+from arm_kinematics.tree import driven_by, frame_along, link_poses
 
 _FLOOR_SIZE = 1e3  # m: the floor is passed over by what is further than this from the root
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE}
@@ -57,7 +57,7 @@ def read_arm(
     links = [record(LINK, origin=frames[0][:3])]
     for joint in model.joints:
         link_of[joint.child] = parent = link_of[joint.parent]
-        if driven := coupling(model, joint):
+        if driven := driven_by(model, joint):
             link_of[joint.child] = len(links)
             frames.append(at_zero[joint.child] @ frame_along(joint.axis, np.zeros(3)))
             origin = (np.linalg.inv(frames[parent]) @ frames[-1])[:3]

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from scipy.spatial.transform import Rotation
 
-from arm_description.cell.bodies import Body, Shape
+from arm_description.cell.bodies import SHAPE_KINDS, Body, Shape
 from arm_description.cell.model import Cell, Part
 from arm_description.cell.serial import cell_from_json, cell_to_json
 from arm_description.cell.state import CellState
@@ -19,7 +19,6 @@ from arm_interfaces import msg
 from arm_kinematics.errors import InputError
 
 OURS = "controller:"  # begins the id of each object that we keep in MoveIt's scene
-_KINDS = ("box", "cylinder", "sphere", "mesh")
 
 
 def body_message(body: Body) -> msg.Body:
@@ -167,8 +166,8 @@ def _shape_message(shape: Shape) -> msg.Shape:
 
 def _from_shape(message: msg.Shape) -> Shape:
     (x, y, z), (i, j, k) = map(float, message.size), map(float, message.scale)
-    if message.kind not in _KINDS:
-        raise InputError(f"a shape is one of {', '.join(_KINDS)}, not {message.kind!r:.40}")
+    if message.kind not in SHAPE_KINDS:
+        raise InputError(f"a shape is one of {', '.join(SHAPE_KINDS)}, not {message.kind!r:.40}")
     if not all(0 < each < math.inf for each in (x, y, z, i, j, k)):
         raise InputError(f"a shape's size and scale are above zero, not {[x, y, z]}, {[i, j, k]}")
     return Shape(message.kind, (x, y, z), message.mesh, (i, j, k))

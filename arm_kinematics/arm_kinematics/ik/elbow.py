@@ -6,7 +6,7 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.forward import ForwardKinematics
-from arm_kinematics.posture import Configuration
+from arm_kinematics.ik.posture import Configuration
 
 _MOST_JOINTS = 5  # with more, two flags no longer tell the branches apart
 
@@ -16,10 +16,8 @@ class Elbow:
 
     def __init__(self, kinematics: ForwardKinematics) -> None:
         self._kinematics, model = kinematics, kinematics.model
-        frames, self._joints = (
-            kinematics.frames(model.home),
-            list(map(model.joint, model.joint_names)),
-        )
+        self._joints = list(map(model.joint, model.joint_names))
+        frames = kinematics.frames(model.home)
         axes = [frames[joint.child][:3, :3] @ joint.axis for joint in self._joints]
         origins = [frames[joint.child][:3, 3] for joint in self._joints]
         hinges = [

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from arm_description.errors import DescriptionError
 from arm_description.files.documents import read_bytes
+from arm_description.model import Pairs
 from arm_description.urdf.elements import Element
 from arm_description.urdf.packages import Packages
 from arm_description.urdf.reader import MAX_BYTES, Urdf, parse_xml
-
-Pairs = frozenset[frozenset[str]]
 
 
 def find_srdf(urdf: Urdf, packages: Packages) -> Path | None:
