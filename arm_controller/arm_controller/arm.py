@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_controller.backend import Backend, RunOptions, Variable
-from arm_controller.checks import digital_line, level, require_between
+from arm_controller.checks import digital_line, gripper_of, level, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.feed_forward import FeedForward
 from arm_controller.job import Job
@@ -247,14 +247,8 @@ class Arm:
 
         guard = {"signal" if isinstance(until, str) else "number": until, "value": value}
         target = np.asarray(to) if np.ndim(to) == 2 else {"xyz": to}
-        line: dict[str, Any] = {
-            "to": target,
-            "speed": speed,
-            "until": guard,
-            "keep": "found",
-            "on_miss": [],
-        }
-        self.run(one_step("move_line", line | keys), approach=False)
+        line: dict[str, Any] = {"to": target, "speed": speed, "until": guard, "keep": "found"}
+        self.run(one_step("move_line", line | {"on_miss": []} | keys), approach=False)
         found = self.variables.get("found")
         return None if found is None else np.asarray(found)
 
@@ -284,9 +278,7 @@ class Arm:
         wait: bool = True,
     ) -> Job:
         """Drive the gripper's joint until it arrives, or stalls on an object."""
-        gripper = self.model.gripper
-        if gripper is None:
-            raise RefusedError(f"{self.model.name} has no gripper")
+        gripper = gripper_of(self.model)
         if isinstance(to, str):
             if to not in ("open", "close"):
                 raise RefusedError(f"the gripper takes 'open', 'close' or a position, not {to!r}")

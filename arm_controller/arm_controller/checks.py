@@ -4,7 +4,8 @@ from numbers import Integral, Real
 
 from arm_controller.dsp.fingers import PROGRESS
 from arm_controller.errors import RefusedError
-from arm_description.model import DIGITAL_LINES, ArmModel
+from arm_description.errors import suggest
+from arm_description.model import DIGITAL_LINES, ArmModel, Gripper
 
 _LONGEST_LEASE = 60.0  # s
 _RANGE_SLACK = 0.01  # of the travel; a target that near to the range is taken as its end
@@ -35,13 +36,23 @@ def require_timeout(timeout: float | None) -> None:
         require_between("the timeout in seconds", timeout, 0.01, _LONGEST_LEASE)
 
 
+def joint_index(model: ArmModel, name: str) -> int:
+    if name not in model.joint_names:
+        raise RefusedError(f"there is no joint {name!r:.60}; {suggest(name, model.joint_names)}")
+    return model.joint_names.index(name)
+
+
+def gripper_of(model: ArmModel) -> Gripper:
+    if model.gripper is None:
+        raise RefusedError(f"{model.name} has no gripper")
+    return model.gripper
+
+
 def checked_grip(
     model: ArmModel, position: float, effort: float | None
 ) -> tuple[float, float, float]:
     """The target, the effort, and how near to the target counts as there."""
-    gripper = model.gripper
-    if gripper is None:
-        raise RefusedError(f"{model.name} has no gripper")
+    gripper = gripper_of(model)
     lower, upper = sorted((gripper.open, gripper.closed))
     travel = upper - lower
     require_between("the gripper's position", position, lower, upper, _RANGE_SLACK * travel)

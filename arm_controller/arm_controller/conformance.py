@@ -9,11 +9,12 @@ from itertools import compress
 import numpy as np
 
 from arm_controller.arm import Arm, File
+from arm_controller.checks import joint_index
 from arm_controller.dsp.settings import SafetyLimits, radian_of
 from arm_controller.dsp.standstill import FLICKER_COUNTS
 from arm_controller.hardware import Hardware, open_hardware
 from arm_controller.telemetry import Telemetry
-from arm_description.errors import ArmError, suggest
+from arm_description.errors import ArmError
 from arm_description.model import ArmModel
 
 __all__ = ["Verdict", "check_driver"]
@@ -46,8 +47,7 @@ def check_driver(
         move: A joint to move 2 degrees and back, slowly, if all is well so far. Drives that
             droop move it three times as far as they may droop.
     """
-    if move is not None and move not in model.joint_names:
-        raise ArmError(f"there is no joint {move!r:.60}; {suggest(move, model.joint_names)}")
+    joint = None if move is None else joint_index(model, move)
     passed = True
     with closing(open_hardware(name, model, settings)) as hardware:
         for verdict in _drives_off(hardware):
@@ -57,7 +57,7 @@ def check_driver(
         live = not hardware.simulated
         with Arm.simulated(model, realtime=live, hardware=name, hardware_settings=settings) as arm:
             try:
-                yield from _drives_on(arm, home, move, hardware.droop)
+                yield from _drives_on(arm, home, joint, hardware.droop)
             except ArmError as error:
                 yield Verdict("motion", False, str(error))
 
@@ -120,12 +120,7 @@ def _declarations(hardware: Hardware) -> Verdict:
     }
     broken = [rule for rule, holds in rules.items() if not holds]
     if not broken:
-        per_tick = (
-            abs(hardware.model.to_motors)
-            @ hardware.model.max_velocity
-            * hardware.period
-            / resolution
-        )
+        per_tick = hardware.model.max_motor_velocity * hardware.period / resolution
         if (2 * per_tick >= 2.0 ** (hardware.counter_bits - 1)).any():
             broken = ["the counters are too narrow for one tick at full speed"]
     summary = f"{hardware.mode} mode, {1 / hardware.period:g} Hz" if not broken else ""
@@ -162,15 +157,15 @@ class _Watch:
             self.drift = np.maximum(self.drift, moved)
 
 
-def _drives_on(arm: Arm, home: bool, move: str | None, droop: float) -> Iterator[Verdict]:
+def _drives_on(arm: Arm, home: bool, j: int | None, droop: float) -> Iterator[Verdict]:
+    """`j` is the joint to move."""
     arm.disable()
     if home:
         arm.reference()
         yield Verdict("homing", True, "every joint is referenced")
-    if move is None:
+    if j is None:
         return
-    model, start = arm.model, arm.joints
-    j, scale = model.joint_names.index(move), radian_of(model)
+    model, start, scale = arm.model, arm.joints, radian_of(arm.model)
 
     def shown(distance: float, joint: int = j) -> str:
         return (
@@ -196,7 +191,7 @@ def _drives_on(arm: Arm, home: bool, move: str | None, droop: float) -> Iterator
         arm.move_joint(target, duration=1.0)
         miss = abs(arm.joints - target) / scale
         lag = abs(Telemetry.join(list(batches)).error[:, j]).max()
-        went = f"{move} went to {shown(arm.joints[j])}"
+        went = f"{model.joint_names[j]} went to {shown(arm.joints[j])}"
         wanted = f"for {shown(target[j])}, at most {shown(lag)} behind"
         strays = (
             f"; {model.joint_names[k]} is {shown(miss[k] * scale[k], k)} from where it should be"

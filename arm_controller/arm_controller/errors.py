@@ -22,3 +22,15 @@ class FaultError(StoppedError):
     def __init__(self, fault: "FaultReport") -> None:
         super().__init__(fault)
         self.fault = fault
+
+
+def not_ready(fault: "FaultReport | None") -> RefusedError:
+    """Why an arm that has this fault, or else is disabled, begins no motion."""
+    return RefusedError(
+        f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
+    )
+
+
+def text_of(error: BaseException) -> str:
+    """Ours speak for themselves. Any other is a slip in some code, and needs its type."""
+    return str(error) if isinstance(error, ArmError) else f"{type(error).__name__}: {error}"

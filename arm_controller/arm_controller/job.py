@@ -81,3 +81,8 @@ class Job:
         except KeyboardInterrupt:
             self.cancel()
             raise
+
+
+def ended(end: Outcome | BaseException | None = None) -> Job:
+    """The job of a request that is over as soon as it is made."""
+    return Job(lambda: None).end(Outcome() if end is None else end)

@@ -9,12 +9,12 @@ from arm_controller.dsp.command.path import Path
 from arm_controller.dsp.outputs import MAX_WAITING, Outputs, PathSwitch
 from arm_controller.dsp.regulation.regulator import Regulator
 from arm_controller.dsp.sequencer import Sequencer
+from arm_controller.errors import text_of
 from arm_controller.hardware.interface import Hardware, HardwareError
 from arm_controller.link.codes import Command, Disturbance, Fault, Level, Phase, Result, Term
 from arm_controller.link.layout import REPLY, Records
 from arm_controller.link.ram import DualPortRam, unpack_gains
 from arm_controller.link.ring import WRAP, Ring, words
-from arm_description.errors import ArmError
 from arm_description.model import DIGITAL_LINES, RESONANCES
 
 
@@ -256,7 +256,5 @@ def reply(
     error: Exception | None = None,
 ) -> None:
     """Answer command number `command`, with the text of `error` if that is what went wrong."""
-    text = ""
-    if error is not None:
-        text = str(error) if isinstance(error, ArmError) else f"{type(error).__name__}: {error}"
+    text = "" if error is None else text_of(error)
     ram.replies.put(words(np.array([(0, command, tick, result, text.encode(), 0, 0)], REPLY)))

@@ -53,7 +53,7 @@ def gains_with_system(
     """A loop's default gains, with the system of the file `name` for every joint."""
     suited = "fuzzy" if len(system.outputs) == 1 else "fuzzy_pid"
     gains = default_gains(model, loop := loop or suited)
-    if FIS not in gains or (loop == "fuzzy" != suited):
+    if FIS not in gains or (loop == "fuzzy" and suited != "fuzzy"):
         raise FuzzyError(f"{name} is not for the {loop} loop; choose the loop {suited}")
     gains = changed_gains(gains, {FIS: system})
     try:

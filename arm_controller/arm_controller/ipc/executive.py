@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass
 from threading import Event, RLock, get_ident
 from typing import Any
 
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.errors import FaultError, RefusedError, StoppedError, not_ready
 from arm_controller.ipc.card import Card, Ticket
 from arm_controller.ipc.feeder import Feeder
 from arm_controller.ipc.monitor import Monitor
 from arm_controller.ipc.runners import Runner, Value
-from arm_controller.job import Job, Outcome
+from arm_controller.job import Job, Outcome, ended
 from arm_controller.link.codes import Command, Phase, Result
 from arm_controller.status import Activity, Source, State
 from arm_description.model import ArmModel, Array
@@ -69,6 +69,13 @@ class Executive:
         return self.card.phase in (Phase.ON, Phase.STOPPING)
 
     @property
+    def interruption(self) -> StoppedError | None:
+        """What ends every motion now, if anything does."""
+        if self.monitor.fault:
+            return FaultError(self.monitor.fault)
+        return None if self.powered else StoppedError("the arm was disabled")
+
+    @property
     def running(self) -> bool:
         """Whether time passes for the job that owns motion."""
         return not (self.paused or self.waiting) and self.override > 0
@@ -113,8 +120,8 @@ class Executive:
         try:
             self.monitor.look()
             self.feeder.listen()
-            if self.owner and (self.monitor.fault or not self.powered):
-                self.halt(self._why_not_ready(StoppedError))
+            if self.owner and (error := self.interruption):
+                self.halt(error)
             self.obey_stop()
             for task in tuple(self._tasks):
                 self._advance(task)
@@ -145,11 +152,7 @@ class Executive:
 
     def answered(self, job: Job) -> Job:
         """Of an order or a setting. A sink cannot wait for its job, so it gets one that is done."""
-        return self.nothing() if self.stepping else job
-
-    def nothing(self) -> Job:
-        """The job of a request that is done as soon as it is made."""
-        return Job(lambda: None, self.runner.wait).end(Outcome())
+        return ended() if self.stepping else job
 
     def own(self, activity: Activity, script: Script, *, replaces: bool = False) -> Task:
         """Give motion to a script. If it `replaces`, it takes over in flight from its own kind."""
@@ -211,7 +214,7 @@ class Executive:
 
     def require_ready(self) -> None:
         if self.monitor.fault or not self.powered:
-            raise self._why_not_ready(RefusedError)
+            raise not_ready(self.monitor.fault)
 
     def report(self, **changes: Any) -> None:
         """Update the `Activity`. A job that is at a step has passed its checks."""
@@ -239,7 +242,7 @@ class Executive:
         if ticket.result is Result.TOO_LATE:  # the feeder sees to a path that is
             raise RefusedError(OVERTAKEN)
         if ticket.result in (Result.FAULT, Result.WRONG_STATE):
-            raise self._why_not_ready(RefusedError)
+            raise not_ready(self.monitor.fault)
         if ticket.result is not Result.OK:
             raise RefusedError(ticket.text or "the DSP refused the command's values")
 
@@ -303,11 +306,3 @@ class Executive:
         if task is self.owner:
             self.owner = self.source = None
             self.paused &= keep_pause
-
-    def _why_not_ready(self, kind: type[RefusedError | StoppedError]) -> Exception:
-        fault = self.monitor.fault
-        if kind is StoppedError:
-            return FaultError(fault) if fault else StoppedError("the arm was disabled")
-        return kind(
-            f"reset the fault first: {fault}" if fault else "the arm is disabled; enable it"
-        )

@@ -26,7 +26,7 @@ from arm_controller.ipc.scripts.playback import Unparsed, play_moves
 from arm_controller.ipc.scripts.program_run import ProgramRun
 from arm_controller.ipc.scripts.tool import Tool
 from arm_controller.ipc.workcell import Workcell
-from arm_controller.job import Job
+from arm_controller.job import Job, ended
 from arm_controller.link.buttons import Panel, Presses
 from arm_controller.status import Activity, Status, health_of
 from arm_controller.telemetry import Sink
@@ -148,9 +148,7 @@ class Host:
 
     def set_cycles(self, cycles: int) -> Job:
         require_cycles(cycles)
-        with self.request() as executive:
-            self._orders.set_cycles(cycles)
-            return executive.nothing()
+        return self._change(lambda: self._orders.set_cycles(cycles))
 
     def jog(self, command: JointJog | ToolJog | None) -> Job:
         with self._request_motion(self._stops_so_far()) if command else self.request():
@@ -172,7 +170,7 @@ class Host:
             if share != executive.override:
                 executive.override = float(share)
                 executive.monitor.note("override", f"{share:g}")
-            return executive.nothing()
+            return ended()
 
     def set_output(self, line: int, value: bool) -> Job:
         return self._apply(lambda: self._tool.set_output(line, value))
@@ -279,9 +277,9 @@ class Host:
             return executive.answered(executive.spawn(setting()).job)
 
     def _change(self, change: Callable[[], None]) -> Job:
-        with self.request() as executive:
+        with self.request():
             change()
-            return executive.nothing()
+            return ended()
 
     def _stops_so_far(self) -> int:
         return self._buttons.total(Panel.HOST) + self.relayed_stops

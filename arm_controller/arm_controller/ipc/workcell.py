@@ -47,10 +47,8 @@ class Workcell:
         """The simulation, brought up to the card's latest sample."""
         card, sample = self._card, self._card.sample
         if card.time != self._simulation.now.time:
-            joints, at_rest = (
-                card.joints["position"].copy(),
-                not card.joints["command_velocity"].any(),
-            )
+            joints = card.joints["position"].copy()
+            at_rest = not card.joints["command_velocity"].any()
             others = sample[["gripper_position", "outputs", "inputs"]].item()
             self._simulation.observe(Reading(card.time, joints, at_rest, *others))
         return self._simulation

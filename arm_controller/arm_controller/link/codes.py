@@ -13,11 +13,11 @@ class Command(IntEnum):
     SET_RATE = 6  # value: the path clock's rate, from 0 to 1
     PATH = 7  # epoch, after, first, count: these setpoints replace all that follow `after`
     LOAD_LOOP = 8  # first: the sequence number of the gains page
-    GRIP = 9  # value: position; second_value: the most effort
+    GRIP = 9  # value: position; second_value: the most effort; count: the presses of stop
     SET_OUTPUT = 10  # index; value: 0 or 1
     SET_PAYLOAD = 11  # value: kg; vector: its centre in the tip
     INJECT = 12  # count: a `Disturbance`; index; value; second_value: seconds
-    REFERENCE = 13  # have the drives find their references
+    REFERENCE = 13  # have the drives find their references; count: the presses of stop
     STOP_FINGERS = 14
     SWITCH_ON_PATH = 15  # epoch; index; count: a `Level`; value: the clock; second_value: lead in s
     SET_FEED_FORWARD = 16  # index: the `Term`s to switch; count: those that go on

@@ -13,7 +13,7 @@ from arm_controller.backend import RunOptions
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc import Host
 from arm_controller.ipc.scripts.playback import Unparsed
-from arm_controller.job import Job
+from arm_controller.job import Job, ended
 from arm_controller.ros.messages import activity_message, outcome_message
 from arm_controller.ros.moves import from_moves
 from arm_controller.ros.relay import client_name
@@ -117,7 +117,7 @@ class _OwnAction(JobAction):
         try:
             return self.begin(goal)
         except Exception as error:
-            return Job(lambda: None).end(error)
+            return ended(error)
 
     def result(self, job: Job, cancelled: bool) -> Any:
         return self.TYPE.Result(outcome=outcome_message(job.future))

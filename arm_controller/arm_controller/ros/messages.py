@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.errors import FaultError, RefusedError, StoppedError, text_of
 from arm_controller.job import Outcome
 from arm_controller.status import Activity, FaultReport, State, Status
 from arm_controller.telemetry import Event, Telemetry
@@ -81,8 +81,7 @@ def outcome_message(end: "Future[Outcome] | BaseException") -> msg.Outcome:
     if error is None:
         assert isinstance(end, Future)
         return msg.Outcome(duration=float(end.result().duration), notes=end.result().notes)
-    text = str(error) if isinstance(error, ArmError) else f"{type(error).__name__}: {error}"
-    message = msg.Outcome(error=msg.Outcome.REFUSED, message=text)
+    message = msg.Outcome(error=msg.Outcome.REFUSED, message=text_of(error))
     if isinstance(error, MoveError | ProgramError):
         message.cause, message.reason = error.cause, error.reason
         message.fraction = math.nan if error.fraction is None else float(error.fraction)

@@ -61,8 +61,8 @@ def _step_message(move: Move) -> msg.MoveStep:
         targets=[_target_message(target) for target in targets],
         **{name: given[name] for name in _OPTIONS if given.get(name)},
     )
-    message.tool, message.tool_offset = _placement_fields(move.tool)
-    message.frame, message.frame_offset = _placement_fields(move.frame)
+    message.tool, message.tool_offset = _frame_fields(move.tool)
+    message.frame, message.frame_offset = _frame_fields(move.frame)
     if isinstance(move, moves.CircleMove):
         message.centre, message.axis = _xyz(Point, move.centre), _xyz(Vector3, move.axis)
         message.angle = move.angle
@@ -93,7 +93,7 @@ def jog_request(command: JointJog | ToolJog | None, model: ArmModel) -> srv.Jog.
         request.mode = request.BASE if command.frame == "base" else request.TOOL
         linear, angular = _xyz(Vector3, command.linear), _xyz(Vector3, command.angular)
         request.twist = Twist(linear=linear, angular=angular)
-        request.tool, request.tool_offset = _placement_fields(command.tool)
+        request.tool, request.tool_offset = _frame_fields(command.tool)
     return request
 
 
@@ -109,7 +109,7 @@ def from_jog(request: srv.Jog.Request) -> JointJog | ToolJog | None:
         vector(request.twist.linear),
         vector(request.twist.angular),
         "base" if request.mode == request.BASE else "tool",
-        _from_placement(request.tool, request.tool_offset),
+        _from_frame(request.tool, request.tool_offset),
         step,
     )
 
@@ -133,8 +133,8 @@ def _from_move(whole: msg.CellMove) -> Move:
     if kind is moves.CircleMove:
         given.update(centre=vector(message.centre), axis=vector(message.axis), angle=message.angle)
     return kind(
-        tool=_from_placement(message.tool, message.tool_offset),
-        frame=_from_placement(message.frame, message.frame_offset),
+        tool=_from_frame(message.tool, message.tool_offset),
+        frame=_from_frame(message.frame, message.frame_offset),
         switches=[
             Switch(each.signal or each.line, each.value, each.distance, each.time)
             for each in whole.switches
@@ -176,13 +176,13 @@ def _from_target(message: msg.Target) -> Target:
     return replace(target, pose=None, direction=np.asarray(target.pose)[:3, 2])
 
 
-def _placement_fields(placement: FrameSpec) -> tuple[str, Pose]:
-    if placement is None or isinstance(placement, str):
-        return placement or "", Pose()
-    return "", pose_message(np.asarray(placement))
+def _frame_fields(frame: FrameSpec) -> tuple[str, Pose]:
+    if frame is None or isinstance(frame, str):
+        return frame or "", Pose()
+    return "", pose_message(np.asarray(frame))
 
 
-def _from_placement(link: str, offset: Pose) -> FrameSpec:
+def _from_frame(link: str, offset: Pose) -> FrameSpec:
     return link or (None if offset == Pose() else from_pose(offset))
 
 

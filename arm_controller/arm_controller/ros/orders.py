@@ -8,7 +8,7 @@ from functools import partial
 
 from arm_controller.errors import RefusedError
 from arm_controller.ipc import Host
-from arm_controller.job import Job, Outcome
+from arm_controller.job import Outcome, ended
 from arm_controller.link.buttons import Presses
 from arm_controller.ros.messages import outcome_message
 from arm_controller.ros.relay import SERVICES, TOPIC, Names, Relay, Relayed, SignOfLife
@@ -64,7 +64,7 @@ class RelayedOrders:
         try:
             job = self._host.obey(relayed.order, relayed.after)
         except ArmError as error:
-            job = Job(lambda: None).end(error)
+            job = ended(error)
         job.client = relayed.client
         used = time.clock_gettime(self._executor_clock)
         answer = partial(self._answer, relayed.number, job.future, drained, used)

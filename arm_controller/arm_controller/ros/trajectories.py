@@ -72,10 +72,8 @@ class TrajectoryAction(JobAction):
 
     def _points(self) -> tuple[Any, Any, Any, int]:
         with self._host.executive.lock:
-            status, (position, velocity, index) = (
-                self._host.status(),
-                self._host.following.desired(),
-            )
+            status = self._host.status()
+            position, velocity, index = self._host.following.desired()
         return (
             _point(position, velocity),
             _point(status.position, status.velocity),

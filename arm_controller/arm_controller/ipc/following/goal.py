@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arm_controller.checks import joint_index
 from arm_controller.errors import RefusedError
-from arm_description.errors import suggest
 from arm_description.model import ArmModel, Array
 
 MAX_POINTS = 100_000
@@ -102,14 +102,14 @@ def tolerances(given: Sequence[Tolerance], defaults: Sequence[float], model: Arm
     """(2, joints): of position and of velocity; infinite where unchecked."""
     limits = np.repeat(np.array(defaults)[:, None], len(model.joint_names), axis=1)
     for joint, *values in given:
-        _require_joint(joint, model)
+        column = joint_index(model, joint)
         for order, value in enumerate(values):
             if not (value >= 0 or value == -1):
                 raise RefusedError(
                     f"a tolerance is above 0, 0 or -1, and that of {joint} is {value}"
                 )
             if value:
-                limits[order, model.joint_names.index(joint)] = value if value > 0 else math.inf
+                limits[order, column] = value if value > 0 else math.inf
     return limits
 
 
@@ -117,15 +117,10 @@ def _columns(names: Sequence[str], model: ArmModel) -> list[int]:
     """Where each of the arm's joints stands among `names`."""
     if not names:
         raise RefusedError("the trajectory names no joints")
+    columns: dict[int, int] = {}
     for i, name in enumerate(names):
-        _require_joint(name, model)
-        if name in names[:i]:
+        if columns.setdefault(joint_index(model, name), i) != i:
             raise RefusedError(f"{name} is named twice")
     if missing := [name for name in model.joint_names if name not in names]:
         raise RefusedError(f"the trajectory leaves out {', '.join(missing)}")
-    return [names.index(name) for name in model.joint_names]
-
-
-def _require_joint(name: str, model: ArmModel) -> None:
-    if name not in model.joint_names:
-        raise RefusedError(f"there is no joint {name!r:.60}; {suggest(name, model.joint_names)}")
+    return [columns[j] for j in sorted(columns)]

@@ -6,9 +6,6 @@ from typing import Any, Protocol, TypeVar
 
 from arm_controller.dsp.settings import Firmware
 from arm_controller.link.ram import DualPortRam
-from arm_description.periods import HOST_CYCLE
-
-CYCLE = HOST_CYCLE
 
 Value = TypeVar("Value")
 
@@ -21,7 +18,7 @@ class Runner(Protocol):
     ram: DualPortRam
 
     def start(self, cycle: Callable[[], None]) -> None:
-        """Call `cycle` every `CYCLE` seconds from now on."""
+        """Call `cycle` every `HOST_CYCLE` seconds from now on."""
 
     def await_dsp(self) -> None:
         """Return once the DSP has ticked, or raise why it will not."""

@@ -9,9 +9,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from arm_controller.collector import defer_collections
 from arm_controller.dsp.settings import Firmware
 from arm_controller.errors import RefusedError
-from arm_controller.ipc.runners import CYCLE, Runner, Value
+from arm_controller.ipc.runners import Runner, Value
 from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.job import wait_in_real_time
+from arm_description.periods import HOST_CYCLE
 
 
 class Live(Runner):
@@ -35,7 +36,7 @@ class Live(Runner):
                 texts = self.ram.replies.take()[0]["text"]
                 reason = texts[-1].decode(errors="ignore") if len(texts) else "it ended at once"
                 raise RefusedError(f"the DSP did not start: {reason}")
-            time.sleep(CYCLE)
+            time.sleep(HOST_CYCLE)
 
     def dsp_has_ended(self) -> bool:
         return self.process.ended
@@ -65,5 +66,5 @@ class Live(Runner):
             except Exception:
                 logging.getLogger(__name__).exception("a cycle of the host failed")
             now = time.monotonic()
-            deadline = max(deadline + CYCLE, now + CYCLE / 10)
+            deadline = max(deadline + HOST_CYCLE, now + HOST_CYCLE / 10)
             time.sleep(deadline - now)

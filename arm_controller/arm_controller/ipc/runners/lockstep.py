@@ -10,8 +10,9 @@ from arm_controller.dsp.servo import Dsp
 from arm_controller.dsp.settings import Firmware
 from arm_controller.errors import RefusedError
 from arm_controller.hardware import Hardware
-from arm_controller.ipc.runners import CYCLE, Runner, Value
+from arm_controller.ipc.runners import Runner, Value
 from arm_controller.link.ram import SIZE, DualPortRam
+from arm_description.periods import HOST_CYCLE
 
 if TYPE_CHECKING:
     from arm_controller.arm import Arm
@@ -28,7 +29,7 @@ class Lockstep(Runner):
             raise RefusedError(f"the hardware {firmware.hardware!r} runs only in real time")
         self.ram = DualPortRam.create(bytearray(SIZE))
         self.dsp = Dsp(self.ram, hardware, firmware.limits)
-        self._ticks_per_cycle = max(round(CYCLE / hardware.period), 1)
+        self._ticks_per_cycle = max(round(HOST_CYCLE / hardware.period), 1)
         self._cycle: Callable[[], None] = lambda: None
         self._turn = RLock()
 
@@ -53,7 +54,7 @@ class Lockstep(Runner):
         left = math.inf if timeout is None else timeout
         while not future.done() and left > 0:
             self._advance(self._ticks_per_cycle)
-            left -= CYCLE
+            left -= HOST_CYCLE
 
     def sleep(self, seconds: float) -> None:
         ticks = round(seconds / self.dsp.hardware.period)

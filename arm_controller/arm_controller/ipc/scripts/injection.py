@@ -3,7 +3,7 @@
 import math
 from numbers import Real
 
-from arm_controller.checks import digital_line, require_between
+from arm_controller.checks import digital_line, gripper_of, joint_index, require_between
 from arm_controller.errors import RefusedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.link.codes import Command, Disturbance
@@ -77,12 +77,9 @@ def _locate(executive: Executive, kind: str, target: str) -> tuple[int, float]:
     if kind == "input":
         return digital_line(int(target) if target.isdecimal() else target), 1.0
     if kind == "object":
-        if model.gripper is None:
-            raise RefusedError(f"{model.name} has no gripper")
-        return 0, (model.gripper.open + model.gripper.closed) / 2
-    if target not in model.joint_names:
-        raise RefusedError(f"there is no joint {target!r}; {suggest(target, model.joint_names)}")
-    joint = model.joint_names.index(target)
+        gripper = gripper_of(model)
+        return 0, (gripper.open + gripper.closed) / 2
+    joint = joint_index(model, target)
     if kind == "push":
         return joint, 1.5 * model.peak_torque[joint]
     return joint, 10 * model.max_velocity[joint] * executive.card.period
@@ -96,7 +93,7 @@ def _stall(executive: Executive, seconds: float) -> Script:
 
 def _await_damage(executive: Executive) -> Script:
     try:
-        yield from executive.until(lambda: executive.monitor.fault or not executive.powered)
+        yield from executive.until(lambda: executive.interruption)
     finally:
         executive.card.damage = None
     return None

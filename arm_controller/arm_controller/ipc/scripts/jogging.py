@@ -9,13 +9,13 @@ from arm_controller.ipc.executive import Executive, Script, Task
 from arm_controller.ipc.feeder import Start
 from arm_controller.ipc.scripts.held_jog import HeldJog
 from arm_controller.ipc.scripts.playback import arrive
-from arm_controller.job import Job, Outcome
+from arm_controller.job import Job, Outcome, ended
 from arm_controller.status import Activity, Source
 from arm_motion import JointJog, Planner, ToolJog
 from arm_motion.jog import Jog, Jogger
 from arm_motion.jog.request import JogSpec, checked
 
-Command = JointJog | ToolJog | None
+JogCommand = JointJog | ToolJog | None
 
 _MAX_WAITING = 10  # steps
 
@@ -25,7 +25,7 @@ class Jogging:
         self._executive, self._planner = executive, planner
         self._jogger, self._held = lru_cache(1)(Jogger), HeldJog(executive)
         self._task: Task | None = None
-        self._commands: list[tuple[Command, JogSpec | None]] = []
+        self._commands: list[tuple[JogCommand, JogSpec | None]] = []
         self.released = False
         self.blocked = ""
 
@@ -39,14 +39,14 @@ class Jogging:
             self._executive.halt(StoppedError(f"replaced by a {source}"))
         self.blocked = ""
 
-    def command(self, command: Command) -> Job:
+    def command(self, command: JogCommand) -> Job:
         spec = None if command is None else checked(command, self._planner())
         if spec is None:
             command = None
         self._held.admit(command is not None and command.step is None)
         if not self.active:
             if command is None:
-                return self._executive.nothing()
+                return ended()
             self._commands.clear()
             self._task = self._executive.own(Activity("jog"), self._script())
             self._task.job.accept()
@@ -78,7 +78,7 @@ class Jogging:
                 yield
         return Outcome(self._executive.card.time - began, (self.blocked,) if self.blocked else ())
 
-    def _plan(self, command: Command, start: Start) -> Jog:
+    def _plan(self, command: JogCommand, start: Start) -> Jog:
         previous = start.previous if isinstance(start.previous, Jog) else None
         jogger = self._jogger(self._planner())
         jog = jogger.plan(command, (start.position, start.velocity), previous, start.at)

@@ -1,7 +1,7 @@
 """The scripts that drive the state machine. Each ends once its order has taken full effect."""
 
 from arm_controller.backend import Order
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.errors import FaultError, RefusedError, StoppedError, not_ready
 from arm_controller.ipc.executive import OVERTAKEN, Executive, Waiting
 from arm_controller.ipc.scripts.program_run import ProgramRun
 from arm_controller.job import Job
@@ -44,7 +44,7 @@ class Orders:
         executive, card, disables = self._executive, self._card, self._disables
         yield from executive.until(lambda: card.phase not in _SWITCHING_OFF)
         if fault := executive.monitor.fault:
-            raise RefusedError(f"reset the fault first: {fault}")
+            raise not_ready(fault)
         if disables != self._disables:
             raise StoppedError("the arm was disabled")
         yield from executive.ask(Command.ENABLE)

@@ -40,12 +40,8 @@ class Performer:
     def __init__(
         self, executive: Executive, tool: Tool, workcell: Workcell, each_step: bool, report: Report
     ) -> None:
-        self._executive, self._tool, self._workcell, self._report = (
-            executive,
-            tool,
-            workcell,
-            report,
-        )
+        self._executive, self._tool, self._workcell = executive, tool, workcell
+        self._report = report
         self.each_step, self._one_step = each_step, False
         self._now: Callable[[], float] | None = None  # the time in a motion of several steps
         self._cut: float | None = None  # the time at which `step` ended that motion

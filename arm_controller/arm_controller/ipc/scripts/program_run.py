@@ -155,12 +155,8 @@ class ProgramRun:
 
     def _play(self, stretch: Stretch) -> Waiting[Any]:
         """It returns how the last item went."""
-        cues, performer, unblended, outcome = (
-            deque(stretch.cues),
-            self.performer,
-            self._unblended,
-            None,
-        )
+        cues, outcome = deque(stretch.cues), None
+        performer, unblended = self.performer, self._unblended
         while cues:
             item, self._variables = cues[0]
             yield from performer.await_turn(item.step, first=not self._named)

@@ -1,7 +1,7 @@
 """The scripts for what is at the end of the arm: the gripper, digital I/O and the payload."""
 
-from arm_controller.checks import checked_grip, digital_line, require_between
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.checks import checked_grip, digital_line, gripper_of, require_between
+from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script
 from arm_controller.ipc.workcell import Workcell
 from arm_controller.job import Outcome
@@ -57,16 +57,14 @@ class Tool:
                 raise StoppedError(_REPLACED)
             moved = card.time
             yield from executive.ask(Command.GRIP, value=target, second_value=effort, count=stops)
-            gripper = executive.model.gripper
-            ends = {gripper.open: "open", gripper.closed: "close"} if gripper else {}
+            gripper = gripper_of(executive.model)
+            ends = {gripper.open: "open", gripper.closed: "close"}
             executive.monitor.note("grip", ends.get(target, f"{target:.9g}"))
             while abs(self.gripper_position - target) > tolerance:
                 if mine != self._grips:
                     raise StoppedError(_REPLACED)
-                if fault := executive.monitor.fault:
-                    raise FaultError(fault)
-                if not executive.powered:
-                    raise StoppedError("the arm was disabled")
+                if error := executive.interruption:
+                    raise error
                 if abs(self.gripper_position - mark) > tolerance:
                     mark, moved = self.gripper_position, card.time
                 elif card.time - moved >= STALL_TIME + card.delay:

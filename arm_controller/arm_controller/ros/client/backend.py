@@ -24,10 +24,10 @@ from unique_identifier_msgs.msg import UUID
 
 from arm_controller.backend import Order, RunOptions, Variable, require_cycles
 from arm_controller.checks import checked_grip, digital_line, require_timeout
-from arm_controller.errors import FaultError, RefusedError, StoppedError
+from arm_controller.errors import FaultError, RefusedError, StoppedError, not_ready
 from arm_controller.feed_forward import TERMS, FeedForward, switched
 from arm_controller.gains.values import changed_gains
-from arm_controller.job import Job, Outcome
+from arm_controller.job import Job, Outcome, ended
 from arm_controller.ros import messages
 from arm_controller.ros.client.connection import Connection
 from arm_controller.ros.client.telemetry import watch
@@ -121,7 +121,7 @@ class Client:
     def order(self, order: Order) -> Job:
         if order in _SERVICES:
             answer = self._call(order).result()
-            return _ended(Outcome() if answer.success else self._why_stopped(answer.message))
+            return ended(Outcome() if answer.success else self._why_stopped(answer.message))
         try:
             return self._ask("order", order=order, client=self._name)
         except KeyboardInterrupt:
@@ -162,7 +162,7 @@ class Client:
         answer = self._link.do(lambda: self._services["jog"].call_async(request)).result()
         end = messages.from_outcome(answer.outcome)
         if isinstance(end, ArmError) or not answer.number:
-            return _ended(end)
+            return ended(end)
         if not self._jog or self._jog[0] != answer.number:
             job = Job(lambda: self.jog(None))
             job.accept()
@@ -297,7 +297,7 @@ class Client:
         return self._link.do(lambda: self._services[name].call_async(request))
 
     def _ask(self, name: str, /, **fields: Any) -> Job:
-        return _ended(_outcome(self._call(name, **fields).result()))
+        return ended(_outcome(self._call(name, **fields).result()))
 
     def _get(self, name: str, **fields: Any) -> Any:
         answer = self._call(name, **fields).result()
@@ -349,10 +349,8 @@ class Client:
 
     def _why_no_grip(self) -> ArmError:
         status = self.status()
-        if status.fault:
-            return RefusedError(f"reset the fault first: {status.fault}")
-        if status.state == "disabled":
-            return RefusedError("the arm is disabled; enable it")
+        if status.fault or status.state == "disabled":
+            return not_ready(status.fault)
         return RefusedError("the hardware driver has no gripper set up, or the arm is stopping")
 
 
@@ -363,10 +361,6 @@ def _frame_in_base(cell: Cell, frame: str) -> Array:
 
 def _outcome(answer: Any) -> Outcome | ArmError:
     return messages.from_outcome(answer.outcome)
-
-
-def _ended(end: Outcome | ArmError) -> Job:
-    return Job(lambda: None).end(end)
 
 
 def _number(value: object) -> float:

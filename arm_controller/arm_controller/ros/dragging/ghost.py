@@ -2,16 +2,14 @@
 
 import textwrap
 
-import numpy as np
 from geometry_msgs.msg import Vector3
 from lxml import etree
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from arm_description.model import Array
-from arm_description.poses import pose_from_rpy
 from arm_description.ros import pose_message
-from arm_description.urdf.elements import Element
+from arm_description.urdf.elements import Element, number, numbers, origin_of
 from arm_kinematics import Kinematics
 
 _POSSIBLE = ColorRGBA(r=0.2, g=0.9, b=0.5, a=0.4)
@@ -24,13 +22,13 @@ class Ghost:
         self._kinematics, model = kinematics, kinematics.model
         self._header = Header(frame_id=model.base)
         self._shapes = [
-            (link.get("name"), _origin(each), self._marker(each.find("geometry/*")))
+            (link.get("name"), origin_of(each), self._marker(each.find("geometry/*")))
             for link in etree.fromstring(model.urdf.encode()).findall("link")
             if link.get("name") not in model.fixed_to(model.root)
             for each in link.findall("visual") or link.findall("collision")
         ]
-        for number, (_, _, marker) in enumerate(self._shapes):
-            marker.id = number
+        for i, (_, _, marker) in enumerate(self._shapes):
+            marker.id = i
 
     def markers(
         self, q: Array | None, others: dict[str, float], problem: str, near: Array
@@ -58,29 +56,16 @@ class Ghost:
 
     def _marker(self, shape: Element) -> Marker:
         marker = Marker(header=self._header, ns="ghost")
-        diameter = 2 * float(shape.get("radius", 0))
+        diameter = 2 * number(shape, "radius")
         match shape.tag:
             case "box":
-                marker.type, size = Marker.CUBE, _numbers(shape, "size")
+                marker.type, size = Marker.CUBE, numbers(shape, "size").tolist()
             case "cylinder":
-                marker.type, size = (
-                    Marker.CYLINDER,
-                    [diameter, diameter, *_numbers(shape, "length")],
-                )
+                marker.type, size = Marker.CYLINDER, [diameter, diameter, number(shape, "length")]
             case "sphere":
                 marker.type, size = Marker.SPHERE, [diameter] * 3
             case _:
-                marker.type, size = Marker.MESH_RESOURCE, _numbers(shape, "scale", "1 1 1")
+                marker.type, size = Marker.MESH_RESOURCE, numbers(shape, "scale", "1 1 1").tolist()
                 marker.mesh_resource = shape.get("filename")
         marker.scale.x, marker.scale.y, marker.scale.z = size
         return marker
-
-
-def _origin(element: Element) -> Array:
-    if (origin := element.find("origin")) is None:
-        return np.eye(4)
-    return pose_from_rpy(_numbers(origin, "xyz"), _numbers(origin, "rpy"))
-
-
-def _numbers(element: Element, attribute: str, default: str = "0 0 0") -> list[float]:
-    return [float(word) for word in element.get(attribute, default).split()]
