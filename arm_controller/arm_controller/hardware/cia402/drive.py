@@ -22,12 +22,11 @@ _PERIOD_DIGITS, _PERIOD_EXPONENT = Entry(0x60C2, 1, "B"), Entry(0x60C2, 2, "b")
 _CYCLE_PERIOD = Entry(0x1006, 0, "I")  # microseconds
 _MODES = {"position": 8, "velocity": 9}
 
-_ENABLED, _QUICK_STOP = "OPERATION ENABLED", "QUICK STOP ACTIVE"
+OFF, _ENABLED, _QUICK_STOP = "SWITCH ON DISABLED", "OPERATION ENABLED", "QUICK STOP ACTIVE"
 _FAULTED = ("FAULT", "FAULT REACTION ACTIVE")
 _STOP_QUICKLY, _START_HOMING, _FAULT_RESET = 0x02, 0x10, 0x80
 # The controlword that takes each state one step towards running, and towards off.
-_TOWARDS_ON = {"SWITCH ON DISABLED": 0x06, "READY TO SWITCH ON": 0x07, "SWITCHED ON": 0x0F}
-_TOWARDS_ON[_ENABLED] = 0x0F
+_TOWARDS_ON = {OFF: 0x06, "READY TO SWITCH ON": 0x07, "SWITCHED ON": 0x0F, _ENABLED: 0x0F}
 # "Disable operation" lets a drive close its brake first, and a quick stop is left to run its ramp.
 _TOWARDS_OFF = {_ENABLED: 0x07, _QUICK_STOP: _STOP_QUICKLY}
 _UNKNOWN_ALARM = 0x1000  # CANopen's "generic error"
@@ -51,9 +50,9 @@ class ServoDrive(Station):
         down = _CONTROLWORD, _MODE, _TARGETS[settings.mode]
         up, offset = (_STATUSWORD, _POSITION, _TORQUE), [_TORQUE_OFFSET] * settings.torque_offset
         super().__init__(network, own.node, joint, settings, down, up, offset)
-        self._most_torque = rated.peak_torque * (own.gear or rated.gear)
         self.own, self._sign = own, -1 if own.reverse else 1
         gear = own.gear or rated.gear
+        self._most_torque = rated.peak_torque * gear
         self.resolution = 2 * math.pi / (gear * (own.counts_per_turn or rated.counts_per_turn))
         self.offset = own.offset * unit
         self._torque_unit = self._sign * gear * (own.rated_torque or rated.rated_torque) / 1000
@@ -157,7 +156,7 @@ class ServoDrive(Station):
             self._stage = "stopping" if quick_stop or state == _QUICK_STOP else "off"
         elif not power:
             self._stage = "off"
-        elif self._stage == "off" and state == "SWITCH ON DISABLED" and not quick_stop:
+        elif self._stage == "off" and state == OFF and not quick_stop:
             self._stage = "climbing"
         elif self._stage == "climbing" and state == _ENABLED:
             self._stage = "on"

@@ -9,7 +9,7 @@ import can
 import canopen
 import numpy as np
 
-from arm_controller.hardware.cia402.drive import ServoDrive
+from arm_controller.hardware.cia402.drive import OFF, ServoDrive
 from arm_controller.hardware.cia402.io_module import IoModule
 from arm_controller.hardware.cia402.settings import MASTER_ID, Cia402Settings
 from arm_controller.hardware.cia402.socketcan import check_interface
@@ -100,7 +100,7 @@ class Cia402Hardware(Hardware):
         with suppress(can.CanError):
             self._cycle_until(lambda: not any(drive.energised for drive in self._drives))
             self.axes["power"] = self.axes["quick_stop"] = False
-            self._cycle_until(lambda: all(d.state == "SWITCH ON DISABLED" for d in self._drives))
+            self._cycle_until(lambda: all(drive.state == OFF for drive in self._drives))
         self._disconnect()
 
     def _connect(self) -> None:

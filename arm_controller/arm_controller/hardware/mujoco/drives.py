@@ -80,14 +80,10 @@ class FingerDrive:
 
     def act(self) -> None:
         tool, gripper = self._tool, self._gripper
-        effort, fastest = (
-            float(tool["gripper_max_effort"]) or gripper.max_effort,
-            gripper.max_velocity,
-        )
+        effort = float(tool["gripper_max_effort"]) or gripper.max_effort
         time = FINGER_RISE * gripper.max_effort / effort  # in which to close the last of the gap
-        speed = min(
-            max((tool["gripper_target"] - tool["gripper_position"]) / time, -fastest), fastest
-        )
+        gap, fastest = tool["gripper_target"] - tool["gripper_position"], gripper.max_velocity
+        speed = min(max(gap / time, -fastest), fastest)
         force = self._gain * (speed - self._speed)
         self._world.data.ctrl[self._actuator] = min(max(force, -effort), effort)
         self._squeeze = effort if abs(force) >= effort and abs(speed) > abs(self._speed) else 0.0

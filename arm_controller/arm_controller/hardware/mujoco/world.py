@@ -128,14 +128,8 @@ class World:
                 **RIGID,
             )
             in_tip = placed(np.linalg.inv(self.tip) @ self.pose(f"part {part}"))
-            weld.data[:11] = [
-                0,
-                0,
-                0,
-                *in_tip["pos"],
-                *in_tip["quat"],
-                self._parts[part].shape.radius,
-            ]
+            anchor, radius = (0, 0, 0), self._parts[part].shape.radius
+            weld.data[:11] = [*anchor, *in_tip["pos"], *in_tip["quat"], radius]
         self._recompile()
 
     # What a user keeps

@@ -8,7 +8,7 @@ from arm_controller.hardware.servo_bus.bus import Answers, Bus, Reply
 from arm_controller.hardware.servo_bus.driver import ServoBusHardware
 from arm_controller.hardware.servo_bus.servo import Register, Servo
 
-MODEL, ID, BAUD_RATE, REPLY_DELAY = Register(0, 2), Register(7, 1), Register(8, 1), Register(9, 1)
+MODEL, REPLY_DELAY = Register(0, 2), Register(9, 1)
 MODE, OFFSET = Register(11, 1), Register(20, 4, 31)
 PWM_LIMIT, CURRENT_LIMIT = Register(36, 2), Register(38, 2)
 HIGHEST, LOWEST = Register(48, 4), Register(52, 4)
@@ -17,9 +17,9 @@ PROFILE_ACCELERATION, PROFILE_VELOCITY = Register(108, 4), Register(112, 4)
 LOAD = Register(126, 2, 15)  # or the current, on a model that measures it
 _MOTION = Register(126, 21)
 
-_ONE_TURN, _MANY_TURNS, _CURRENT_BASED = 3, 4, 5  # the modes that take a position
+_POSITION_MODES = _ONE_TURN, _MANY_TURNS, _CURRENT_BASED = 3, 4, 5
 _ALARMS = {1: "a wrong voltage", 4: "heat", 8: "a bad sensor", 16: "a shock", 32: "overload"}
-_STORING_TIME, _BOOT_TIME = 0.02, 0.5  # s
+_BOOT_TIME, _BOOT_GLANCE = 0.5, 0.02  # s at most, and from one look to the next
 
 # All of these have the same table and 4096 counts.
 _WITH_LOAD = {
@@ -37,6 +37,7 @@ _WITH_CURRENT = {
 
 class XSeries(Servo):
     counts, span = 4096, 2 * math.pi
+    id_register, baud_register = Register(7, 1), Register(8, 1)
     torque_switch, gain, effort = Register(64, 1), Register(84, 2), Register(100, 2)
     goal, position = Register(116, 4, 31), Register(132, 4, 31)
     voltage_register, temperature_register = Register(144, 2), Register(146, 1)
@@ -65,7 +66,7 @@ class XSeries(Servo):
         return value.to_bytes(register.size, "little", signed=bool(register.sign_bit))
 
     def prepare(self, bus: Bus) -> None:
-        if self.mode not in (_ONE_TURN, _MANY_TURNS, _CURRENT_BASED):
+        if self.mode not in _POSITION_MODES:
             raise HardwareError(f"id {self.id} is not in position mode; `arm bus zero` sets that")
         if self.alarms and not self.powered:  # it has shut down, which only a reboot ends
             assert isinstance(bus, DynamixelBus)
@@ -80,18 +81,11 @@ class XSeries(Servo):
         return ends and (max(ends[0], 0), min(ends[1], self.counts - 1))
 
     def make_room(self, bus: Bus, low: int, high: int) -> bool:
-        if self.mode in (_ONE_TURN, _MANY_TURNS, _CURRENT_BASED) and self.reaches(low, high):
+        if self.mode in _POSITION_MODES and self.reaches(low, high):
             return False
         bus.put(self, MODE, _MANY_TURNS)
         self.mode, self.limits, self.offset = _MANY_TURNS, None, bus.get(self, OFFSET)
         return True
-
-    def rename(self, bus: Bus, id_: int, baud_rate: int) -> None:
-        for register, value in ((ID, id_), (BAUD_RATE, bus.baud_rates[baud_rate])):
-            bus.write_all(register, {self.id: bytes([value])})
-            bus.clock.sleep(_STORING_TIME)
-            self.id = id_
-        bus.set_baud_rate(baud_rate)
 
 
 class DynamixelBus(Bus):
@@ -123,7 +117,7 @@ class DynamixelBus(Bus):
             self.packets.reboot(self.port, id_)
         deadline = self.clock.monotonic() + _BOOT_TIME
         while self.clock.monotonic() < deadline:
-            self.clock.sleep(_STORING_TIME)
+            self.clock.sleep(_BOOT_GLANCE)
             if any(reply.data for reply in self.ask(id_, MODEL).replies):
                 break
 

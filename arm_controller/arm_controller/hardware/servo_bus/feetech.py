@@ -8,15 +8,13 @@ from arm_controller.hardware.servo_bus.bus import Answers, Bus, Reply
 from arm_controller.hardware.servo_bus.driver import ServoBusHardware
 from arm_controller.hardware.servo_bus.servo import Register, Servo
 
-MODEL, ID, BAUD_RATE = Register(3, 2), Register(5, 1), Register(6, 1)
-LOWEST, HIGHEST = Register(9, 2), Register(11, 2)
+MODEL, LOWEST, HIGHEST = Register(3, 2), Register(9, 2), Register(11, 2)
 OFFSET, MODE = Register(31, 2, 11), Register(33, 1)
 ACCELERATION, MOST_ACCELERATION = Register(41, 1), Register(85, 1)
 GOAL_TIME, GOAL_SPEED, LOAD = Register(44, 2), Register(46, 2), Register(60, 2, 10)
 
 _NAMES = {(9, 3): "STS3215", (9, 11): "STS3250", (8, 44): "SM8512BL", (5, 4): "SCS0009"}
 _ALARMS = {1: "a wrong voltage", 2: "a bad sensor", 4: "heat", 8: "overcurrent", 32: "overload"}
-_STORING_TIME = 0.02  # s
 
 
 class _Feetech(Servo):
@@ -24,6 +22,7 @@ class _Feetech(Servo):
     lock: ClassVar[Register]  # while it is 1, what is written is forgotten with the power
     top_speed: ClassVar[int]
     full_effort = 1000
+    id_register, baud_register = Register(5, 1), Register(6, 1)
     torque_switch, goal, gain = Register(40, 1), Register(42, 2), Register(21, 1)
     position = Register(56, 2, 15)
     voltage_register, temperature_register = Register(62, 1), Register(63, 1)
@@ -61,11 +60,7 @@ class _Feetech(Servo):
 
     def rename(self, bus: Bus, id_: int, baud_rate: int) -> None:
         bus.put(self, self.lock, 0)
-        for register, value in ((ID, id_), (BAUD_RATE, bus.baud_rates[baud_rate])):
-            bus.write_all(register, {self.id: bytes([value])})
-            bus.clock.sleep(_STORING_TIME)
-            self.id = id_
-        bus.set_baud_rate(baud_rate)
+        super().rename(bus, id_, baud_rate)
         bus.put(self, self.lock, 1)
 
     def _store(self, bus: Bus, values: dict[Register, int]) -> None:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 if TYPE_CHECKING:
     from arm_controller.hardware.servo_bus.bus import Bus, Reply
 
+_STORING_TIME = 0.02  # s
+
 
 class Register(NamedTuple):
     """A value in a servo's control table, or a block of them."""
@@ -25,6 +27,8 @@ class Servo(ABC):
     reads_together: ClassVar[bool] = True  # it answers a synchronised read
     full_effort: int
 
+    id_register: ClassVar[Register]
+    baud_register: ClassVar[Register]
     torque_switch: ClassVar[Register]
     goal: ClassVar[Register]
     effort: ClassVar[Register]
@@ -98,9 +102,14 @@ class Servo(ABC):
     def make_room(self, bus: "Bus", low: int, high: int) -> bool:
         """Store what it needs to go from one count to another. True if anything had to change."""
 
-    @abstractmethod
     def rename(self, bus: "Bus", id_: int, baud_rate: int) -> None:
         """Store a new id and baud rate. The bus is left at that rate."""
+        code = bus.baud_rates[baud_rate]
+        for register, value in ((self.id_register, id_), (self.baud_register, code)):
+            bus.write_all(register, {self.id: bytes([value])})
+            bus.clock.sleep(_STORING_TIME)
+            self.id = id_
+        bus.set_baud_rate(baud_rate)
 
     @property
     def window(self) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from arm_controller.hardware.servo_bus.simulated.firmware import (
     WRITE,
     Firmware,
     Packet,
-)  # fmt: skip
+)
 
 _MARK = b"\xff\xff\xfd"
 _HEADER, _STUFFED = _MARK + b"\x00", _MARK + b"\xfd"

@@ -15,19 +15,11 @@ from arm_controller.hardware.servo_bus.simulated.firmware import (
     WRITE,
     Firmware,
     Packet,
-)  # fmt: skip
+)
 
 _BAUD_RATES = 1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400
-_ID, _BAUD, _ANSWERS, _LOWEST, _HIGHEST, _HOTTEST, _MOST_VOLTS, _LEAST_VOLTS = (
-    5,
-    6,
-    8,
-    9,
-    11,
-    13,
-    14,
-    15,
-)
+_ID, _BAUD, _ANSWERS, _LOWEST, _HIGHEST = 5, 6, 8, 9, 11
+_HOTTEST, _MOST_VOLTS, _LEAST_VOLTS = 13, 14, 15
 _MOST_TORQUE, _UNLOADING, _P, _OFFSET, _MODE = 16, 19, 21, 31, 33
 _TORQUE_ON, _ACCELERATION, _GOAL, _GOAL_SPEED, _TORQUE_LIMIT = 40, 41, 42, 46, 48
 _POSITION, _SPEED, _LOAD, _VOLTS, _HEAT, _STATUS, _MOVING = 56, 58, 60, 62, 63, 65, 66
