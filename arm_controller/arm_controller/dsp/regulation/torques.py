@@ -38,7 +38,8 @@ class Torques:
     def __init__(self, hardware: Hardware, axes: Records) -> None:
         self._model = model = hardware.model
         self._drives, self._period, n = hardware.axes, hardware.period, len(axes)
-        self._dynamics, self._motors = MotorDynamics(model), np.zeros(n, _DEMAND)
+        self._dynamics = MotorDynamics(model) if hardware.takes_torque else None
+        self._motors = np.zeros(n, _DEMAND)
         self._mass, to_motors = np.zeros((n, n)), model.to_motors.copy()
         self._bias, self._q, self._v = np.zeros((3, n))
         self._motors["peak_torque"] = model.peak_torque
@@ -60,9 +61,10 @@ class Torques:
         self.restart()
 
     def set_payload(self, mass: float, centre: Array) -> None:
-        self._dynamics.place_payload(centre)
-        self._dynamics.set_payload(mass)
-        self.restart()
+        if self._dynamics:
+            self._dynamics.place_payload(centre)
+            self._dynamics.set_payload(mass)
+            self.restart()
 
     def restart(self) -> None:
         """Ask the model anew, for where the command is."""
@@ -76,6 +78,8 @@ class Torques:
 
     def _evaluate(self) -> None:
         dynamics, q, v = self._dynamics, self._q, self._v
+        if dynamics is None:
+            return
         if self._terms is TORQUES:
             self._mass[...], self._bias[...] = dynamics.mass_matrix(q), dynamics.bias(q, v)
             return
