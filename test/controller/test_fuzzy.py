@@ -152,10 +152,11 @@ def test_systems_come_from_files_go_back_into_them_and_move_the_arm(tmp_path):
     model, three = model_of("simple3"), pd_system(3)
     (tmp_path / "rules").mkdir()
     for saved in (
-        FIS.upper(),
-        "\ufeff% mine\n" + FIS.replace("=", " = ").replace("\n", " \r\n\r\n"),
+        FIS.upper().encode(),
+        FIS.encode("utf-16"),
+        ("% mine\n" + FIS.replace("=", " = ").replace("\n", " \r\n\r\n")).encode("utf-8-sig"),
     ):
-        (tmp_path / "rules/Three.FIS").write_bytes(saved.encode())
+        (tmp_path / "rules/Three.FIS").write_bytes(saved)
         system = fuzzy.read_fis(tmp_path / "rules/Three.FIS")
         assert (system.inputs[0].sets, system.rules) == (three.inputs[0].sets, three.rules)
     fuzzy.write_fis(tmp_path / "pid.fis", fuzzy.scheduling_system(5))

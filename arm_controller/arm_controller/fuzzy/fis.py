@@ -1,6 +1,7 @@
 """MATLAB's `.fis` files: sections of `key=value` lines, and then a line for each rule."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -34,9 +35,10 @@ _RULE = re.compile(r"([^,]*),([^(]*)\(([^)]*)\)\s*:(.*)")
 
 def read_fis(path: str | PathLike[str]) -> FuzzySystem:
     """The system in a file."""
+    content = read_bytes(Path(path), MAX_BYTES)
+    encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
     # MATLAB writes in the machine's own encoding, which only names can show.
-    text = read_bytes(Path(path), MAX_BYTES).decode("utf-8-sig", errors="replace")
-    return parse_fis(text, str(path))
+    return parse_fis(content.decode(encoding, errors="replace"), str(path))
 
 
 def write_fis(path: str | PathLike[str], system: FuzzySystem) -> None:
