@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from control_msgs.action import GripperCommand
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 from arm_controller.backend import RunOptions
-from arm_controller.errors import RefusedError, StoppedError
+from arm_controller.errors import StoppedError
 from arm_controller.ipc import Host
 from arm_controller.ipc.scripts.playback import Unparsed
 from arm_controller.job import Job, ended
@@ -172,33 +171,6 @@ class ProgramFileAction(ProgramAction):
 
     def source(self, goal: RunProgramFile.Goal) -> Unparsed:
         return Unparsed(goal.text, goal.name, goal.path or None)
-
-
-class GripperAction(JobAction):
-    """A gripper that stalls has gripped something, so that goal too succeeds."""
-
-    TYPE, NAME = GripperCommand, "gripper_controller/gripper_cmd"
-
-    def start(self, goal: GripperCommand.Goal) -> Job:
-        effort = goal.command.max_effort
-        if effort != effort:
-            raise RefusedError("the gripper's effort is NaN")
-        return self._host.grip(goal.command.position, effort if effort > 0 else None)
-
-    def result(self, job: Job, cancelled: bool) -> GripperCommand.Result:
-        status, done = self._host.status(), job.future.exception() is None
-        stalled = done and job.future.result().stalled
-        return GripperCommand.Result(
-            position=status.gripper_position,
-            effort=status.gripper_effort,
-            stalled=stalled,
-            reached_goal=done and not stalled,
-        )
-
-    def feedback(self, status: Status) -> GripperCommand.Feedback:
-        return GripperCommand.Feedback(
-            position=status.gripper_position, effort=status.gripper_effort
-        )
 
 
 def _key(handle: ServerGoalHandle) -> bytes:

@@ -11,7 +11,6 @@ from arm_controller.ipc.runners.dsp_process import DspProcess
 from arm_controller.job import Job
 from arm_controller.ros.actions import (
     CellMoveAction,
-    GripperAction,
     JobAction,
     MoveAction,
     ProgramAction,
@@ -19,14 +18,14 @@ from arm_controller.ros.actions import (
 )
 from arm_controller.ros.cell.frames import CellFrames
 from arm_controller.ros.cell.topics import CellTopics
-from arm_controller.ros.controller_manager import ControllerManager
+from arm_controller.ros.controllers.gripper import GripperAction, ParallelGripperAction
+from arm_controller.ros.controllers.manager import ControllerManager
+from arm_controller.ros.controllers.trajectory import TrajectoryAction
 from arm_controller.ros.markers import Markers
 from arm_controller.ros.orders import RelayedOrders
-from arm_controller.ros.parallel_gripper import ParallelGripperAction
 from arm_controller.ros.publishers import JointStates, Reports
 from arm_controller.ros.relay import Relay
 from arm_controller.ros.services import Services
-from arm_controller.ros.trajectories import TrajectoryAction
 from arm_description.model_json import model_to_json
 from arm_description.ros import LATCHED, ArmNode, run
 

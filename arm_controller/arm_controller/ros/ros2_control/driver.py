@@ -20,7 +20,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64MultiArray, Int32MultiArray, UInt32
 
 from arm_controller.hardware.interface import Hardware, HardwareError, HardwareSettings
-from arm_controller.ros.controller_watch import ControllerWatch
+from arm_controller.ros.ros2_control.controller_watch import ControllerWatch
 from arm_description.files.documents import Word
 from arm_description.model import ArmModel, Array
 from arm_description.ros import LATCHED, Inbox, seconds

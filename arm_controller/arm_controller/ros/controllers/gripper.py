@@ -1,12 +1,41 @@
-"""The gripper by ParallelGripperCommand, which succeeds GripperCommand in ros2_controllers."""
+"""The gripper by GripperCommand, and by ParallelGripperCommand, which succeeds it."""
+
+import math
 
 from control_msgs.action import GripperCommand, ParallelGripperCommand
 from sensor_msgs.msg import JointState
 
 from arm_controller.errors import RefusedError
 from arm_controller.job import Job
-from arm_controller.ros.actions import GripperAction
+from arm_controller.ros.actions import JobAction
 from arm_controller.status import Status
+
+
+class GripperAction(JobAction):
+    """A gripper that stalls has gripped something, so that goal too succeeds."""
+
+    TYPE, NAME = GripperCommand, "gripper_controller/gripper_cmd"
+
+    def start(self, goal: GripperCommand.Goal) -> Job:
+        effort = goal.command.max_effort
+        if math.isnan(effort):
+            raise RefusedError("the gripper's effort is NaN")
+        return self._host.grip(goal.command.position, effort if effort > 0 else None)
+
+    def result(self, job: Job, cancelled: bool) -> GripperCommand.Result:
+        status, done = self._host.status(), job.future.exception() is None
+        stalled = done and job.future.result().stalled
+        return GripperCommand.Result(
+            position=status.gripper_position,
+            effort=status.gripper_effort,
+            stalled=stalled,
+            reached_goal=done and not stalled,
+        )
+
+    def feedback(self, status: Status) -> GripperCommand.Feedback:
+        return GripperCommand.Feedback(
+            position=status.gripper_position, effort=status.gripper_effort
+        )
 
 
 class ParallelGripperAction(GripperAction):
