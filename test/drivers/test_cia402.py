@@ -329,11 +329,12 @@ def test_a_drive_that_counts_in_milliseconds_is_offered_a_period_that_suits(tmp_
     ("stated", "flags", "bitrate", "queue", "cause"),
     [
         ({}, [], None, 10, "is down. Set it up with: .* type can bitrate 1000000"),
-        ({"bitrate": 1000000}, ["UP"], 500000, 10, "runs at 500000 bit/s, and the settings say"),
+        ({"bus": {"bitrate": 1000000}}, ["UP"], 500000, 10, "runs at 500000 bit/s, and the set"),
         ({}, ["UP"], 250000, 10, "would load a 250 kbit/s bus"),
         ({}, ["UP"], 1000000, 4, "queues 4 frames, and a cycle sends 9"),
+        ({"torque_offset": True}, ["UP"], 1000000, 10, "queues 10 frames, and a cycle sends 15"),
         ({}, ["UP"], 800000, 10, "the bus was opened"),
-        ({"bitrate": 800000}, ["UP"], None, 1000, "the bus was opened"),
+        ({"bus": {"bitrate": 800000}}, ["UP"], None, 1000, "the bus was opened"),
     ],
 )
 def test_a_socketcan_interface_must_be_as_the_settings_say(
@@ -349,8 +350,9 @@ def test_a_socketcan_interface_must_be_as_the_settings_say(
         raise OSError("the bus was opened")
 
     monkeypatch.setattr("canopen.Network.connect", connect)
+    settings = can_settings(tmp_path, **{"bus": {}} | stated)
     with pytest.raises(ArmError, match=cause):
-        open_hardware("cia402", model_of("industrial6"), can_settings(tmp_path, bus=stated))
+        open_hardware("cia402", model_of("industrial6"), settings)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ def check_interface(settings: Cia402Settings) -> None:
         return  # opening it will say what is wrong
     # A virtual or a serial-line interface has no bitrate to show.
     bitrate = link.get("linkinfo", {}).get("info_data", {}).get("bittiming", {}).get("bitrate")
-    burst = len(settings.drives) + bool(settings.io) + 2  # with SYNC and our heartbeat
+    pdos = len(settings.drives) * (1 + settings.torque_offset) + bool(settings.io)
+    burst = pdos + 2  # with SYNC and our heartbeat
     if "UP" not in link["flags"]:
         problem = "is down"
     elif not bitrate:
