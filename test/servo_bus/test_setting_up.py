@@ -130,6 +130,25 @@ def test_new_servos_are_named_and_zeroed(person, command, tmp_path, servo, coupl
             assert desk.mechanism.position[-1] == pytest.approx(0.005, abs=5e-4)
 
 
+def test_a_joint_whose_range_ends_at_zero_is_zeroed_by_turning_it_back(person, command, tmp_path):
+    model = small_arm(tmp_path, "joints: {joint_3: {range: [-130, 0]}}")
+    with on_the_desk(model, tmp_path / "port", "sts3215") as desk:
+        person.desk = desk
+        person.script = [
+            ("every joint at zero", "pose 0 0 0", ""),
+            ("joint_1", "turn joint_1 20", ""),
+            ("so that the tool goes up", "turn joint_2 20", ""),
+            ("so that the tool goes down", "turn joint_3 -20", ""),
+            ("Close", "turn gripper_joint -15", ""),
+            ("Open", "turn gripper_joint 15", ""),
+        ]
+        line = "bus zero small.yaml --hardware feetech --port port --last-id 4 --output s.yaml"
+        assert (done := command(line)).status == 0, done.err
+        hardware = open_hardware("feetech", model, "s.yaml")
+        hardware.close()
+    assert np.degrees(hardware.locate()) == pytest.approx([20, 20, -20], abs=0.2)
+
+
 @TWO_MAKERS
 def test_lerobots_calibration_gives_lerobots_angles(desk, model, person, command, tmp_path):
     """LeRobot stores an offset in each servo, and takes `(position - middle) * 360 / 4095`."""

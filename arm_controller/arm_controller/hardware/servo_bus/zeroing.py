@@ -17,6 +17,7 @@ from arm_kinematics import Kinematics
 #: Shows a person what to do, and returns once it is done.
 Ask = Callable[[str], object]
 
+_TURN_DEGREES = 20  # that a person is asked for
 _LEAST_TURN = math.radians(10)
 _LEAST_MATCH = 0.6  # the cosine between how a servo moved and how its motor should have
 _MARGIN = math.radians(3)  # that a joint may be pushed past its range
@@ -34,6 +35,9 @@ class Zeroing:
         self._bus, self._servos, self._model, self._ask = bus, servos, model, ask
         self._steps = np.array([servo.span / servo.counts for servo in servos])
         self._pose = np.zeros(len(model.joint_names)).clip(model.lower, model.upper)
+        # Against an end stop, a person would turn the other way, and the joint come out reversed.
+        above, below = model.upper - self._pose, self._pose - model.lower
+        self._ways = np.where(above < np.minimum(below, math.radians(_TURN_DEGREES)), -1, 1)
 
     def run(
         self, gear: Callable[[str], float]
@@ -46,7 +50,7 @@ class Zeroing:
         but = "".join(f", but {name} at {angle:.0f} degrees" for name, angle in pose if angle)
         self._ask(f"Hold the arm with every joint at zero{but}.")
         start = self._counts()
-        turns = np.array([self._turn(text) for text in self._directions()]).T
+        turns = np.array([self._turn(text) for text in self._directions()]).T * self._ways
         # Each motor's row of the coupling says with which joints it turns.
         wanted = np.sign(model.to_motors)
         match = _unit(wanted) @ _unit(turns / abs(turns).max(axis=0)).T
@@ -90,12 +94,12 @@ class Zeroing:
         return np.array([servo.count for servo in self._servos])
 
     def _directions(self) -> list[str]:
-        """Each joint's positive way, in words. Front is the base's x, and left its y."""
+        """The way to turn each joint, in words. Front is the base's x, and left its y."""
         texts = []
-        columns = Kinematics(self._model).jacobian(self._pose).T
+        columns = Kinematics(self._model).jacobian(self._pose).T * self._ways[:, None]
         for name, column in zip(self._model.joint_names, columns, strict=True):
             sweep, axis = column[:3], column[3:]
-            text = f"Turn {name} about 20 degrees {_word(axis, _TURNS)}"
+            text = f"Turn {name} about {_TURN_DEGREES} degrees {_word(axis, _TURNS)}"
             if np.linalg.norm(sweep) > 0.03:
                 text += f", so that the tool goes {_word(sweep, _WAYS)}"
             texts.append(f"{text}.")
