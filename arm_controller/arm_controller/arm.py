@@ -361,7 +361,11 @@ class Arm:
         return self._backend.obstacles()
 
     def set_obstacles(self, boxes: Iterable["Box"]) -> None:
-        """Replace the boxes that later moves, programs and jogs keep out of."""
+        """Replace the boxes that later moves, programs and jogs keep out of.
+
+        It does not stop a motion that is under way. A running program heeds them once it has
+        waited, gripped, begun a cycle or been paused; moves in a row are one motion.
+        """
         self._backend.set_obstacles(tuple(boxes)).wait()
 
     @property

@@ -47,6 +47,7 @@ class Performer:
         self._cut: float | None = None  # the time at which `step` ended that motion
         self._told = 0  # how many moves of the motion have given their messages
         self._checked: CellState | None = None  # that in which the motion was last checked
+        self._boxes = workcell.boxes  # and among which
         self._halted = False  # in this motion, since it was
 
     # Orders, for a run that is paused
@@ -100,10 +101,13 @@ class Performer:
                 self._executive.monitor.note("message", item.text)
         return None
 
+    def _begin(self, motion: Motion) -> None:
+        self._told, self._halted, self._boxes = 0, False, self._workcell.boxes
+        self._checked = motion.request.cell if motion.request else None
+
     def _move(self, motion: Motion, unblended: bool) -> Waiting[None]:
         """A step ends on the path that was checked, so a blended one half-way round its corner."""
-        self._told, self._halted = 0, False
-        self._checked = motion.request.cell if motion.request else None
+        self._begin(motion)
         first, at, count = 0, 0.0, len(motion.steps)
         while True:
             last = (
@@ -142,9 +146,6 @@ class Performer:
             if self._cut is None:
                 time = in_motion(time)
                 self._tell(motion, _move_at(motion, time, moves), time)
-                if self._halted and executive.running:
-                    self._look_again(motion, time)
-                self._halted = not executive.running
 
         self._now = (
             (lambda: in_motion(elapsed(executive, part))) if len(moves) > 1 and not whole else None
@@ -153,18 +154,22 @@ class Performer:
         self._now = None
 
     def _tell(self, motion: Motion, index: int, time: float) -> None:
+        """Once in each cycle of a motion, whose move number `index` is under way."""
         entries = motion.request.entries if motion.request else ()
         for entry in entries[self._told : index + 1]:
             for text in entry.messages:
                 self._executive.monitor.note("message", text)
         self._told = max(self._told, index + 1)
         self._report(motion.steps[index], time, entries[index].variables if entries else None)
+        if self._halted and self._executive.running:
+            self._look_again(motion, time)
+        self._halted = not self._executive.running
 
     def _look_again(self, motion: Motion, time: float) -> None:
         """After a pause, in which a door may have shut or something may have been added."""
-        then, now = self._checked, self._workcell.now.state()
-        if then and not _fixtures(then).is_like(_fixtures(now)):
-            self._checked, step = now, motion.step_at(time)
+        then, now, boxes = self._checked, self._workcell.now.state(), self._workcell.boxes
+        if boxes != self._boxes or (then and not _fixtures(then).is_like(_fixtures(now))):
+            self._checked, self._boxes, step = now, boxes, motion.step_at(time)
             rest = motion.trajectory.sample(np.arange(time, motion.duration, SETPOINT_PERIOD))[0]
             if len(rest) and (hit := self._workcell.planner.collisions.first_contact(rest)):
                 raise StoppedError(
@@ -181,7 +186,7 @@ class Performer:
             if found is None and (found := self._workcell.arrival(line, value)) is not None:
                 self._executive.feeder.stop()
 
-        self._told = 0
+        self._begin(motion)
         if found is None:
             yield from follow(self._executive, motion.trajectory, tell, motion.triggers)
             yield  # for the DSP's clock to regain its rate, or the next move would start slowly

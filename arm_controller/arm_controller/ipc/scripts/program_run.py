@@ -23,7 +23,7 @@ from arm_motion.programs.logic.values import Variables
 from arm_motion.programs.planning.dry_run import lead_in
 from arm_motion.programs.planning.failure import failure
 from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch
-from arm_motion.programs.planning.motions import still_holds
+from arm_motion.programs.planning.motions import Motions, still_holds
 from arm_motion.programs.planning.rehearsal import Rehearsal
 from arm_motion.programs.schema import Point
 from arm_motion.programs.verdict import find_overloads
@@ -57,6 +57,7 @@ class ProgramRun:
         self._notes: dict[str, None] = {}
         self._done = self._total = 0.0  # seconds of this cycle: played, and planned
         self._unblended = options.single_step  # as the last stretch was planned
+        self._boxes_changed = False  # in this run, so a stretch may be of the old ones
 
     @property
     def variables(self) -> dict[str, Variable]:
@@ -68,6 +69,7 @@ class ProgramRun:
     def script(self) -> Script:
         executive = self._executive
         yield from at_rest(executive)
+        self._boxes = self._workcell.boxes
         this, again = yield from executive.compute(
             partial(self._prepare, self._workcell.planner, self._rehearsal())
         )
@@ -112,6 +114,7 @@ class ProgramRun:
 
     def _plan(self) -> Waiting[Stretch]:
         yield from self._executive.until(lambda: self._executive.running)  # to read signals then
+        self._take_boxes()
         work = partial(self._stretch, self._rehearsal(), self.performer.each_step)
         stretch = yield from self._executive.compute(work)
         self._announce()
@@ -177,12 +180,23 @@ class ProgramRun:
         """No move starts unchecked: if the cell is not as foreseen, it is planned anew."""
         request, state = motion.request, self._workcell.now.state()
         assert request
-        if still_holds(request, self._command, state):
+        self._take_boxes()
+        if still_holds(request, self._command, state) and not self._boxes_changed:
             return motion
         anew = request._replace(start=self._command, cell=state)
         motion = yield from self._executive.compute(partial(self._lookahead.motions.make, anew))
         self._announce()
+        if self._boxes != self._workcell.boxes:  # while it was planned
+            return (yield from self._confirmed(motion))
         return motion
+
+    def _take_boxes(self) -> None:
+        """After `set_obstacles`, plan among the new boxes, and forget the plans that were kept."""
+        if (boxes := self._workcell.boxes) != self._boxes:
+            self._boxes, self._boxes_changed, lookahead = boxes, True, self._lookahead
+            planner = lookahead.motions.planner(self._workcell.now.state())
+            planner = planner.with_obstacles([*boxes, *lookahead.translator.obstacles()])
+            lookahead.motions = Motions(self._given.name, planner)
 
     def _report(self, step: Step, time: float, variables: Variables | None) -> None:
         if step not in self._named:
