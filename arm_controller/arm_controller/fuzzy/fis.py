@@ -1,7 +1,6 @@
 """MATLAB's `.fis` files: sections of `key=value` lines, and then a line for each rule."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -18,7 +17,7 @@ from arm_controller.fuzzy.system import (
     check_rule,
 )
 from arm_description.errors import ArmError
-from arm_description.files.documents import check_size, read_bytes
+from arm_description.files.documents import check_size, decoded, read_bytes
 from arm_description.files.saving import replacing
 
 MAX_BYTES = 100_000
@@ -35,10 +34,8 @@ _RULE = re.compile(r"([^,]*),([^(]*)\(([^)]*)\)\s*:(.*)")
 
 def read_fis(path: str | PathLike[str]) -> FuzzySystem:
     """The system in a file."""
-    content = read_bytes(Path(path), MAX_BYTES)
-    encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8"
     # MATLAB writes in the machine's own encoding, which only names can show.
-    return parse_fis(content.decode(encoding, errors="replace"), str(path))
+    return parse_fis(decoded(read_bytes(Path(path), MAX_BYTES)), str(path))
 
 
 def write_fis(path: str | PathLike[str], system: FuzzySystem) -> None:

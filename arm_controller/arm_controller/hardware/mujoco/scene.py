@@ -89,7 +89,7 @@ def _add_links(spec: Spec, arm: ArmModel) -> None:
     rest, last = arm.positions(arm.home), arm.joint(arm.joint_names[-1])
     bodies = {arm.root: spec.worldbody.add_body(name=f"link {arm.root}")}
     for joint in arm.joints:
-        moves = (joint.mimic.leader if joint.mimic else joint.name) in driven
+        moves = joint.leader in driven
         pose = joint.origin
         if not moves and joint.kind != "fixed":
             pose = pose @ motion(joint, rest[joint.name])
