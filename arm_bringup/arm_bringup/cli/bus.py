@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.output import ask
-from arm_bringup.cli.tables import columns
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.output import ask, write_arm_file, writing
+from arm_bringup.cli.common.tables import columns
 from arm_description.errors import ArmError
 
 if TYPE_CHECKING:
@@ -108,7 +108,6 @@ def zero(
     arg: options.XacroArgs = None,
 ) -> None:
     """Find each joint's servo, its direction and its zero, while you move the arm by hand."""
-    from arm_bringup.cli.output import write_arm_file, writing
     from arm_controller.hardware.servo_bus import discovery, zeroing
     from arm_controller.hardware.servo_bus.joints import servo_joints
     from arm_controller.hardware.servo_bus.lerobot import read_calibration

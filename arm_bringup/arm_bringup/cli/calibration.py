@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.options import Arm, Base, Tip, XacroArgs
-from arm_bringup.cli.output import write_arm_file, writing
-from arm_bringup.cli.tables import columns, fixed
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.options import Arm, Base, Tip, XacroArgs
+from arm_bringup.cli.common.output import write_arm_file, writing
+from arm_bringup.cli.common.tables import columns, fixed
+from arm_bringup.cli.common.typed import numbers, pose_of
 from arm_description.errors import ArmError, suggest
 
 if TYPE_CHECKING:
@@ -52,10 +53,12 @@ def propose_poses(
     arg: XacroArgs = None,
 ) -> None:
     """Choose the poses to measure: in reach, free of collision, and as telling as can be."""
+    import numpy as np
+
     from arm_analysis.calibration.measurements import write_measurements
     from arm_analysis.calibration.poses import STAND_OFF, Proposal
 
-    touched = [_numbers(each, "X,Y,Z", "--touch") / 1000 for each in touch or ()]
+    touched = [np.divide(numbers(each, "--touch", "X,Y,Z"), 1000) for each in touch or ()]
     cell = options.load_cell(arm, base, tip, "", arg)
     proposal = Proposal(cell, count, _point(cell, tool), touched, seed)
     with writing(output) as file:
@@ -99,9 +102,8 @@ def measure(
     """Measure the simulated arm at some poses, and say how far its truth is from its model."""
     from arm_analysis.calibration import rehearsal
     from arm_analysis.calibration.measurements import read_measurements, write_measurements
-    from arm_description.poses import pose_from_rpy
 
-    frame = _numbers(instrument, "X,Y,Z,ROLL,PITCH,YAW", "--instrument")
+    frame = pose_of(numbers(instrument, "--instrument", "X,Y,Z,ROLL,PITCH,YAW"))
     if math.isnan(noise):
         raise typer.BadParameter("it must be a number", param_hint="--noise")
     cell = options.load_cell(arm, base, tip, "", arg)
@@ -112,8 +114,7 @@ def measure(
     if touch:
         joints = rehearsal.touching(model, data, point, noise / 1000, seed)
     else:
-        pose = pose_from_rpy(frame[:3] / 1000, frame[3:] * math.pi / 180)
-        points = rehearsal.measured(model, joints, point, pose, noise / 1000, seed)
+        points = rehearsal.measured(model, joints, point, frame, noise / 1000, seed)
     in_base, anywhere = rehearsal.errors(model, joints, point)
     rows = {"in the base": in_base, "wherever the base is": anywhere}
     print(_errors(f"From the model to the truth at {len(data)} poses", rows))
@@ -218,15 +219,3 @@ def _point(cell: "Cell", tool: str | None) -> "Array":
     if tool is not None and tool not in cell.tools:
         raise ArmError(f"the cell has no tool {tool!r:.60}; {suggest(tool, cell.tools)}")
     return np.zeros(3) if tool is None else cell.tools[tool].point[:3, 3]
-
-
-def _numbers(text: str, form: str, option: str) -> "Array":
-    import numpy as np
-
-    try:
-        values = np.array(text.replace(",", " ").split(), float)
-    except ValueError:
-        values = np.zeros(0)
-    if len(values) != len(form.split(",")) or not (np.abs(values) < 1e6).all():
-        raise typer.BadParameter(f"write {form}, not {text!r:.60}", param_hint=option)
-    return values

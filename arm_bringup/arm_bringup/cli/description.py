@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs, load, load_cell
-from arm_bringup.cli.tables import columns, fixed
+from arm_bringup.cli.common.options import (
+    DEFAULT_ARM,
+    Arm,
+    Base,
+    Prefix,
+    Tip,
+    XacroArgs,
+    load,
+    load_cell,
+)
+from arm_bringup.cli.common.tables import columns, fixed
 
 if TYPE_CHECKING:
     from arm_description import ArmModel, Cell

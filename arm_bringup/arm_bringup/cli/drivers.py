@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arm_bringup.cli import options
+from arm_bringup.cli.common import options
 
 commands = typer.Typer()
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.output import ask, progress_bar, write_arm_file
-from arm_bringup.cli.tables import columns, fixed
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.output import ask, progress_bar, write_arm_file
+from arm_bringup.cli.common.tables import columns, fixed
 
 if TYPE_CHECKING:
     from arm_analysis.identification import Identification
@@ -44,7 +44,7 @@ def identify(
 ) -> None:
     """Move the arm about, and find its payload, friction and first resonance from the torques."""
     from arm_analysis import identification
-    from arm_bringup.playing import take_arm
+    from arm_bringup.cli.common.taking import Control, take_arm
     from arm_controller.hardware import find_driver
     from arm_description.errors import ArmError
 
@@ -52,7 +52,8 @@ def identify(
     cell = options.load_cell(arm, base, tip, prefix, arg)
     if not (loop or gains or (live and not hardware)):
         loop = "pid"  # the softest: a stiff loop can feed the ringing of an unknown arm
-    with take_arm(lambda: cell, live, namespace, hardware, hardware_settings, loop, gains) as robot:
+    control = Control(hardware, hardware_settings, loop, gains)
+    with take_arm(lambda: cell, control, live, namespace) as robot:
         if robot.model.urdf != cell.arm.urdf:
             raise ArmError(f"the arm that is up is not {arm}; name it as `arm up` was given it")
         if live and not find_driver(robot.status.hardware).simulated:

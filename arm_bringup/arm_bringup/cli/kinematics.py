@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from arm_bringup.cli.common.options import (
+    DEFAULT_ARM,
+    Base,
+    Prefix,
+    Tip,
+    XacroArgs,
+    load,
+    load_cell,
+)
+from arm_bringup.cli.common.tables import columns, fixed
+from arm_bringup.cli.common.typed import joint_positions, numbers, pose_of
 from arm_bringup.cli.description import PANEL, unit_of
-from arm_bringup.cli.options import DEFAULT_ARM, Base, Prefix, Tip, XacroArgs, load, load_cell
-from arm_bringup.cli.tables import columns, fixed
 from arm_description.errors import suggest
 
 if TYPE_CHECKING:
@@ -41,9 +50,9 @@ def fk(
     arg: XacroArgs = None,
 ) -> None:
     """Give the tip's pose for joint positions: arm fk industrial6 0 0 0 0 -90 0."""
-    arm, typed = _arm_and_numbers(context, words or [])
+    arm, text = _arm_and_rest(context, words or [])
     model = load(arm, base, tip, prefix, arg)
-    q = _joint_positions(model, typed) if typed else model.home
+    q = joint_positions(model, text)
 
     from arm_kinematics import Kinematics
 
@@ -95,11 +104,11 @@ def ik(
     arg: XacroArgs = None,
 ) -> None:
     """Give every solution for a pose, best first: arm ik industrial6 400 -100 350 180 0 0."""
-    arm, typed = _arm_and_numbers(context, words)
-    pose = _pose(typed)
+    arm, text = _arm_and_rest(context, words)
+    pose = pose_of(typed := numbers(text))
     cell = load_cell(arm, base, tip, prefix, arg)
     model = cell.arm
-    start = _joint_positions(model, _numbers([seed])) if seed else model.home
+    start = joint_positions(model, seed, "--seed")
 
     from arm_description.cell.state import CellState
     from arm_kinematics import Collisions, Kinematics
@@ -108,11 +117,11 @@ def ik(
     rules: dict[str, Any] = {
         "position_only": len(typed) == 3 or kinematics.position_only,
         "collisions": Collisions(model, bodies=bodies) if avoid_collisions else None,
-        "tolerance": tolerance and _tolerance(_numbers([tolerance])),
+        "tolerance": tolerance and _tolerance(numbers(tolerance, "--tolerance")),
         "direction_only": bool(direction),
     }
     if direction:
-        pose = _pointing(kinematics.fk(start), typed, model, _numbers([direction]))
+        pose = _pointing(kinematics.fk(start), typed, model, numbers(direction, "--direction"))
     elif rules["position_only"] and len(typed) > 3:
         typer.echo(f"warning: {model.name} has too few joints to choose its rotation", err=True)
     branches = kinematics.branches(pose, start, **rules)
@@ -160,56 +169,18 @@ def _pointing(
     if len(typed) != 3:
         raise typer.BadParameter("give it with X Y Z alone", param_hint="--direction")
     pose = turned_to(now, model.tool_axis, direction)
-    pose[:3, 3] = _pose(typed)[:3, 3]
+    pose[:3, 3] = pose_of(typed)[:3, 3]
     return pose
 
 
-def _arm_and_numbers(context: typer.Context, words: list[str]) -> tuple[str, list[float]]:
+def _arm_and_rest(context: typer.Context, words: list[str]) -> tuple[str, str]:
     for word in words:
         if word.startswith("--"):
             options = [name for each in context.command.params for name in each.opts if "-" in name]
             raise typer.BadParameter(f"no option {word}; {suggest(word, options)}")
     if not words or re.fullmatch(r"[-+\u2212.,\d\s][-+\u2212.,\d\seE]*", words[0]):
-        return DEFAULT_ARM, _numbers(words)
-    return words[0], _numbers(words[1:])
-
-
-def _numbers(words: list[str]) -> list[float]:
-    """Numbers parted by spaces or commas. Textbooks print their minus as U+2212."""
-    numbers = []
-    for word in " ".join(words).replace(",", " ").replace("\u2212", "-").split():
-        try:
-            numbers.append(float(word))
-        except ValueError:
-            raise typer.BadParameter(f"{word!r} is not a number") from None
-        if not math.isfinite(numbers[-1]):
-            raise typer.BadParameter(f"{word!r} is not a finite number")
-    return numbers
-
-
-def _joint_positions(model: "ArmModel", typed: list[float]) -> "Array":
-    from arm_description.files.units import Units
-
-    if len(typed) != len(model.joint_names):
-        raise typer.BadParameter(
-            f"{model.name} takes {len(model.joint_names)} joint positions, not {len(typed)}: "
-            + ", ".join(model.joint_names)
-        )
-    return Units().joints(model.prismatic) * typed
-
-
-def _pose(typed: list[float]) -> "Array":
-    from arm_description.poses import pose_from_quaternion, pose_from_rpy
-
-    if len(typed) not in (3, 6, 7):
-        raise typer.BadParameter(
-            "a pose is X Y Z, then ROLL PITCH YAW or a quaternion if wanted: "
-            f"3, 6 or 7 numbers, not {len(typed)}"
-        )
-    xyz, rotation = [mm / 1000 for mm in typed[:3]], typed[3:]
-    if len(rotation) == 4:
-        return pose_from_quaternion(xyz, rotation)
-    return pose_from_rpy(xyz, [math.radians(angle) for angle in rotation or (0, 0, 0)])
+        return DEFAULT_ARM, " ".join(words)
+    return words[0], " ".join(words[1:])
 
 
 def _matrix(pose: "Array") -> list[list[str]]:

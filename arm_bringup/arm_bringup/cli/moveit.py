@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arm_bringup.cli.options import Arm, Prefix, Tip, XacroArgs, xacro_values
+from arm_bringup.cli.common.options import Arm, Prefix, Tip, XacroArgs, by_name
 from arm_bringup.cli.ros import PANEL
 
 commands = typer.Typer()
@@ -27,7 +27,7 @@ def moveit_config(
     """Write a MoveIt 2 configuration package for an arm."""
     from arm_moveit_config import write_package
 
-    args = xacro_values(arg)
+    args = by_name(arg)
     package = write_package(arm, folder, tip=tip, prefix=prefix, args=args, force=force)
     print(f"Wrote the package {package} to {folder}. With it in a workspace beside Arm Stack:")
     print(f"  colcon build && . install/setup.bash && ros2 launch {package} moveit.launch.py")

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 
 import typer
 
-from arm_bringup.cli import options
+from arm_bringup.cli.common import options
 
 commands = typer.Typer()
 
@@ -33,8 +33,7 @@ def sim(
 ) -> None:
     """Run the controller and the pendant until Ctrl-C, with no ROS."""
     from arm_analysis import Recorder
-    from arm_controller import Arm
-    from arm_controller.feed_forward import parse_terms
+    from arm_bringup.cli.common.taking import Control, start_arm
     from arm_controller.hardware import find_driver
     from arm_pendant import Pendant
     from arm_pendant.opening import TOKEN_VARIABLE, announce
@@ -43,16 +42,8 @@ def sim(
     cell = options.load_cell(arm, base, tip, prefix, arg)
     print(f"Starting {cell.arm.name}. A first start compiles for a while.", flush=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        robot = Arm.simulated(
-            cell,
-            realtime=True,
-            loop=loop or "fuzzy",
-            gains=gains,
-            hardware=hardware or "fake",
-            hardware_settings=hardware_settings,
-        )
-        stack.enter_context(robot)
-        robot.set_feed_forward(shaping=shaping, **parse_terms(feed_forward))
+        control = Control(hardware, hardware_settings, loop, gains, feed_forward, shaping)
+        robot = stack.enter_context(start_arm(cell, control, realtime=True))
         if record:
             stack.enter_context(Recorder(robot))
         if hardware and not find_driver(hardware).simulated:

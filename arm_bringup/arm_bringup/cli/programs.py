@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.options import ArmOfProgram, Base, Prefix, ProgramFile, Tip, XacroArgs
-from arm_bringup.cli.tables import columns
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.options import ArmOfProgram, Base, Prefix, ProgramFile, Tip, XacroArgs
+from arm_bringup.cli.common.tables import columns
 from arm_description import NAMED_ARMS
 from arm_description.errors import ArmError
 
@@ -44,7 +44,7 @@ def check(
     arg: XacroArgs = None,
 ) -> None:
     """A dry run from the arm's home: can it, how long does it take, and what never runs?"""
-    from arm_bringup.playing import shares_of
+    from arm_bringup.cli.common.playing import shares_of
     from arm_motion import Planner
     from arm_motion.programs import plan_program
 
@@ -107,7 +107,8 @@ def run(
 ) -> None:
     """Run a program: in simulation and faster than real time, unless --live."""
     from arm_analysis import RunDatabase
-    from arm_bringup.playing import play, take_arm
+    from arm_bringup.cli.common.playing import play
+    from arm_bringup.cli.common.taking import Control, take_arm
 
     loaded = _program(program, variable)
     if record is not None:
@@ -117,8 +118,8 @@ def run(
     def cell() -> "Cell":
         return options.load_cell(_arm_for(loaded, arm), base, tip, prefix, arg)
 
-    control = loop, gains, feed_forward, shaping
-    with take_arm(cell, live, namespace, hardware, hardware_settings, *control) as robot:
+    control = Control(hardware, hardware_settings, loop, gains, feed_forward, shaping)
+    with take_arm(cell, control, live, namespace) as robot:
         if speed is not None:
             robot.set_override(speed / 100)
         recorded = record is not None or bool(live and hardware)  # `arm up` records by itself
@@ -129,7 +130,7 @@ def _program(name: str, assignments: list[str] | None) -> "Program":
     from arm_motion.programs.composing import with_variables
 
     program = options.load_program(name)
-    values = dict(text.split("=", 1) for text in assignments or ())
+    values = options.by_name(assignments)
     return with_variables(program, values) if values else program
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arm_bringup.cli import options
+from arm_bringup.cli.common import options
 from arm_description.errors import ArmError
 
 commands = typer.Typer()
@@ -42,7 +42,7 @@ def up(
 
     if with_parent:
         end_with_parent()
-    xacro = {f"args.{name}": value for name, value in options.xacro_values(arg).items()}
+    xacro = {f"args.{name}": value for name, value in options.by_name(arg).items()}
     bring_up(
         namespace,
         _given(arm=arm, base=base, tip=tip, prefix=prefix, **xacro),

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from arm_bringup.cli.options import Database
-from arm_bringup.cli.output import writing
-from arm_bringup.cli.tables import columns
+from arm_bringup.cli.common.options import Database
+from arm_bringup.cli.common.output import writing
+from arm_bringup.cli.common.tables import columns
 
 commands = typer.Typer()
 runs = typer.Typer(help="List, show, name, delete and export recorded runs.", no_args_is_help=True)

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs
-from arm_bringup.cli.output import writing
-from arm_bringup.cli.tables import columns
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs
+from arm_bringup.cli.common.output import writing
+from arm_bringup.cli.common.tables import columns
+from arm_bringup.cli.common.typed import joint_positions
 
 if TYPE_CHECKING:
     from arm_analysis.tuning.sheets import Trial
@@ -62,7 +63,7 @@ def _trial(trial: "Trial", usual: float, meaning: str) -> Callable[..., None]:
 
         model = options.load(arm, base, tip, prefix, arg)
         index, (loop, chosen) = _joint(model, joint), _gains(model, loop, gains)
-        bench = Bench(model, _pose(model, at), payload)
+        bench = Bench(model, joint_positions(model, at, "--at"), payload)
         bench.load(loop, chosen)
         bench.set_feed_forward(shaping=shaping, **parse_terms(feed_forward))
         sheet = run_trial(bench, trial, index, size)
@@ -159,20 +160,6 @@ def _gains(model: "ArmModel", loop: str | None, file: str | None) -> tuple[str, 
     loaded = load_gains(model, file or {loop or "fuzzy": {}}, loop)
     loop = loop or next(iter(loaded))
     return loop, loaded[loop]
-
-
-def _pose(model: "ArmModel", typed: str | None) -> Any:
-    from arm_description.files.units import Units
-
-    if typed is None:
-        return model.home
-    try:
-        numbers = [float(word) for word in typed.replace(",", " ").split()]
-    except ValueError:
-        numbers = []
-    if len(numbers) != len(model.home):
-        raise typer.BadParameter(f"--at takes {len(model.home)} numbers, with commas between")
-    return numbers * Units().joints(model.prismatic)
 
 
 def _write(output: str, page: str, csv: str | None, numbers: Mapping[str, Any]) -> None:

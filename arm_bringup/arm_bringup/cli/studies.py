@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs
-from arm_bringup.cli.output import progress_bar, writing
-from arm_bringup.cli.tables import columns
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.options import DEFAULT_ARM, Arm, Base, Prefix, Tip, XacroArgs
+from arm_bringup.cli.common.output import progress_bar, writing
+from arm_bringup.cli.common.tables import columns
 
 commands = typer.Typer()
 PANEL = "Analysis"

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arm_bringup.cli import options
-from arm_bringup.cli.output import ask
+from arm_bringup.cli.common import options
+from arm_bringup.cli.common.output import ask
 from arm_bringup.cli.programs import PANEL
 from arm_description.errors import ArmError
 

@@ -2,22 +2,15 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-
-import typer
 
 from arm_analysis import Recorder, Summary
 from arm_analysis.runs.csv_file import CsvWriter
 from arm_analysis.witness import Witness
-from arm_bringup.cli.output import progress_bar, writing
-from arm_bringup.environment import use_ros
+from arm_bringup.cli.common.output import progress_bar, writing
 from arm_controller import Arm, FaultError, Job, StoppedError, Telemetry
-from arm_controller.feed_forward import parse_terms
-from arm_controller.gains import load_gains
-from arm_controller.hardware import find_driver
-from arm_description.cell.model import Cell
 from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_motion import Planner
@@ -27,47 +20,6 @@ from arm_motion.programs.wording import title_of
 
 _LAST_TICKS = 2.0  # s that they may take to come over ROS
 _MOST_ROWS = 20
-
-
-@contextmanager
-def take_arm(
-    cell: Callable[[], Cell],
-    live: bool,
-    namespace: str,
-    hardware: str | None,
-    settings: str | None,
-    loop: str | None = None,
-    gains: str | None = None,
-    feed_forward: str | None = None,
-    shaping: float | None = None,
-) -> Iterator[Arm]:
-    """In simulation; or if `live`, the arm of `arm up`, or else a driver's, which it enables."""
-    if hardware and not live and not find_driver(hardware).simulated:
-        raise typer.BadParameter(
-            "a driver moves a real arm, so it needs --live", param_hint="--hardware"
-        )
-    terms = parse_terms(feed_forward)
-    if live and not hardware:
-        use_ros()
-        with Arm.connect(namespace) as arm:
-            if loop or gains:
-                loop = loop or arm.status.loop
-                arm.set_loop(loop, load_gains(arm.model, gains, loop)[loop] if gains else None)
-            arm.set_feed_forward(shaping=shaping, **terms)
-            yield arm
-        return
-    with Arm.simulated(
-        cell(),
-        realtime=live,
-        loop=loop or "fuzzy",
-        gains=gains,
-        hardware=hardware or "fake",
-        hardware_settings=settings,
-    ) as arm:
-        arm.set_feed_forward(shaping=shaping, **terms)
-        if hardware:
-            arm.enable()
-        yield arm
 
 
 def play(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from arm_bringup.cli.options import xacro_values
+from arm_bringup.cli.common.options import by_name
 from arm_description.errors import ArmError
 from arm_description.files.saving import replacing
 
@@ -64,6 +64,6 @@ def write_arm_file(
     """The file of the arm that these arguments name, with `keys` added or replaced."""
     from arm_description.files.deriving import derive_arm_file
 
-    text = derive_arm_file(arm, output, keys, base=base, tip=tip, args=xacro_values(args))
+    text = derive_arm_file(arm, output, keys, base=base, tip=tip, args=by_name(args))
     with writing(output) as file:
         file.write(text)

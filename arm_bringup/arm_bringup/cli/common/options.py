@@ -63,9 +63,9 @@ def require_arm_file(output: str | None, option: str = "--output") -> None:
         raise typer.BadParameter("an arm's file ends in .yaml", param_hint=option)
 
 
-def xacro_values(args: list[str] | None) -> dict[str, str]:
-    """The `--arg` options, by name."""
-    return dict(text.split("=", 1) for text in args or ())
+def by_name(assignments: list[str] | None) -> dict[str, str]:
+    """The values of an option that is written NAME=VALUE."""
+    return dict(text.split("=", 1) for text in assignments or ())
 
 
 def load(
@@ -81,9 +81,7 @@ def load_cell(
     """The cell that these arguments name. For a bare arm, it is empty."""
     import arm_description
 
-    return arm_description.load_cell(
-        arm, base=base, tip=tip, prefix=prefix, args=xacro_values(args)
-    )
+    return arm_description.load_cell(arm, base=base, tip=tip, prefix=prefix, args=by_name(args))
 
 
 def _absolute_namespace(text: str) -> str:
