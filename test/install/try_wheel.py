@@ -1,4 +1,4 @@
-"""The wheel, built from the sdist, in a clean venv outside the checkout: `make test-install`."""
+"""The wheel of the sdist, and a git URL, in a clean venv elsewhere: `make test-install`."""
 
 import os
 import re
@@ -7,10 +7,11 @@ import signal
 import subprocess
 import sys
 import urllib.request
+from contextlib import contextmanager
 
 import pytest
 
-from support.processes import ROOT, START_TIMEOUT, Process
+from support.processes import ROOT, START_TIMEOUT, Process, require_tool
 
 OURS = ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
 
@@ -19,14 +20,19 @@ class User:
     def __init__(self, home):
         self.home, self.bin = home, home / "venv/bin"
         self.env = {name: value for name, value in os.environ.items() if name not in OURS}
+        with self.source() as source:
+            self.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, source)
+        (self.wheel,) = home.glob("*.whl")
+        self.run(os.environ.get("WHEEL_PYTHON", sys.executable), "-m", "venv", "venv")
+
+    @contextmanager
+    def source(self):
+        """A copy of the checkout with nothing built, which is gone before anything runs."""
         skipped = shutil.ignore_patterns(
             ".*", "__pycache__", "*.egg-info", "build", "dist", "node_modules", "static"
         )
-        source = shutil.copytree(ROOT, home / "source", ignore=skipped)
-        self.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, source)
-        shutil.rmtree(source)
-        (self.wheel,) = home.glob("*.whl")
-        self.run(os.environ.get("WHEEL_PYTHON", sys.executable), "-m", "venv", "venv")
+        yield shutil.copytree(ROOT, self.home / "source", ignore=skipped)
+        shutil.rmtree(self.home / "source")
 
     def run(self, *command, **variables):
         options = {"cwd": self.home, "env": self.env | variables, "capture_output": True}
@@ -64,7 +70,7 @@ def assert_serves_the_pendant(process):
 def test_with_no_extra_it_needs_no_ros_and_no_compiler(user):
     bare = {"PATH": str(user.bin)}
     assert "ros-" not in user.run(user.bin / "pip", "list")
-    assert "is done" in user.run("arm", "run", "pick_and_place", "--record", "it", **bare)
+    assert "is done" in user.run("arm", "run", "palletising", "--record", "it", **bare)
     user.run("arm", "report", "it", "--output", "it.html", **bare)
     assert "uplot" in (user.home / "it.html").read_text()
     with user.start("sim", "--no-browser", "--port", 0, **bare) as process:
@@ -77,3 +83,19 @@ def test_with_the_ros_extra_it_comes_up(user):
     user.install("[ros]")
     with user.start("up", "--no-browser", "--port", 0) as process:
         assert_serves_the_pendant(process)
+
+
+def test_a_git_url_installs_the_same_files_and_runs_a_cell(user):
+    def files():
+        listed = user.run(user.bin / "pip", "show", "--files", "arm-stack").partition("Files:")[2]
+        return {name for name in listed.split() if not name.endswith(".pyc")}
+
+    of_the_wheel = files()
+    user.run(user.bin / "pip", "uninstall", "--yes", "arm-stack")
+    with user.source() as source:
+        git = require_tool("git"), "-C", source, "-c", "user.name=test", "-c", "user.email="
+        for command in "init", "add .", "commit --message source":
+            user.run(*git, *command.split())
+        user.run(user.bin / "pip", "install", "--no-compile", f"git+{source.as_uri()}")
+    assert files() == of_the_wheel
+    assert "is done" in user.run("arm", "run", "gluing", PATH=str(user.bin))
