@@ -15,7 +15,7 @@ import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -156,7 +156,8 @@ def _compiler(*arguments: str | Path, cwd: Path) -> None:
 
 
 def _parse_each_text_once() -> None:
-    """The generators parse a definition seven times, and a template for each message anew."""
+    """The generators parse a definition seven times, and a template and its Python at each use."""
+    compiled = cache(partial(compile, filename="<template>"))
     templates: dict[str, list[Any]] = {}
 
     def expand(interpreter: Any, scanner: Any, names: Any = None) -> bool:
@@ -169,6 +170,8 @@ def _parse_each_text_once() -> None:
         return True
 
     em.Interpreter.parse = expand
+    em.evalFunc = lambda text, *names: eval(compiled(text.lstrip(" \t"), mode="eval"), *names)
+    em.execFunc = lambda text, *names: exec(compiled(text, mode="exec"), *names)
     parser.get_ast_from_idl_string = cache(parser.get_ast_from_idl_string)
 
 
