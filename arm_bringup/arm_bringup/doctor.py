@@ -21,7 +21,9 @@ def visit(name):
     try:
         module = importlib.import_module(name)
     except Exception as error:
-        return print(str(error).strip().partition("\\n")[0])
+        if getattr(error, "name", None) != "mujoco":  # an extra, which its driver asks for
+            print(str(error).strip().partition("\\n")[0])
+        return
     for inner in pkgutil.iter_modules(getattr(module, "__path__", [])):
         if inner.name not in ("ros", "__main__"):
             visit(f"{name}.{inner.name}")
@@ -66,8 +68,9 @@ def _libraries() -> Finding:
         errors += done.stderr.splitlines()[-1:]
     if not errors:
         return Finding("Libraries", "ok", "all that `arm sim` and `arm run` need")
-    wanted = "-r requirements-ros.txt" if "COLCON_PREFIX_PATH" in os.environ else "."
-    remedy = f"In Arm Stack's folder, run: {sys.executable} -m pip install {wanted}"
+    remedy = f"With {sys.executable} -m pip install, install Arm Stack again"
+    if "COLCON_PREFIX_PATH" in os.environ:
+        remedy = f"In Arm Stack's folder: {sys.executable} -m pip install -r requirements-ros.txt"
     return Finding("Libraries", "broken", f"{'; '.join(dict.fromkeys(errors))}. {remedy}")
 
 

@@ -17,7 +17,7 @@ def installed_prefixes() -> list[Path]:
     if importlib.util.find_spec("rclpy") is None:
         raise ArmError(
             "ROS 2 was not found. Source your ROS install or, on Linux without one, install this "
-            "package with its ros extra: pip install '.[ros]' in its folder"
+            "package with its ros extra: pip install '.[ros]' in its folder, or 'WHEEL[ros]'"
         )
     wheels = [sys.prefix] if Path(sys.prefix, "share", "ament_index").is_dir() else []
     return [Path(path) for path in [*_split(os.environ, "AMENT_PREFIX_PATH"), *wheels]]

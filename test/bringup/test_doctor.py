@@ -39,6 +39,13 @@ def test_a_library_that_does_not_import_is_named(findings, monkeypatch, tmp_path
     assert "pip install" in finding.detail
 
 
+def test_an_extra_that_is_not_installed_is_not_broken(monkeypatch, tmp_path):
+    (tmp_path / "mujoco.py").write_text("raise ModuleNotFoundError('absent', name='mujoco')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setattr(doctor, "_PACKAGES", ["arm_controller.hardware.mujoco"])
+    assert {each.subject: each.state for each in doctor.examine()}["Libraries"] == "ok"
+
+
 def test_without_ros_nothing_is_broken_and_the_extra_is_named(findings, monkeypatch):
     monkeypatch.setitem(sys.modules, "rclpy", None)
     found = findings()

@@ -6,7 +6,7 @@ from arm_pendant import Pendant
 from support.arms import arm as model_of
 from support.controller import tidy
 from support.operators import ByHand, ByScript
-from support.pendant import pendant_page
+from support.pendant import VIEW, pendant_page
 from support.rigs import RIGS
 
 
@@ -34,4 +34,4 @@ def operator(request, rig, arm, browser, tmp_path):
         stack.enter_context(rig.time_passing())
         options = {"port": 0, "programs": tmp_path, "database": tmp_path / "runs.db"}
         pendant = stack.enter_context(Pendant(rig.other, **options))
-        yield ByHand(stack.enter_context(pendant_page(browser, pendant.url)))
+        yield ByHand(stack.enter_context(pendant_page(browser, pendant.url, without=VIEW)))

@@ -70,6 +70,7 @@ def assert_serves_the_pendant(process):
 def test_with_no_extra_it_needs_no_ros_and_no_compiler(user):
     bare = {"PATH": str(user.bin)}
     assert "ros-" not in user.run(user.bin / "pip", "list")
+    assert "broken" not in user.run("arm", "doctor", **bare)
     assert "is done" in user.run("arm", "run", "palletising", "--record", "it", **bare)
     user.run("arm", "report", "it", "--output", "it.html", **bare)
     assert "uplot" in (user.home / "it.html").read_text()
