@@ -58,7 +58,7 @@ class _MovingJoint:
 
     def __init__(self, joint: Joint) -> None:
         self._joint = joint
-        self.source = joint.mimic.leader if joint.mimic else joint.name
+        self.source = joint.leader
         self._message = _at_zero(joint)
         self._position = 0.0
         self._rotation = mat2quat(joint.origin[:3, :3])

@@ -1,10 +1,10 @@
 """The YAML files that people write: arms, programs and gains. Every error names its line."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from json import detect_encoding
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -97,9 +97,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    """UTF-8, or the UTF-16 with a byte-order mark that Windows may save."""
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if wide else "utf-8-sig", "replace")
+    """UTF-8, or the UTF-16 that Windows may save."""
+    return content.decode(detect_encoding(content), "replace")
 
 
 def read_document(
