@@ -14,9 +14,10 @@ from arm_motion.planner import Planner
 from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import Item, Motion, SetPayload
 from arm_motion.programs.planning.failure import failure
-from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch, is_within
+from arm_motion.programs.planning.lookahead import Lookahead, is_within
 from arm_motion.programs.planning.motions import StepNote
 from arm_motion.programs.planning.rehearsal import Rehearsal
+from arm_motion.programs.planning.stretch import Cue, Stretch
 from arm_motion.programs.program import MAX_STEPS, Program
 from arm_motion.programs.step import Step
 from arm_motion.programs.verdict import Overload, find_overloads, not_checked
@@ -109,7 +110,7 @@ def plan_program(
         *(StepNote(o.step, "overload", str(o)) for o in overloads),
     ]
     ended = stretches[-1].last
-    idle = [
+    undriven = [
         s.name
         for s in cell.cell.signals.values()
         if s.direction == "input" and s.line in rehearsal.assumed
@@ -120,7 +121,7 @@ def plan_program(
         rehearsal.joints,
         tuple(notes),
         overloads,
-        not_checked(model, program, idle, None if ended else rehearsal.time),
+        not_checked(model, program, undriven, None if ended else rehearsal.time),
         cycle_time=rehearsal.time,
         shares=dict(rehearsal.shares),
         never_entered=tuple(_never_entered(program, lookahead.entered)),
@@ -171,10 +172,8 @@ def _dry_run(
     count = 0
     while True:
         stretch = lookahead.plan(rehearsal, single_step, until)
-        if (
-            stretch.cues
-            and (reason := failure(item := stretch.cues[-1].item, stretch.outcome)) is not None
-        ):
+        item = stretch.cues[-1].item if stretch.cues else None
+        if item and (reason := failure(item, stretch.outcome)) is not None:
             raise ProgramError(program.name, item.step.line, reason, item.step)
         yield stretch
         lookahead.tell(stretch.outcome)

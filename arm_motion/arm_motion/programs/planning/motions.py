@@ -40,7 +40,7 @@ class Motions:
     """Moves that come again, from the same joints and in the same cell, share their plan."""
 
     def __init__(self, name: str, planner: Planner) -> None:
-        self._name, self._planner = name, planner
+        self.name, self._planner = name, planner
         self._plans: dict[object, tuple[Plan, CellState]] = {}
         self._older = dict(self._plans)
         self.notes: dict[object, StepNote] = {}
@@ -139,7 +139,7 @@ class Motions:
 
     def _refusal(self, step: Step, error: MoveError) -> ProgramError:
         fraction = None if step.kind == "follow" else error.fraction
-        return ProgramError(self._name, step.line, error.reason, step, error.cause, fraction)
+        return ProgramError(self.name, step.line, error.reason, step, error.cause, fraction)
 
 
 def still_holds(request: Request, joints: Array, cell: CellState) -> bool:
