@@ -96,3 +96,8 @@ class Plan:
     def move_at(self, time: float) -> int:
         """The index of the move that is under way; the last one from the end on."""
         return max(int(self.starts.searchsorted(time, "right")) - 1, 0)
+
+
+def rests_of(plan: Plan) -> Array:
+    """When the arm comes to rest: on the first setpoint after each leg has ended."""
+    return np.cumsum([on_grid(leg.clock.length) for leg in plan._legs])

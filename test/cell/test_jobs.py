@@ -10,7 +10,8 @@ from arm_controller import Arm
 from arm_description import BUNDLED_CELLS, load_cell
 from arm_motion import Planner
 from arm_motion.programs import cell_programs, load_program, plan_program
-from support.cells import centre
+from support.cells import centre, job
+from support.truths import described
 
 
 @pytest.mark.parametrize("name", BUNDLED_CELLS)
@@ -28,6 +29,29 @@ def test_the_dry_run_gives_the_time_and_the_parts_of_the_run(name):
         slots = itertools.product((85, 135), (-330, -260), (260, 350, 440))
         for number, slot in enumerate(slots, 1):
             assert np.linalg.norm(1000 * parts[f"carton_{number}"].pose[:3, 3] - slot[::-1]) < 0.5
+
+
+SHAPED = """\
+steps:
+  - repeat:
+      times: 3
+      steps:
+        - move_line: {to: {xyz: [0, 40, 0]}, relative: frame, blend: 5}
+        - move_line: {to: {xyz: [40, 0, 0]}, relative: frame}
+        - move_joint: {to: home}
+        - move_joint: {to: home}
+  - wait: 0.1
+  - move_line: {to: {xyz: [0, 0, 30]}, relative: frame}
+"""
+
+
+def test_the_dry_run_counts_the_period_that_shaping_adds_to_each_stop():
+    model = described("resonance: 5")
+    plain, shaped = (plan_program(job(SHAPED), Planner(m)) for m in (described(""), model))
+    with Arm.simulated(model) as arm:
+        assert arm.run(job(SHAPED)).wait().duration == pytest.approx(shaped.cycle_time, rel=0.01)
+    added = [seconds - plain.shares[step] for step, seconds in shaped.shares.items()]
+    assert added == pytest.approx([0, 3 / 5, 3 / 5, 0, 0, 1 / 5], abs=1e-6)
 
 
 @pytest.mark.parametrize("place", ["[520, 100, 180]", "[520, -100, 180]", "[620, 0, 180]"])

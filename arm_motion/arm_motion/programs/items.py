@@ -9,7 +9,7 @@ import numpy as np
 from arm_description.cell.state import CellState
 from arm_description.model import SETPOINT_PERIOD, Array
 from arm_motion.moves import Move, Switch
-from arm_motion.plan import Plan, Trajectory
+from arm_motion.plan import Plan, Trajectory, rests_of
 from arm_motion.programs.logic.values import Variables
 from arm_motion.programs.step import Step
 from arm_motion.switches import Trigger
@@ -142,6 +142,11 @@ class Succession:
         ends = SETPOINT_PERIOD * np.cumsum([ticks(plan.duration) for plan in plans])
         self.departures = np.append(0.0, ends[:-1])
         self.duration = float(ends[-1])
+
+    def rests(self) -> Array:
+        """When the arm comes to rest, the end included."""
+        timed = zip(self._plans, self.departures, strict=True)
+        return np.concatenate([departure + rests_of(plan) for plan, departure in timed])
 
     def sample(self, times: Array) -> tuple[Array, Array]:
         """Positions and velocities, each (len(times), n). Times past the end give the end."""

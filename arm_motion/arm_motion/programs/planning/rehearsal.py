@@ -10,11 +10,21 @@ from arm_description.model import Array
 from arm_description.periods import HOST_CYCLE, STALL_TIME
 from arm_motion.cancellation import checkpoint
 from arm_motion.cell import CellSimulation
-from arm_motion.programs.items import Grip, Item, Motion, SetOutput, SetPayload, Wait, WaitInput
+from arm_motion.programs.items import (
+    Grip,
+    Item,
+    Motion,
+    SetOutput,
+    SetPayload,
+    Succession,
+    Wait,
+    WaitInput,
+)
 from arm_motion.programs.step import Step
 
 LONGEST_WAIT = 3600.0  # s, after which an input with no timeout is taken never to come
 _TICK = 0.001  # s
+_ROUNDING = 1e-9  # s
 _BRAKING = 0.1  # s that a slow move takes to stop on its path
 
 
@@ -25,6 +35,8 @@ class Rehearsal:
         self.payload = payload
         self.cell, self.shares, self.assumed = cell, defaultdict[Step, float](float), set[int]()
         self.loads: dict[Motion, float] = {}  # the kilograms that each one carries
+        resonance = cell.cell.arm.resonance
+        self._shaping = 1 / resonance if resonance else 0.0  # s that the DSP waits at each rest
         self._show(joints=joints, at_rest=True)
 
     @property
@@ -44,10 +56,10 @@ class Rehearsal:
                 outcome = self._search(item, *item.request.until)
             case Motion():
                 self._move(item, item.duration)
-                for step, seconds in zip(item.steps, np.diff(item.starts), strict=False):
+                waited = self._shaping * self._waits(item).searchsorted(item.starts + _ROUNDING)
+                taken = np.diff(item.starts + waited, append=self.time - began)
+                for step, seconds in zip(item.steps, taken, strict=True):
                     self.shares[step] += seconds
-                    began += seconds
-                self.shares[item.steps[-1]] += self.time - began
                 return None
             case Grip():
                 self._grip(item.position)
@@ -56,9 +68,8 @@ class Rehearsal:
             case WaitInput():
                 outcome = self._await(item)
             case SetOutput():
-                self._pass(
-                    HOST_CYCLE, outputs=_with(self.cell.now.outputs, item.number, item.value)
-                )
+                outputs = _with(self.cell.now.outputs, item.number, item.value)
+                self._pass(HOST_CYCLE, outputs=outputs)
             case SetPayload():
                 self.payload = item.mass
                 self._pass(HOST_CYCLE)
@@ -66,24 +77,34 @@ class Rehearsal:
         return outcome
 
     def _move(self, motion: Motion, end: float) -> None:
-        began, time, cell = self.time, 0.0, self.cell
+        """Up to the time `end` of its trajectory."""
+        began, cell, waits = self.time, self.cell, self._waits(motion)
         self.loads[motion] = sum(part.mass for part in cell.held) if cell.held else self.payload
+
+        def elapsed(time: float) -> float:
+            return time + self._shaping * int(waits.searchsorted(time - _ROUNDING))
+
+        def come_to(time: float, **changes: Any) -> None:
+            joints = _at(motion, time)
+            self._show(time=began + elapsed(time), joints=joints, at_rest=False, **changes)
+
         due = [(min(max(each.time - each.lead, 0.0), end), each) for each in motion.triggers]
         due = sorted((each for each in due if each[1].time <= end), key=lambda each: each[0])
+        time = 0.0
         for when, trigger in (*due, (end, None)):
             while cell.watchful and not cell.seeking and (time := time + HOST_CYCLE) < when:
-                self._show(time=began + time, joints=_at(motion, time), at_rest=False)
-            outputs, time = cell.now.outputs, when
+                come_to(time)
+            time = when
             if trigger:
-                outputs = _with(outputs, trigger.line, trigger.value)
-                self._show(
-                    time=began + when, joints=_at(motion, when), at_rest=False, outputs=outputs
-                )
-        self._show(
-            time=began + _cycles(max(end, _TICK)),
-            joints=_at(motion, end + (end >= motion.duration)),
-            at_rest=True,
-        )
+                come_to(when, outputs=_with(cell.now.outputs, trigger.line, trigger.value))
+        taken = elapsed(end) + self._shaping if end else _TICK
+        joints = _at(motion, end if end < motion.duration else math.inf)  # which is exact
+        self._show(time=began + _cycles(taken), joints=joints, at_rest=True)
+
+    def _waits(self, motion: Motion) -> Array:
+        """The times of its trajectory at which the DSP waits for the shaped command."""
+        assert isinstance(motion.trajectory, Succession)
+        return motion.trajectory.rests() if self._shaping else np.empty(0)
 
     def _search(self, motion: Motion, line: int, value: bool) -> Array | None:
         cell, inputs = self.cell, self.cell.now.inputs
@@ -99,7 +120,8 @@ class Rehearsal:
             ahead.observe(ahead.now._replace(time=began + time, joints=joints, at_rest=False))
             if ahead.input(line) == value:
                 ticks = motion.trajectory.sample(time - _TICK * np.arange(9, -1, -1))[0]
-                self._move(motion, min(time + _BRAKING / 2, motion.duration))
+                late = self._shaping / 2  # the shaped command, behind the path
+                self._move(motion, min(time + late + _BRAKING / 2, motion.duration))
                 self._pass(_BRAKING / 2 + HOST_CYCLE)
                 return next(
                     (q for q in ticks if ahead.would_read(line, q, inputs) == value), joints
@@ -112,9 +134,9 @@ class Rehearsal:
         cell, gripper, now = self.cell, self.cell.cell.arm.gripper, self.cell.now.fingers
         assert gripper
         cell.expect(cell.pinch(target))
-        stop = cell.finger_stop
-        stalls = stop is not None and (target - stop) * (gripper.closed - gripper.open) > 0
-        end = stop if stalls and stop is not None else target
+        stop = target if cell.finger_stop is None else cell.finger_stop
+        stalls = (target - stop) * (gripper.closed - gripper.open) > 0
+        end = stop if stalls else target
         self._pass(abs(end - now) / gripper.max_velocity + _TICK, fingers=end)
         self._pass((STALL_TIME + _TICK) * stalls)
 
@@ -124,7 +146,7 @@ class Rehearsal:
             self._assume(wait.number, wait.value)
         while cell.input(wait.number) != wait.value:
             checkpoint()
-            if self.time >= deadline - 1e-9:
+            if self.time >= deadline - _ROUNDING:
                 return False
             self._pass(max(min(cell.next_change(), deadline) - self.time, HOST_CYCLE))
         return True
