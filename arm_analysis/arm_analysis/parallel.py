@@ -19,6 +19,8 @@ def on_all_cores(
 ) -> list[Result]:
     """`function(*case)` for each case, in order."""
     workers = min(len(cases), os.cpu_count() or 1)
+    if workers == 1:  # a worker takes seconds to start, and would gain nothing
+        return _in_turn(function, cases, progress)
     # A fork would copy locks that another thread holds.
     pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
     try:
@@ -30,6 +32,17 @@ def on_all_cores(
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _in_turn(
+    function: Callable[..., Result], cases: Sequence[Sequence[Any]], progress: Progress | None
+) -> list[Result]:
+    results = []
+    for case in cases:
+        results.append(function(*case))
+        if progress:
+            progress(len(results), len(cases))
+    return results
 
 
 def _start_worker() -> None:

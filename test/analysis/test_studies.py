@@ -50,7 +50,8 @@ def test_a_longer_link_reaches_further_and_weighs_more():
     assert holding_torques(longer).empty[1] > 1.4 * holding_torques(model).empty[1]
 
 
-def test_a_sweep_tells_the_designs_that_can_do_the_job_from_those_that_cannot():
+def test_a_sweep_tells_the_designs_that_can_do_the_job_from_those_that_cannot(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # the sweep of a cell, below, has workers
     variables = [Variable.parse("joint_2.gear=4,50,100"), Variable.parse("speed=50:100:2")]
     result = sweep(model_of("industrial6"), parse_program(LIFT), variables)
     trials = {trial.values: trial for trial in result.trials}

@@ -31,7 +31,8 @@ def test_the_default_fuzzy_loop_overshoots_no_step_by_2_per_cent(payload):
             assert step.overshoot < 0.02 and step.settling_time < 0.3, (joint, size)
 
 
-def test_the_tuner_mends_sluggish_gains_also_on_a_step_that_it_has_not_seen():
+def test_the_tuner_mends_sluggish_gains_also_on_a_step_that_it_has_not_seen(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # `arm tune` is tested with workers
     model = model_of("simple3")
     start = default_gains(model, "pid")
     start["kp"] /= 4

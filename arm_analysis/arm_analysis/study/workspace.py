@@ -47,8 +47,9 @@ def workspace_sections(model: ArmModel) -> tuple[Section, Section]:
     for (across, up, cut), cells in zip(planes, found, strict=True):
         best = np.full((CELLS, CELLS), np.nan)
         for place, poses in cells.items():
-            free = [kinematics.manipulability(q) for q in poses if collisions.contact(q) is None]
-            best[place] = max(free, default=np.nan)
+            values = np.asarray(kinematics.manipulability(np.array(poses)))
+            free = (values[i] for i in np.argsort(-values) if collisions.contact(poses[i]) is None)
+            best[place] = next(free, np.nan)
         title = f"{'xyz'[across]}, {'xyz'[up]} at {'xyz'[cut]} = {round(1000 * home[cut])}"
         left, bottom = corner[[across, up]].tolist()
         sections.append(
