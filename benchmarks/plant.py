@@ -4,33 +4,27 @@ All but the speed are from lockstep runs, and so the same on any machine.
 """
 
 import logging
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from scipy import linalg
 
 from arm_analysis.identification import Identification, excite, identify
 from arm_controller import Arm
-from arm_description import ArmModel, load_arm
-from arm_description.dynamics import Dynamics
+from arm_description import ArmModel
 from arm_description.files.deriving import derive_arm_file
 from arm_description.files.sources import bundled_text
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy
-from arm_description.truth import true_arm, truth_of
-from arm_kinematics.forward import ForwardKinematics
 from arm_motion import MoveError
 
+sys.path.append(str(Path(__file__).parents[1] / "test"))  # to measure just as the tests do
+from support.truths import NO_TORQUE, TrueTape, described, lowest_resonance
+
 DOWN = np.array([np.pi, 0, 0])
-NO_TORQUE = {"inertia": False, "gravity": False, "friction": False}
-
-
-def described(text: str) -> ArmModel:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "industrial6.yaml").write_text(text)
-        return load_arm(Path(folder, "industrial6.yaml"))
+SETUPS = "industrial6, with no torque fed forward", "industrial6", "realistic6"
 
 
 def identified(payload: float = 1.2) -> tuple[ArmModel, Identification]:
@@ -40,23 +34,7 @@ def identified(payload: float = 1.2) -> tuple[ArmModel, Identification]:
         path.write_text(bundled_text("realistic6").replace("mass: 1.2,", f"mass: {payload},"))
         with Arm.simulated(path, loop="pid") as arm:
             found = identify(arm.model, excite(arm))
-        return described(derive_arm_file(path, path, found.keys)), found
-
-
-class TrueTip:
-    """Where the plant's tip is in each tick, and where the command would have it."""
-
-    def __init__(self, arm: Arm) -> None:
-        dsp, self._fk = arm._backend.runner.dsp, ForwardKinematics(true_arm(arm.model)).fk
-        self._ticks: list[tuple[Array, Array]] = []
-        mechanism, commands = dsp.hardware.mechanism, dsp.joints["command"]
-        dsp.hardware.write = lambda: self._ticks.append((mechanism.joints, commands.copy()))
-
-    def take(self) -> tuple[Array, Array]:
-        """In mm, since the last call."""
-        actual, commanded = (1000 * self._fk(q)[:, :3, 3] for q in np.swapaxes(self._ticks, 0, 1))
-        self._ticks.clear()
-        return actual, commanded
+        return described(derive_arm_file(path, path, found.keys), name=None), found
 
 
 def worst_line(model: ArmModel, payload: float, **terms: bool) -> float:
@@ -65,17 +43,16 @@ def worst_line(model: ArmModel, payload: float, **terms: bool) -> float:
     with Arm.simulated(model) as arm:
         arm.set_feed_forward(**terms)
         arm.set_payload(payload)
-        tip = TrueTip(arm)
         while len(errors) < 100:
             place = random.uniform([0.2, -0.35, 0.15], [0.55, 0.35, 0.6])
             arm.sleep(random.uniform(0.3, 2.0))  # a drive's integrator wanders at rest
-            tip.take()
+            tape = TrueTape(arm)
             try:
                 arm.move_line(pose_from_rpy(place, random.uniform(-0.3, 0.3, 3) + DOWN))
             except MoveError:
                 continue
             arm.sleep(0.1)
-            errors.append(np.linalg.norm(np.subtract(*tip.take()), axis=1).max())
+            errors.append(1000 * np.linalg.norm(np.subtract(*tape.tips()), axis=1).max())
     return max(errors)
 
 
@@ -84,36 +61,26 @@ def ringing(model: ArmModel, shaping: float, profile: str, size: float) -> Array
     random, results = np.random.default_rng(0), []
     with Arm.simulated(model) as arm:
         arm.set_feed_forward(shaping=shaping)
-        tip = TrueTip(arm)
         while len(results) < 20:
             goal = np.radians(random.uniform([-90, 0, -20, -90, -90, -90], [90] * 6))
             try:
                 arm.move_joint(goal + np.radians(size) * random.uniform(-1, 1, 6), 0.5)
                 arm.sleep(3.0)
-                tip.take()
+                tape = TrueTape(arm)
                 arm.move_joint(goal, profile=profile)
             except MoveError:
                 continue
             arm.sleep(1.0)
-            actual, commanded = tip.take()
+            actual, commanded = tape.tips()
             moving = np.flatnonzero(np.diff(commanded, axis=0).any(axis=1))
             after = actual[moving[-1] + 1 :]
-            swing = np.linalg.norm(after - after[-500:].mean(axis=0), axis=1).max()
+            swing = 1000 * np.linalg.norm(after - after[-500:].mean(axis=0), axis=1).max()
             results.append((swing, np.ptp(moving) / 1000))
     return np.transpose(results)
 
 
-def lowest_resonance(model: ArmModel) -> float:
-    """From the truth's stiffness and mass matrices, over 5,000 poses."""
-    truth = truth_of(model)
-    dynamics, stiffness = Dynamics(truth.arm), np.diag([gear.stiffness for gear in truth.gears])
-    poses = np.random.default_rng(1).uniform(model.lower, model.upper, (5000, len(stiffness)))
-    least = min(linalg.eigvalsh(stiffness, dynamics.mass_matrix(q))[0] for q in poses)
-    return np.sqrt(least) / (2 * np.pi)
-
-
 def speeds() -> dict[str, float]:
-    """Times real time, for the whole stack: the best of five turns each."""
+    """Times real time, for the whole stack: the best of six turns each."""
     arms = {name: Arm.simulated(name.split(",")[0]) for name in SETUPS}
     arms[SETUPS[0]].set_feed_forward(**NO_TORQUE)
     best = dict.fromkeys(arms, 0.0)
@@ -127,14 +94,10 @@ def speeds() -> dict[str, float]:
     return best
 
 
-SETUPS = "industrial6, with no torque fed forward", "industrial6", "realistic6"
-
-
 def main() -> None:
     logging.disable(logging.WARNING)
-    drawn = bundled_text("industrial6")
     wrong = [
-        described(f"{drawn}truth: {{masses: {masses}, friction: {friction}}}")
+        described(f"truth: {{masses: {masses}, friction: {friction}}}")
         for masses in (0.9, 1.1)
         for friction in (0.8, 1.2)
     ]
@@ -144,9 +107,10 @@ def main() -> None:
 
     for payload in (0.5, 2.5, 1.2):
         model, found = identified(payload)
+        poses = np.random.default_rng(1).uniform(model.lower, model.upper, (5000, 6))
         print(
             f"Hidden {payload} kg: found {found.payload:.3f} kg; resonance "
-            f"{lowest_resonance(model):.2f} Hz: found {found.resonance.lowest:.2f} Hz"
+            f"{lowest_resonance(model, poses):.2f} Hz: found {found.resonance.lowest:.2f} Hz"
         )
 
     frequency = model.resonance

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import linalg
+from typer.testing import CliRunner
 
 from arm_analysis.identification import excite, identify
+from arm_bringup.cli import application
 from arm_controller import Arm, FaultError
 from arm_description import ArmError, load_arm, load_cell
 from arm_description.dynamics import Dynamics
@@ -14,15 +15,14 @@ from arm_description.files.deriving import derive_arm_file
 from arm_description.files.sources import bundled_text
 from arm_description.truth import true_arm, truth_of
 from support.controller import Tape
-from support.processes import run_arm
-from support.truths import TrueTape, described
+from support.truths import TrueTape, described, lowest_resonance
 
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     file = tmp_path_factory.mktemp("identified") / "found.yaml"
-    done = run_arm("identify", "realistic6", "--output", file)
-    assert done.returncode == 0 and "Payload: 1.2" in done.stdout, done.stderr
+    done = CliRunner().invoke(application(), ["identify", "realistic6", "--output", str(file)])
+    assert done.exit_code == 0 and "Payload: 1.2" in done.stdout, done.exception
     return load_arm(file)
 
 
@@ -32,11 +32,9 @@ def test_the_command_writes_a_file_with_the_hidden_payload_friction_and_resonanc
     assert found.friction == pytest.approx(hidden.arm.friction, rel=0.1)
     assert true_arm(found).urdf == hidden.arm.urdf
 
-    true, stiffness = Dynamics(hidden.arm), np.diag([gear.stiffness for gear in hidden.gears])
     poses = np.random.default_rng(1).uniform(found.lower, found.upper, (1000, 6))
-    least = min(linalg.eigvalsh(stiffness, true.mass_matrix(q))[0] for q in poses)
-    assert found.resonance == pytest.approx(np.sqrt(least) / (2 * np.pi), rel=0.1)
-    ours = Dynamics(found)
+    assert found.resonance == pytest.approx(lowest_resonance(found, poses), rel=0.1)
+    ours, true = Dynamics(found), Dynamics(hidden.arm)
     errors = [ours.gravity(q) - true.gravity(q) for q in poses]
     assert (np.abs(errors) < 0.01 * found.rated_torque).all()
 

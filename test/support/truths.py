@@ -1,14 +1,16 @@
-"""Arms that differ from their models."""
+"""Arms that differ from their models. benchmarks/plant.py uses these too."""
 
 import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy import linalg
 
 from arm_description import load_arm
+from arm_description.dynamics import Dynamics
 from arm_description.files.sources import bundled_text
-from arm_description.truth import true_arm
+from arm_description.truth import true_arm, truth_of
 from arm_kinematics.forward import ForwardKinematics
 from support.controller import dsp_of
 
@@ -22,6 +24,14 @@ def described(more, name="industrial6"):
         path = Path(folder, f"{name or 'arm'}.yaml")
         path.write_text(f"{bundled_text(name)}\n{more}" if name else more)
         return load_arm(path)
+
+
+def lowest_resonance(model, poses):
+    """In Hz, from the truth's stiffness and its mass matrices at these poses."""
+    truth = truth_of(model)
+    dynamics, stiffness = Dynamics(truth.arm), np.diag([gear.stiffness for gear in truth.gears])
+    least = min(linalg.eigvalsh(stiffness, dynamics.mass_matrix(q))[0] for q in poses)
+    return np.sqrt(least) / (2 * np.pi)
 
 
 class TrueTape:
