@@ -2,9 +2,9 @@
 
 import pytest
 
-from support.apart import call_apart
+from support.apart import run_apart
+from support.arms import REAL
 from support.kinematics import kinematics
-from support.readiness import use_after_warming_up
 
 SOLVERS = {
     "industrial6": ("spherical_wrist", "exact"),
@@ -15,9 +15,22 @@ SOLVERS = {
     "franka_panda": ("numerical", "numerical"),
 }
 
+# This process has loaded who knows what, and one arm's kernels must not serve the next.
+EACH_IN_A_FORK = """
+import multiprocessing, sys
+from support.readiness import use_after_warming_up
+for name in sys.argv[1:]:
+    fork = multiprocessing.get_context("fork").Process(target=use_after_warming_up, args=[name])
+    fork.start()
+    fork.join()
+    assert fork.exitcode == 0, name
+"""
 
-@pytest.mark.parametrize("name", SOLVERS)
-def test_no_call_waits_after_a_warm_up(name):
-    solver = kinematics(name).solver
-    assert (solver.name, solver.method) == SOLVERS[name]
-    call_apart(use_after_warming_up, name)  # this process has loaded who knows what
+
+@pytest.mark.parametrize("real", [False, True], ids=["bundled", "real"])
+def test_no_call_waits_after_a_warm_up(real):
+    names = [name for name in SOLVERS if (name in REAL) == real]
+    for name in names:
+        solver = kinematics(name).solver
+        assert (solver.name, solver.method) == SOLVERS[name]
+    run_apart("-c", EACH_IN_A_FORK, *names)

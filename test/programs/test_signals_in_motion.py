@@ -20,18 +20,21 @@ steps:
 
 
 def watch_ticks(arm, line):
-    """A list that gains the output's level, and the true and the commanded tip, at every tick."""
-    dsp, rows = dsp_of(arm), []
+    """A function that gives the output's level, and the true and the commanded tip's y, by tick."""
+    dsp, levels, joints = dsp_of(arm), [], []
     write = dsp.hardware.write
 
     def record():
         write()
-        joints = np.array([dsp.hardware.mechanism.joints, dsp.joints["command"]])
-        level = dsp.hardware.tool["outputs"].item() >> line & 1
-        rows.append([level, *1000 * arm.kinematics.fk(joints)[:, 1, 3]])
+        levels.append(dsp.hardware.tool["outputs"].item() >> line & 1)
+        joints.append([dsp.hardware.mechanism.joints, dsp.joints["command"].copy()])
+
+    def recorded():
+        true, command = (1000 * arm.kinematics.fk(q)[:, 1, 3] for q in np.swapaxes(joints, 0, 1))
+        return np.array(levels), true, command
 
     dsp.hardware.write = record
-    return rows
+    return recorded
 
 
 @pytest.mark.parametrize("override", [1.0, 0.63, 0.2])
@@ -42,9 +45,9 @@ def watch_ticks(arm, line):
 def test_an_output_switches_at_its_place_and_the_speed_holds(tmp_path, override, key, amount):
     with running(tmp_path, GLUE) as arm:
         arm.set_override(override)
-        rows = watch_ticks(arm, 5)
+        recorded = watch_ticks(arm, 5)
         arm.run(job(BEAD.replace("AT", f"{key}: {amount}")))
-    level, true, command = np.array(rows).T
+    level, true, command = recorded()
     tick = level.argmax()
     assert true[tick] == pytest.approx(
         amount if key == "distance" else amount * 250 * override, abs=0.5
@@ -56,30 +59,28 @@ def test_an_output_switches_at_its_place_and_the_speed_holds(tmp_path, override,
 def test_a_move_takes_switches_and_a_stop_forgets_those_ahead(tmp_path):
     with running(tmp_path, GLUE) as arm:
         arm.move_joint(down(400, -100, 400))
-        rows = watch_ticks(arm, 5)
+        recorded = watch_ticks(arm, 5)
         pulse = [Switch("glue", True, -0.15), Switch(5, False, -0.149), Switch(5, True, -0.01)]
         move = arm.move_line(down(400, 100, 400), switches=pulse, wait=False)
         until(arm, lambda: arm.pose[1, 3] > 0.02)
         arm.stop()
         assert move.done
         arm.move_line(down(400, 150, 400))
-    level, true, _ = np.array(rows).T
+    level, true, _ = recorded()
     assert true[level > 0][[0, -1]] == pytest.approx([-50, -49], abs=0.5)
 
 
 def test_a_stepped_program_switches_in_the_same_place(tmp_path):
     with running(tmp_path, GLUE) as arm:
-        rows, run = (
-            watch_ticks(arm, 5),
-            arm.run(job(BEAD.replace("AT", "distance: 61")), wait=False),
-        )
+        recorded = watch_ticks(arm, 5)
+        run = arm.run(job(BEAD.replace("AT", "distance: 61")), wait=False)
         until(arm, lambda: arm.status.activity.step == "2")
         arm.pause()
         for _ in range(2):
             arm.step()
             until(arm, lambda: run.done or arm.status.state == "paused")
         assert run.done
-    level, true, _ = np.array(rows).T
+    level, true, _ = recorded()
     assert true[level.argmax()] == pytest.approx(61, abs=0.5)
 
 
@@ -175,9 +176,9 @@ def test_the_last_word_holds_for_an_output(tmp_path):
         "AT}", "distance: 15}\n  - set_output: {signal: glue, value: off, distance: -15}"
     )
     with running(tmp_path, GLUE) as arm:
-        rows = watch_ticks(arm, 5)
+        recorded = watch_ticks(arm, 5)
         assert "only the later is made" in arm.run(job(crossing)).wait().notes[-1]
         for act in (arm.set_output, arm.cell.set):
             with pytest.raises(RefusedError, match="not the text 'off'"):
                 act("glue", "off")
-    assert not np.array(rows)[:, 0].any()
+    assert not recorded()[0].any()

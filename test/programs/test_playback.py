@@ -247,6 +247,11 @@ def test_relative_moves_add_up_in_a_repeat():
     )
 
 
+def test_a_programs_ending_is_its_last_unrolled_steps():
+    playback = plan_program(program(*TOUR).ending(3), planner_of(), single_step=True)
+    assert [item.step.number for item in playback.items] == ["7.2", "7.1", "7.2"]
+
+
 def test_the_passes_of_a_long_repeat_share_their_plans(monkeypatch):
     calls, original = [], Planner.plan
     monkeypatch.setattr(Planner, "plan", lambda *args: calls.append(1) or original(*args))

@@ -1,22 +1,16 @@
 """Taught points and recorded jogs play back as they were taught."""
 
 import re
-from functools import cache
 
 import numpy as np
 import pytest
 
-from arm_motion import Planner
 from arm_motion.programs import Draft, ProgramError, plan_program
-from support.arms import arm, configurations
+from support.arms import configurations
+from support.motion import planner_for
 from support.servo import assert_within_limits
 
 FLIPPED = np.radians([20, 10, -10, 170, 70, -300])  # far from home's branch and turn
-
-
-@cache
-def planner_of(name):
-    return Planner(arm(name))
 
 
 def arrival(draft, name, planner, start=None):
@@ -26,7 +20,7 @@ def arrival(draft, name, planner, start=None):
 
 @pytest.mark.parametrize("name", ["industrial6", "desktop6", "simple3", "so101", "franka_panda"])
 def test_a_taught_point_is_reached_with_the_same_joints(name):
-    planner = planner_of(name)
+    planner = planner_for(name)
     free = [
         q for q in configurations(planner.model, 30) if not planner.collisions.clearance(q, 0.01)
     ]
@@ -38,7 +32,7 @@ def test_a_taught_point_is_reached_with_the_same_joints(name):
 
 
 def test_a_retouched_point_keeps_its_branch_and_turns():
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     draft = Draft.new(planner.model).teach("p", FLIPPED, planner)
     x = draft.program.document.value.points["p"].xyz[0]
     end = arrival(Draft(re.sub(r"xyz: \[[^,]*", f"xyz: [{x + 10}", draft.text)), "p", planner)
@@ -48,14 +42,14 @@ def test_a_retouched_point_keeps_its_branch_and_turns():
 
 
 def test_a_point_taught_at_a_joints_limit_is_within_range():
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     joints = np.append(planner.model.upper[0], planner.model.home[1:])
     draft = Draft("units: {angle: rad}").teach("edge", joints, planner)
     assert arrival(draft, "edge", planner) == pytest.approx(joints, abs=2e-6)
 
 
 def test_a_point_is_written_in_the_programs_units_tool_and_frame():
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     text = "units: {length: m}\ntool: {xyz: [0, 0, 0.1]}\nframe: base\nsteps: []\n"
     draft = Draft(text).teach("on", planner.model.home, planner)
     lines = draft.text.splitlines()
@@ -65,7 +59,7 @@ def test_a_point_is_written_in_the_programs_units_tool_and_frame():
 
 
 def test_teaching_a_point_again_keeps_its_place_and_comments():
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     text = "points:\n  # the nest\n  取料:\n    xyz: [1, 2, 3]  # a guess\n  A: {xyz: [4, 5, 6]}\n"
     draft = Draft(text).teach("取料", planner.model.home, planner).teach("a", FLIPPED, planner)
     assert draft.program.point_names == ("取料", "A", "a")
@@ -75,7 +69,7 @@ def test_teaching_a_point_again_keeps_its_place_and_comments():
 
 @pytest.mark.parametrize("name", ["1", "null", "a: b", "#1", "<b>'x'</b>", "*a"])
 def test_a_name_stays_text(name):
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     draft = Draft.new(planner.model).teach(name, FLIPPED, planner)
     assert draft.program.point_names == (name,)
     assert arrival(draft, name, planner) == pytest.approx(FLIPPED, abs=2e-6)
@@ -84,11 +78,11 @@ def test_a_name_stays_text(name):
 @pytest.mark.parametrize("name", ["", "  ", "a\nb", "x" * 101])
 def test_an_unusable_name_is_refused(name):
     with pytest.raises(ProgramError, match="printable"):
-        Draft("steps:").teach(name, FLIPPED, planner_of("industrial6"))
+        Draft("steps:").teach(name, FLIPPED, planner_for("industrial6"))
 
 
 def test_a_recorded_jog_replays_along_its_path_without_pauses_or_tremor():
-    planner = planner_of("industrial6")
+    planner = planner_for("industrial6")
     model, times = planner.model, np.arange(0, 6, 0.01)
     clean = np.tile(model.home, (len(times), 1))
     clean[:, 0] += 0.1 + 0.4 * np.clip(times, 0, 1)  # then a pause of 3 s
