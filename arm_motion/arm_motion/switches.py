@@ -59,10 +59,8 @@ def place_switches(
                     odometers[tool.tobytes()] = _odometer(trajectory, planner, tool)
                 times, travel = odometers[tool.tobytes()]
                 time = np.interp(np.interp(time, times, travel) + switch.distance, travel, times)
-            new, older = (
-                Trigger(float(time), -switch.time, line, bool(switch.value)),
-                by_line.setdefault(line, []),
-            )
+            new = Trigger(float(time), -switch.time, line, bool(switch.value))
+            older = by_line.setdefault(line, [])
             while older and older[-1].time - older[-1].lead > new.time - new.lead:
                 older.pop()
             older.append(new)

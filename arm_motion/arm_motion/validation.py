@@ -67,7 +67,7 @@ def checked(move: Move, joint_names: Sequence[str]) -> Move:
         "acceleration": _share,
         "angular_speed": _optional(_positive),
         "duration": _optional(_duration),
-        "blend": _blend,
+        "blend": _not_negative,
         "profile": _one_of(profiles),
         "relative": _optional(_one_of(get_args(Relative))),
         "turn_tool": _one_of((False, True)),
@@ -140,14 +140,14 @@ def _duration(value: Any, name: str) -> float:
     return float(value)
 
 
-def _blend(value: Any, name: str) -> float:
+def _not_negative(value: Any, name: str) -> float:
     if _number(value, name) < 0:
         raise _invalid(f"{name} must not be negative")
     return float(value)
 
 
 def _clearance(value: Any, name: str) -> float:
-    if _blend(value, name) > MAX_CLEARANCE:
+    if _not_negative(value, name) > MAX_CLEARANCE:
         raise _invalid(f"{name} must be at most {MAX_CLEARANCE:g} m")
     return float(value)
 

@@ -73,7 +73,7 @@ class _Problem:
         self._speeds, accelerations = (x @ model.to_motors.T for x in self._states[1:])
         around = np.ones((2 * round(_SMEARED / self._period) + 1, 1), bool)
         self._sliding = ndimage.binary_erosion(
-            abs(self._speeds) > _SLIDING * abs(model.to_motors) @ model.max_velocity, around
+            abs(self._speeds) > _SLIDING * model.max_motor_velocity, around
         )
         for name, seconds in zip(
             model.joint_names, self._sliding.sum(0) * self._period, strict=True

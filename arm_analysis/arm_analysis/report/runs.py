@@ -184,6 +184,8 @@ def _facts(curves: _Curves) -> dict[str, str]:
     overrides = [event for event in curves.events if event.kind == "override"]
     at_first = [] if overrides and overrides[0].time == 0 else [100.0]
     shares = sorted({*at_first, *(100 * float(event.text) for event in overrides)})
+    payloads = ", then ".join(f"{float(mass):g} kg" for mass in masses[:4])
+    least = f"{shares[0]:.0f} to " * (len(shares) > 1)
     pauses = curves.steps.pauses
     paused = sum(end - begin for begin, end in pauses)
     return {
@@ -192,11 +194,8 @@ def _facts(curves: _Curves) -> dict[str, str]:
         "motion": run.title,
         "started": run.started[:19].replace("T", " "),
         "loop": ", then ".join(curves.loops),
-        "payload": ", then ".join(f"{float(mass):g} kg" for mass in masses[:4])
-        + ", ..." * bool(masses[4:]),
-        "override": f"{shares[0]:.0f} %"
-        if len(shares) == 1
-        else f"{shares[0]:.0f} to {shares[-1]:.0f} %",
+        "payload": payloads + ", ..." * bool(masses[4:]),
+        "override": f"{least}{shares[-1]:.0f} %",
         "outcome": run.outcome or "unfinished",
         "cycle time": f"{cycle_time(curves.events, run.duration):.3f} s",
         "pauses": f"{len(pauses)}, of {paused:.3f} s in all" if pauses else "none",

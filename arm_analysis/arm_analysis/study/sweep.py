@@ -131,7 +131,8 @@ def _try(
     design = Design(model, parse_program(*source), layout=Layout.of(cell))
     for variable, value in zip(variables, values, strict=True):
         design = design.changed(variable, value)
-    batches, endless = [], Trial(values, f"the program has not ended after {time_limit:g} s")
+    batches: list[Telemetry] = []
+    endless = Trial(values, f"the program has not ended after {time_limit:g} s")
     try:
         cell, program = design.cell, design.program
         if (
@@ -146,7 +147,7 @@ def _try(
             arm.sleep(0.2)
             if fault := arm.status.fault:
                 return Trial(values, fault.message)
-            arm.watch(lambda batch: batches.append(batch))
+            arm.watch(batches.append)
             job = arm.run(program, approach=False, wait=False)
             deadline = arm.status.time + time_limit
             while batches or not job.done:
@@ -159,10 +160,8 @@ def _try(
     except ArmError as error:
         return Trial(values, str(error).removeprefix(f"{name}:").lstrip("0123456789: "))
 
-    load, peak = (
-        summary.rms_torque / summary.rated_torque,
-        summary.peak_torque / summary.torque_limit,
-    )
+    load = summary.rms_torque / summary.rated_torque
+    peak = summary.peak_torque / summary.torque_limit
     failure = ""
     if load.max() > 1:
         failure = (

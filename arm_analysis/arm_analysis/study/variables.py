@@ -86,20 +86,15 @@ class Design:
         for step in picks:
             draft = draft.replace_step(step.number, {"payload": mass})
         model = replace(self.model, max_payload=max(self.model.max_payload, mass))
-        layout, throughout = (
-            self.layout.with_parts_of(mass),
-            not (picks or self.layout.source.file.parts),
-        )
+        layout = self.layout.with_parts_of(mass)
+        throughout = not (picks or self.layout.source.file.parts)
         return Design(model, draft.program, mass * throughout, self.speed, layout)
 
 
 def _geared(model: ArmModel, joint: str, gear: float) -> ArmModel:
     """The same motor. Its rated speed may now be what limits the joint."""
-    j, drives, speeds = (
-        model.joint_names.index(joint),
-        list(model.drives),
-        model.max_velocity.copy(),
-    )
+    j = model.joint_names.index(joint)
+    drives, speeds = list(model.drives), model.max_velocity.copy()
     drives[j] = replace(drives[j], gear=gear)
     speeds[j] = min(speeds[j], drives[j].rated_speed / gear)
     return replace(model, drives=tuple(drives), max_velocity=speeds)

@@ -139,10 +139,8 @@ class Bench:
             lead_in, cycles = 15 / bandwidth, math.ceil(8 * frequency / bandwidth)
             time = np.arange(0, lead_in + cycles / frequency, self.period)
             onset = np.sin(np.pi / 2 * np.minimum(1.5 * time / lead_in, 1)) ** 2
-            creep, sine = (
-                _CREEP * speed * onset,
-                size * onset * np.sin(2 * np.pi * frequency * time),
-            )
+            creep = _CREEP * speed * onset
+            sine = size * onset * np.sin(2 * np.pi * frequency * time)
             trace = self._run(joint, creep.cumsum() * self.period + sine, creep, 0 * time)
             late = time >= lead_in
             phasor, rest = fit_sine(time[late], trace.motor[late], frequency)

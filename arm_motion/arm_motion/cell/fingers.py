@@ -44,10 +44,8 @@ class FingerShapes:
             if (j.mimic.leader if j.mimic else j.name) == model.gripper.joint
         }
         self._shapes = [s for s in shapes if moved & {j.child for j in model.chain(s[0])}]
-        self._point, self._guessed = (
-            point,
-            all(s[0] in model.estimated_shapes for s in self._shapes),
-        )
+        self._point = point
+        self._guessed = all(s[0] in model.estimated_shapes for s in self._shapes)
         self._poses = lru_cache(4 * _STRIDES)(self._poses_at)
         for _, geometry, _ in self._shapes:
             geometry.computeLocalAABB()

@@ -177,9 +177,8 @@ class CellSimulation:
         """Whether an output works a cup, a belt or a door."""
         cell = self.cell
         doors = [cell.signals[door.when] for door in cell.doors.values()]
-        names = {tool.output for tool in self._cups.values()} | {
-            c.runs for c in cell.conveyors.values()
-        }
+        names = {tool.output for tool in self._cups.values()}
+        names |= {conveyor.runs for conveyor in cell.conveyors.values()}
         names |= {each.name if each.direction == "output" else each.follows for each in doors}
         return any(name and cell.signals[name].line == line for name in names)
 

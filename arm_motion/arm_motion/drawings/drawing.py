@@ -61,7 +61,6 @@ class Sheet:
     usual_unit: tuple[float, str] | None = None  # or else by the format's standard, and in words
     ordered: bool = True  # or else strokes that meet are joined, whatever their order
     hidden: set[str] = field(default_factory=set)  # layers that are drawn only if asked for
-    notes: list[str] = field(default_factory=list)
     _left_out: dict[str, list[int]] = field(default_factory=dict)
     _count: int = 0
 
@@ -69,13 +68,9 @@ class Sheet:
         """Add a stroke."""
         if len(curves):
             stroke = Stroke(curves, np.full(len(curves), lines), layers)
-            self.count(len(curves), stroke.lines[-1])
+            self._count += len(curves)
+            self.expect(self._count, stroke.lines[-1])
             self.strokes.append(stroke)
-
-    def count(self, segments: int, line: int) -> None:
-        """Count towards the limit on size."""
-        self._count += segments
-        self.expect(self._count, line)
 
     def expect(self, segments: int, line: int) -> None:
         """Refuse this many segments, if that is too many."""
@@ -88,8 +83,8 @@ class Sheet:
         self._left_out.setdefault(what, []).append(line)
 
     def remarks(self) -> list[str]:
-        """The notes, and a sentence for each kind of thing that was left out."""
-        return self.notes + [
+        """A sentence for each kind of thing that was left out."""
+        return [
             f"{place(self.name, lines[0])}: {what} is left out"
             + f", {len(lines)} times" * (len(lines) > 1)
             for what, lines in self._left_out.items()

@@ -63,7 +63,7 @@ def free_path(context: MoveContext, up: Array, estimates: Scene | None = None) -
         first = attempt(nearest, parting=True)
         if path := first.run(HEAD_START, grafting=False):
             return path
-        first = attempt(nearest) if first.parts else first
+        first = attempt(nearest) if first.parting else first
         if path := first.run(HEAD_START):
             return path
     others = [attempt(goal) for goal in goals]
@@ -89,7 +89,7 @@ class _Attempt:
         self._tool, self._grafted = tool, False
 
     @property
-    def parts(self) -> bool:
+    def parting(self) -> bool:
         """Whether some pair must move apart, between the ends."""
         margins = self._spaces.legs.margins
         return bool((margins.least < margins.most).any())

@@ -24,9 +24,7 @@ CLEARANCE = 0.002  # m
 LAST_RESORT = 0.0002  # m that is kept at every instant, or half of what there was at the start
 NEAR_SINGULAR = 0.01  # the Jacobian's least singular value, with lengths in units of the reach
 SINGULAR_STEP = 0.01  # rad of any joint between checks
-GRAZING = (
-    0.01  # a slope so shallow may use the outer four fifths of a margin, as along a part's skin
-)
+GRAZING = 0.01  # a slope so shallow, as along a part's skin, may use four fifths of a margin
 ROUNDING = 1e-9
 
 

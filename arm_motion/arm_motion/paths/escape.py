@@ -54,7 +54,6 @@ class Escape:
     def advice(self) -> str:
         """How to get out."""
         pair = next(iter(self._at_start))
-        advice = f"As it starts {self}, first move or jog it out"
         model, options = self._world.model, []
         for joint, name in enumerate(model.joint_names):
             for sign, way in ((1, "positive"), (-1, "negative")):
@@ -64,10 +63,8 @@ class Escape:
                 in_range = model.lower[joint] <= q[joint] <= model.upper[joint]
                 if in_range and gain > ROUNDING and not _objection(self._at_start, depths):
                     options.append((gain, f", as with {name} in its {way} direction"))
-        return (
-            advice
-            + max(options, default=(0.0, " with no link going deeper, or remove the obstacle"))[1]
-        )
+        _, how = max(options, default=(0.0, " with no link going deeper, or remove the obstacle"))
+        return f"As it starts {self}, first move or jog it out{how}"
 
 
 def _objection(allowed: Depths, depths: Depths) -> str | None:

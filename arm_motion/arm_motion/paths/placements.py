@@ -198,8 +198,6 @@ class MoveContext:
                 if branch.excluded is not None:
                     raise branch.excluded
                 return branch.q
-        if (
-            not self.tool.solver.closed_form
-        ):  # whose flags are rough, and change with no singularity
+        if not self.tool.solver.closed_form:  # its flags are rough, and change with no singularity
             return nearest
         raise MoveError("branch", f"the target is out of reach on its taught branch, {flags}", 1.0)

@@ -42,7 +42,7 @@ def likely_hits(
     for other, link in hits.items():
         yield f"{link} would hit {other}, going by its estimated shape"
     if bare:  # it is meant to touch the parts
-        obstacles = _sorted((*state.obstacles.values(), *state.added))
+        obstacles = _obstacles_among((*state.obstacles.values(), *state.added))
         for other, depth in _by_point(world, obstacles, segment, joints):
             yield f"the tool, which has no shape, would go {1000 * depth:.0f} mm into {other}"
         if obstacles.meshes and (mesh := _mesh_pierced(world, obstacles.meshes, segment, offset)):
@@ -116,7 +116,7 @@ class _Obstacles(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _sorted(bodies: tuple[Body, ...]) -> _Obstacles:
+def _obstacles_among(bodies: tuple[Body, ...]) -> _Obstacles:
     standing = [body for body in bodies if not body.held]
     solid = [body for body in standing if body.shape.kind != "mesh"]
     meshes = tuple(body for body in standing if body.shape.kind == "mesh")

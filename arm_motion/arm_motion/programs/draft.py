@@ -79,8 +79,8 @@ class Draft:
         name = self._point_name(name)
         model, file = planner.model, self.program.document.value
         q = as_joints(joints, model.joint_names)
-        setting = Translator(self.program.document, planner)
-        xyz, rpy = rpy_from_pose(planner.tool_pose(q, setting.tool, setting.frame))
+        translator = Translator(self.program.document, planner)
+        xyz, rpy = rpy_from_pose(planner.tool_pose(q, translator.tool, translator.frame))
         point = {
             "xyz": [written(value, file.units.metres) for value in xyz],
             "rpy": [written(value, file.units.radians) for value in rpy],
@@ -136,9 +136,8 @@ class Draft:
         if name not in getattr(file, group):
             raise self._refusal(f"there is no {group[:-1]} '{name}'")
         only: Any = {group: {name}}
-        return plain(file.model_dump(mode="json", include=only, exclude_unset=True, by_alias=True))[
-            group
-        ][name]
+        dump = file.model_dump(mode="json", include=only, exclude_unset=True, by_alias=True)
+        return plain(dump)[group][name]
 
     def define(self, group: Group, name: str, data: Any) -> "Draft":
         """Add a variable, a pattern or a routine, or put this in the place of one."""
@@ -227,7 +226,7 @@ class Draft:
         return self._edit(lambda text: rewriting.update(text, old.address, old.data, new))
 
     def delete_step(self, number: str | int) -> "Draft":
-        """Take out a step, and a repeat's body with it."""
+        """Take out a step, with the steps inside it."""
         address = self.program.step(number).address
         return self._edit(lambda text: rewriting.remove(text, address))
 

@@ -130,10 +130,8 @@ class Translator:
 
     def switch(self, step: Step, output: schema.Output) -> Move:
         """For an output on the path: a move that goes nowhere, and switches it."""
-        line, distance = (
-            self.line(step, output.line, "output"),
-            (output.distance or 0.0) * self._units.metres,
-        )
+        line = self.line(step, output.line, "output")
+        distance = (output.distance or 0.0) * self._units.metres
         switch = Switch(line, output.value, distance, output.time or 0.0)
         stay = JointMove(np.zeros(len(self._joint_units)), relative="frame", switches=[switch])
         with self._blame(*step.address, step=step):
@@ -192,8 +190,7 @@ class Translator:
                     schema.Point(xyz=at) if isinstance(at, tuple) else at, move.offset
                 )
                 centre, angle = self._pose(point, placed)[:3, 3], move.angle * self._units.radians
-                turn = move.turn_tool
-                return (CircleMove(centre, move.axis, angle, turn_tool=turn, **shared),)
+                return (CircleMove(centre, move.axis, angle, turn_tool=move.turn_tool, **shared),)
         return self._replay(move, shared)
 
     def _replay(self, move: schema.Replay, shared: dict[str, Any]) -> tuple[Move, ...]:
@@ -319,12 +316,10 @@ class Translator:
     @contextmanager
     def _blame(self, *address: str | int, step: Step | None = None) -> Iterator[None]:
         """Put a place in the file on a refusal."""
+        name, line = self._document.name, self._document.line
         try:
             yield
         except MoveError as error:
-            name, line = self._document.name, self._document.line(*address)
-            raise ProgramError(name, line, error.reason, step, error.cause) from None
+            raise ProgramError(name, line(*address), error.reason, step, error.cause) from None
         except DescriptionError as error:  # in a drawing
-            raise ProgramError(
-                self._document.name, self._document.line(*address), str(error), step
-            ) from None
+            raise ProgramError(name, line(*address), str(error), step) from None

@@ -28,12 +28,16 @@ class Overload:
     unit: str
 
     def __str__(self) -> str:
-        when = " for long" if self.needs < self.peak else ""
-        return (
-            f"the motor of {self.joint} cannot hold the arm{when}: "
-            f"the joint needs {self.needs:.3g} {self.unit}, and gets {self.rated:.3g}, "
-            f"or {self.peak:.3g} at its peak"
-        )
+        return cannot_hold(self.joint, self.needs, self.rated, self.peak, self.unit)
+
+
+def cannot_hold(joint: str, needs: float, rated: float, peak: float, unit: str) -> str:
+    """The words of a verdict, and of the controller's fault."""
+    when = " for long" if needs < peak else ""
+    return (
+        f"the motor of {joint} cannot hold the arm{when}: "
+        f"the joint needs {needs:.3g} {unit}, and gets {rated:.3g}, or {peak:.3g} at its peak"
+    )
 
 
 def find_overloads(model: ArmModel, loads: Mapping[Motion, float]) -> list[Overload]:

@@ -17,11 +17,7 @@ from arm_motion.drawings.formats.text import lines_of
 MAX_LINES = 500_000
 _COMMENT = re.compile(r"\([^)]*\)?|;.*|\*\d+\s*$|^\s*[%$/].*|^\s*(?:N\d+\s*)?M11[78]\b.*|\s+")
 _WORD = re.compile(r"([A-Z])([-+]?(?:\d+\.?\d*|\.\d+))")
-_PLANES = {
-    17: (0, 1, 2),
-    18: (2, 0, 1),
-    19: (1, 2, 0),
-}  # two axes, and the one that they turn about
+_PLANES = {17: (0, 1), 18: (2, 0), 19: (1, 2)}  # the two axes of each
 _UNITS = {20: 0.0254, 21: 0.001, 70: 0.0254, 71: 0.001}
 _AWAY = {28, 30, 53}  # to a place of the machine's own
 _NO_MOTION = {4, 10, 29}  # whose axis words are not a target
@@ -151,7 +147,7 @@ class _Machine:
             self._ends = []
 
     def _arc(self, begin: Array, end: Array, words: dict[str, float]) -> Array:
-        a, b, _ = self._plane
+        a, b = self._plane
         first, last = complex(begin[a], begin[b]), complex(end[a], end[b])
         sign = 1 if self._motion == 3 else -1
         centre = self._centre(first, last, sign, words)
@@ -177,7 +173,7 @@ class _Machine:
         return _ROUNDING / (self._sheet.unit or 0.001)
 
     def _centre(self, first: complex, last: complex, sign: int, words: dict[str, float]) -> complex:
-        a, b, _ = self._plane
+        a, b = self._plane
         if "IJK"[a] in words or "IJK"[b] in words:
             given = self._factor * complex(words.get("IJK"[a], 0.0), words.get("IJK"[b], 0.0))
             shift = complex(self._shift[a], self._shift[b])

@@ -66,9 +66,8 @@ class Interpreter:
                         f"this is {MAX_DEPTH} calls and blocks deep: a routine may never return"
                     )
                     raise ProgramError(self._program.name, step.line, reason, step)
-                yield from (getattr(self, f"_{step.kind}") if step.kind in LOGIC else self._act)(
-                    step
-                )
+                walk = getattr(self, f"_{step.kind}") if step.kind in LOGIC else self._act
+                yield from walk(step)
         finally:
             self._depth -= 1
 

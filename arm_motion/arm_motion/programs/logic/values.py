@@ -95,9 +95,8 @@ class Values:
         return [first.model_copy(update={"xyz": (x, y, z)}) for z, y, x in product(zs, ys, xs)]
 
     def text(self, template: str) -> str:
-        return BRACES.sub(lambda found: shown(self.of(Expression(found[1]))), template)[
-            :MAX_MESSAGE
-        ]
+        text = BRACES.sub(lambda found: shown(self.of(Expression(found[1]))), template)
+        return text[:MAX_MESSAGE]
 
     def _number(self, formula: Formula) -> Any:
         return require(self.of(formula), formula.kind, formula)
