@@ -209,8 +209,10 @@ CLEAN = "joint_1,joint_2,joint_3,x,y,z\n10,-20.5,30,1234.5,0,-6\n1,2,3,4,5.25,6\
         "1\t2\t3\t.004\t0.525\t6",
     ],
 )
-def test_a_spreadsheets_table_reads_as_a_clean_one(text, tmp_path):
-    (tmp_path / "saved.csv").write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_spreadsheets_table_reads_as_a_clean_one(text, encoding, tmp_path):
+    saved = text if encoding == "utf-8" else text.removeprefix("\ufeff")  # UTF-16 adds its own
+    (tmp_path / "saved.csv").write_bytes(saved.encode(encoding))
     data = read_measurements(tmp_path / "saved.csv", arm("simple3"))
     with (tmp_path / "clean.csv").open("w") as file:
         write_measurements(file, arm("simple3"), data.joints, data.points)

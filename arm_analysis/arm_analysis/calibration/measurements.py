@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arm_description.errors import ArmError
-from arm_description.files.documents import MAX_BYTES, read_bytes
-from arm_description.files.units import Units
+from arm_description.files.documents import MAX_BYTES, decoded, read_bytes
+from arm_description.files.units import METRES, Units
 from arm_description.model import ArmModel, Array
 
 MAX_POSES = 2000
 _LARGEST = 1e7  # of any number in the table
-_LENGTHS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
 _ANGLES = dict.fromkeys(("deg", "degrees", "°", "\ufffd"), np.pi / 180) | {"rad": 1.0}
 _HEADING = re.compile(r"(.*?)\s*(?:[(\[]\s*(.*?)\s*[)\]])?", re.S)  # a name, then perhaps a unit
 _COMMENT = re.compile(r"#(?![A-Z][A-Z/]|#)")  # and not a spreadsheet's #VALUE! or #N/A
@@ -58,7 +57,7 @@ def write_measurements(file: TextIO, model: ArmModel, joints: Array, points: Arr
 
 def read_measurements(path: str | Path, model: ArmModel) -> Measurements:
     """Degrees and millimetres, unless a heading such as `x (m)` says otherwise."""
-    text = read_bytes(Path(path), MAX_BYTES).decode("utf-8-sig", "replace")
+    text = decoded(read_bytes(Path(path), MAX_BYTES))
     if "\0" in text:
         raise CalibrationError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8")
     try:
@@ -109,15 +108,15 @@ def _table(text: str, model: ArmModel) -> list[tuple[int, list[str]]]:
         for index, (_, row) in enumerate(rows[:100]):
             if len(row) > 1 and any(_heading(cell)[0] in names for cell in row):
                 below = [each for each in rows[index + 1 :] if not _COMMENT.match(each[1][0])]
-                if (
-                    below
-                    and {*below[0][1]} & {*_LENGTHS, *_ANGLES}
-                    and not _has_digits(below[0][1])
-                ):
+                if below and _are_units(below[0][1]):
                     for k, unit in enumerate(below.pop(0)[1][: len(row)]):
                         row[k] += f" ({unit})" * (unit not in ("", "-"))
                 return [rows[index], *below]
     raise ValueError(f"no row names the columns: {', '.join(model.joint_names)}, x, y, z")
+
+
+def _are_units(cells: list[str]) -> bool:
+    return not (METRES | _ANGLES).keys().isdisjoint(cells) and not _has_digits(cells)
 
 
 def _has_digits(cells: list[str]) -> bool:
@@ -145,7 +144,7 @@ def _columns(header: list[str], model: ArmModel, place: str) -> dict[str, tuple[
         if len(found) != 1:
             cause = f"{len(found)} columns are" if found else "no column is"
             raise CalibrationError(f"{place}: {cause} called {name}")
-        units = _LENGTHS if is_length else _ANGLES
+        units = METRES if is_length else _ANGLES
         unit = headings[found[0]][1] or next(iter(units))
         if unit not in units:
             known = "mm, cm, m or in" if is_length else "deg or rad"
@@ -163,7 +162,7 @@ def _number(cell: str, decimal: str, unit: float, place: str) -> float:
     if match and _has_digits(match[1].split("e")[:1]):
         value = float(re.sub(group, "", match[1]).replace(",", "."))
         suffix = match[2].strip()
-        if abs(value) <= _LARGEST and (not suffix or (_LENGTHS | _ANGLES).get(suffix) == unit):
+        if abs(value) <= _LARGEST and (not suffix or (METRES | _ANGLES).get(suffix) == unit):
             return value
     cause = f"expected a number such as 12{decimal}5, not {cell!r:.40}" if cell else "it is empty"
     raise CalibrationError(f"{place}: {cause}")

@@ -9,6 +9,7 @@ from arm_analysis.calibration.fitting import Fit
 from arm_analysis.calibration.linkage import Linkage, Mask
 from arm_analysis.calibration.measurements import Measurements
 from arm_controller.dsp.settings import radian_of
+from arm_description.files.units import METRES
 from arm_description.model import ArmModel
 
 POOR = 0.02  # of the reach: no error of an arm's making leaves a typical miss of this
@@ -17,7 +18,7 @@ _SAME = np.radians(0.5)
 _LEAST_SPAN = np.radians(10)
 _MOST_GAIN = 10.0
 _MOST_TOOL_GAIN = 3.0
-_OTHER_LENGTHS = {"metres": ("m", 1000), "centimetres": ("cm", 10), "inches": ("in", 25.4)}
+_OTHER_LENGTHS = {"metres": "m", "centimetres": "cm", "inches": "in"}
 
 
 def least_poses(model: ArmModel) -> int:
@@ -106,7 +107,8 @@ def _miss(linkage: Linkage, data: Measurements) -> float:
 
 def _slips(model: ArmModel, data: Measurements) -> Iterator[tuple[Measurements, str]]:
     """The measurements as they would be without each common slip, and what to say of it."""
-    for name, (unit, factor) in _OTHER_LENGTHS.items():
+    for name, unit in _OTHER_LENGTHS.items():
+        factor = METRES[unit] / METRES["mm"]
         advice = f"give millimetres, or head the columns like `x ({unit})`"
         points, joints = data.points * factor, data.joints * np.where(model.prismatic, factor, 1)
         yield replace(data, points=points), f"x, y and z look like {name}; {advice}"

@@ -38,11 +38,7 @@ class FingerShapes:
         self._tree = Tree(model.root, model.joints)
         self._slides = model.joint(model.gripper.joint).kind == "prismatic"
         shapes = [*geometries(model), *geometries(model, estimated=True)]
-        moved = {
-            j.child
-            for j in model.joints
-            if (j.mimic.leader if j.mimic else j.name) == model.gripper.joint
-        }
+        moved = {j.child for j in model.joints if j.leader == model.gripper.joint}
         self._shapes = [s for s in shapes if moved & {j.child for j in model.chain(s[0])}]
         self._point = point
         self._guessed = all(s[0] in model.estimated_shapes for s in self._shapes)

@@ -13,7 +13,6 @@ from arm_motion.cancellation import checkpoint
 
 MAX_SEGMENTS = 250_000
 ARC_STEP = math.pi / 12  # of one cubic, which then is within 1e-8 radii of its circle
-METRES = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254}
 
 
 class Stroke(NamedTuple):

@@ -11,10 +11,10 @@ import numpy as np
 
 from arm_description.errors import DescriptionError, suggest
 from arm_description.files.documents import read_bytes
-from arm_description.files.units import Units
+from arm_description.files.units import METRES, Units
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy
-from arm_motion.drawings.drawing import METRES, Drawing, Sheet, Stroke
+from arm_motion.drawings.drawing import Drawing, Sheet, Stroke
 from arm_motion.drawings.joining import joined
 from arm_motion.drawings.schema import Follow, Unit
 

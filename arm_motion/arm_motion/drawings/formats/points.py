@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arm_motion.drawings.drawing import METRES, Sheet, polyline
+from arm_description.files.units import METRES
+from arm_motion.drawings.drawing import Sheet, polyline
 from arm_motion.drawings.formats.text import lines_of
 
 _AXIS = re.compile(r"([xyz])(?:[\s_(\[/]+(\w+)[)\]]?)?")
-_UNITS = METRES | {"inch": 0.0254, "inches": 0.0254}
+_UNITS = METRES | dict.fromkeys(("inch", "inches"), METRES["in"])
 _MOST_TITLES = 50  # lines above the header
 
 
