@@ -8,7 +8,12 @@ from support.heap import HEAP_CHECKS
 
 SUITES = {
     "kinematics": ["kinematics", "--ignore=kinematics/test_node.py"],
-    "motion": ["motion", "--ignore=motion/test_warm_up.py"],
+    "motion": [
+        "motion",
+        "programs/test_playback.py",
+        "programs/test_teaching.py",
+        "--ignore=motion/test_warm_up.py",
+    ],
     "controller": [
         f"controller/test_{name}.py"
         for name in ("link", "loops", "paths", "plant", "following", "truth", "feed_forward")

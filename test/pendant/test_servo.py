@@ -128,6 +128,17 @@ def test_switches_and_other_loops_reach_the_arm_and_the_live_point_follows_it(pa
             assert page.evaluate(CUT_OFF) == [], (width, part)
 
 
+def test_a_wrong_entry_goes_with_its_field_and_a_drafts_own_figure_is_listed(page):
+    choose(page, "Loop of the draft", "PID loop")
+    enter(page, "ki, 1/s²", "0")
+    enter(page, "kp, 1/s", "0.1")
+    expect(page.locator("#figures")).to_contain_text("where it ends")
+    enter(page, "kp, 1/s", "much")
+    expect(button(page, "Apply")).to_be_disabled()
+    button(page, "Switches").click()
+    expect(button(page, "Apply")).to_be_enabled()
+
+
 def test_a_stop_waits_for_no_trial_and_a_bench_that_dies_comes_back(url, arm):
     (answer,) = ask(url, ("servo_draft", {}))
     trial = (

@@ -7,6 +7,7 @@ from arm_controller.link.codes import Fault
 from arm_controller.status import FaultReport
 from arm_description.dynamics import Dynamics
 from arm_description.model import ArmModel, Array
+from arm_motion.programs.verdict import cannot_hold
 
 _UNDER_LOAD = ("following_error", "overload", "speed", "range")
 _RESET = "reset and enable."
@@ -126,10 +127,7 @@ def with_load(report: FaultReport, model: ArmModel, q: Array, payload: float) ->
     needs, unit = abs(Dynamics(model, payload).holding(q)[j]), "N" if model.prismatic[j] else "N m"
     if needs <= model.rated_torque[j]:
         return report
-    cause = (
-        f"the motor of {report.joint} cannot hold the arm: the joint needs {needs:.3g} {unit}, and "
-        f"gets {model.rated_torque[j]:.3g}, or {model.peak_torque[j]:.3g} at its peak"
-    )
+    cause = cannot_hold(report.joint, needs, model.rated_torque[j], model.peak_torque[j], unit)
     remedy = f"Lighten the load, or choose a stronger motor or a higher gear, then {_RESET}"
     return replace(report, message=f"{cause}; {report.message}", remedy=remedy)
 

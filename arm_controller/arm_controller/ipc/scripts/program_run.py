@@ -22,9 +22,10 @@ from arm_motion.programs import Motion, Program, Step
 from arm_motion.programs.logic.values import Variables
 from arm_motion.programs.planning.dry_run import lead_in
 from arm_motion.programs.planning.failure import failure
-from arm_motion.programs.planning.lookahead import Cue, Lookahead, Stretch
+from arm_motion.programs.planning.lookahead import Lookahead
 from arm_motion.programs.planning.motions import Motions, still_holds
 from arm_motion.programs.planning.rehearsal import Rehearsal
+from arm_motion.programs.planning.stretch import Cue, Stretch
 from arm_motion.programs.schema import Point
 from arm_motion.programs.verdict import find_overloads
 from arm_motion.programs.wording import title_of

@@ -20,8 +20,6 @@ from arm_motion.programs.schema import MoveSection, Until
 from arm_motion.programs.step import Step
 from arm_motion.programs.translation import APPROACH_SHARE, Translator
 
-__all__ = ["Cue", "Lookahead", "Stretch", "is_within"]
-
 HORIZON = 200  # steps, after which a `while` is planned no further for now
 MAX_BLENDED = 2000  # moves of a `while` with no stop among them
 MAX_IDLE = 20_000  # passes of loops and calls, with no wait or motion among them
