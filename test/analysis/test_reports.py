@@ -163,3 +163,23 @@ def test_a_study_is_drawn(browser, tmp_path):
     with shown(browser, tmp_path, html) as page:
         expect(page.locator("body")).to_have_attribute("data-drawn", "yes")
         expect(page.locator("figure canvas")).to_have_count(2)
+
+
+def test_a_message_is_listed_each_time_and_has_no_row_that_miscounts_it(tmp_path):
+    """One that is given on the way into the next move is never the step under way."""
+    text = """
+    steps:
+      - repeat:
+          times: 3
+          steps:
+            - move_joint: {to: {joints: [5, 30, 30]}}
+            - move_joint: {to: {joints: [0, 30, 30]}}
+            - message: once more
+    """
+    with simulated("simple3") as arm, Recorder(arm, tmp_path / "runs.db"):
+        arm.run(parse_program(text))
+    with RunDatabase(tmp_path / "runs.db") as database:
+        html = render_report(database, database.runs())
+    rows = [re.findall(r"<td[^>]*>([^<]*)", row) for row in html.split("<tr")]
+    assert [row[2] for row in rows if len(row) == 7] == ["3", "3"]
+    assert sum(row[1:] == ["message", "once more"] for row in rows) == 3

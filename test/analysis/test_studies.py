@@ -133,3 +133,19 @@ def test_a_program_that_does_not_end_fails_at_the_time_limit(cell, step):
 def test_a_bad_variable_is_refused(text, cause):
     with pytest.raises(ArmError, match=cause):
         sweep(model_of("industrial6"), parse_program(LIFT), [Variable.parse(text)])
+
+
+def test_a_stronger_motor_has_its_peak_in_proportion_and_runs_cooler(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    model, program = model_of("industrial6"), parse_program(LIFT)
+    own = model.drives[2].rated_torque
+    doubled = Design(model, program).changed("joint_3.rated_torque", 2 * own).model
+    assert doubled.peak_torque / model.peak_torque == pytest.approx([1, 1, 2, 1, 1, 1])
+    result = sweep(model, program, [Variable("joint_3.rated_torque", (own, 2 * own))])
+    assert result.joint_of_interest == 2 and result.best.values == (2 * own,)
+
+
+def test_a_design_that_strays_is_told_which_option_allows_it():
+    variables = [Variable.parse("speed=100")]
+    (trial,) = sweep(model_of("industrial6"), parse_program(LIFT), variables, tolerance=1e-9).trials
+    assert "strays" in trial.failure and "--tolerance" in trial.failure

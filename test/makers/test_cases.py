@@ -65,7 +65,7 @@ SAID = {
         0,
         "empty_mesh.STL: no triangles.*is done.*Not ch.*tool0",
     ),
-    "info weak_motor.yaml": (0, r"joint_2 5 0.3 0.42 .*joint_2 cannot hold .* needs 4.0\d N m"),
+    "info weak_motor.yaml": (0, r"joint_2 5 0.3 0.42 .*joint_2 cannot hold .* least 4.0\d N m"),
     "study weak_motor.yaml": (0, "joint_2 cannot hold even the empty arm"),
     "check weak_motor_job.yaml --arm weak_motor.yaml": (1, "error: .*:6: .*joint_2 cannot hold"),
     "run weak_motor_job.yaml --arm weak_motor.yaml": (1, "error: the motor of joint_2 cannot hold"),

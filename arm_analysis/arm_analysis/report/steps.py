@@ -50,14 +50,19 @@ class StepFigures:
         np.maximum.at(self._shares, rows, np.maximum.reduceat(shares, firsts))
 
     def table(self) -> list[list[str]]:
-        """A heading and a row for each step. A duration is the mean pass, without its pauses."""
+        """A heading and a row for each step. A duration is the mean pass, without its pauses.
+
+        A message has no row. One that is given on the way is never the step under way, so its
+        passes cannot be counted here; the events list it each time.
+        """
         paused = sum((self._edges.clip(*pause) for pause in self.pauses), 0 * self._edges)
         passes = np.bincount(self._rows)
         durations = np.bincount(self._rows, np.diff(self._edges - paused)) / passes
         rows = [["step", "name", "passes", "duration", "path error", "limiting joint", "top speed"]]
         for row, number in enumerate(self._numbers):
+            if (name := self._names.get(number, "")).startswith("Message"):
+                continue
             figures = [f"{durations[row]:.3f} s", f"{1000 * self._errors[row]:.3f} mm"]
-            name = self._names.get(number, "")
             rows.append([number, name, str(passes[row]), *figures, *self._nearest(row)])
         return rows
 

@@ -52,10 +52,11 @@ class Sweep:
 
     @property
     def joint_of_interest(self) -> int:
-        """The one whose gear is varied, or else the one that works hardest."""
+        """The one whose drive is varied, or else the one that works hardest."""
         for variable in self.variables:
-            if variable.name.endswith(".gear"):
-                return self.joint_names.index(variable.name.removesuffix(".gear"))
+            joint, _, what = variable.name.rpartition(".")
+            if what in ("gear", "rated_torque"):
+                return self.joint_names.index(joint)
         loads = [each.load for each in self.trials if len(each.load)]
         return int(np.max(loads, axis=0).argmax()) if loads else 0
 
@@ -170,5 +171,5 @@ def _try(
     elif peak.max() >= _SATURATED:
         failure = f"{model.joint_names[peak.argmax()]} runs out of torque"
     elif summary.peak_path_error > tolerance:
-        failure = f"the tool strays more than {1000 * tolerance:g} mm"
+        failure = f"the tool strays more than {1000 * tolerance:g} mm, the --tolerance"
     return Trial(values, failure, cycle_time, summary.peak_path_error, load, peak)

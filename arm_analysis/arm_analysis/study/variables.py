@@ -17,7 +17,10 @@ MAX_VALUES = 50
 
 @dataclass(frozen=True)
 class Variable:
-    """`JOINT.gear`; `JOINT.length` in mm, to the next joint; `payload` in kg; `speed` in %.
+    """A figure of the arm or the job, and the values to try.
+
+    `JOINT.gear`; `JOINT.rated_torque` in N m, at the motor; `JOINT.length` in mm, to the next
+    joint; `payload` in kg; `speed` in %.
 
     Or where the arm or a frame of its cell stands, in mm and degrees: `mount.x` to `mount.yaw`,
     and `FRAME.x` to `FRAME.yaw`.
@@ -43,12 +46,12 @@ class Variable:
         cell = as_cell(model)
         model, (joint, _, what) = cell.arm, self.name.rpartition(".")
         places = [f"{name}.{each}" for name in (MOUNT, *cell.frames) for each in COORDINATES]
-        own = [f"{name}.{each}" for name in model.joint_names for each in ("gear", "length")]
+        own = [f"{name}.{each}" for name in model.joint_names for each in _OF_A_JOINT]
         if self.name not in (known := ["payload", "speed", *own, *places]):
             raise ArmError(f"there is no variable {self.name!r:.80}; {suggest(self.name, known)}")
         if not 0 < len(self.values) <= MAX_VALUES:
             raise ArmError(f"{self.name} needs 1 to {MAX_VALUES} values")
-        usual = (-1e5 if what in COORDINATES else 0.01), 1e5
+        usual = (-1e5 if what in COORDINATES else 1e-4 if what == "rated_torque" else 0.01), 1e5
         least, most = {"payload": (0, 1e4), "speed": (1, 100)}.get(self.name, usual)
         if not all(least <= value <= most for value in self.values):
             raise ArmError(f"each value of {self.name} must be from {least:g} to {most:g}")
@@ -76,8 +79,7 @@ class Design:
             return self._carrying(value)
         if what in COORDINATES:
             return replace(self, layout=self.layout.moved(joint, what, value))
-        change = _geared if what == "gear" else _stretched
-        return replace(self, model=change(self.model, joint, value))
+        return replace(self, model=_OF_A_JOINT[what](self.model, joint, value))
 
     def _carrying(self, mass: float) -> "Design":
         """In place of what the program picks up; or throughout, if it picks nothing up."""
@@ -98,6 +100,20 @@ def _geared(model: ArmModel, joint: str, gear: float) -> ArmModel:
     drives[j] = replace(drives[j], gear=gear)
     speeds[j] = min(speeds[j], drives[j].rated_speed / gear)
     return replace(model, drives=tuple(drives), max_velocity=speeds)
+
+
+def _with_motor(model: ArmModel, joint: str, rated_torque: float) -> ArmModel:
+    """Its peak and its friction are in proportion. The gear, the speed and the rotor stay."""
+    j, drives = model.joint_names.index(joint), list(model.drives)
+    was, factor = drives[j], rated_torque / drives[j].rated_torque
+    drives[j] = replace(
+        was,
+        rated_torque=rated_torque,
+        peak_torque=factor * was.peak_torque,
+        dry_friction=factor * was.dry_friction,
+        viscous_friction=factor * was.viscous_friction,
+    )
+    return replace(model, drives=tuple(drives))
 
 
 def _span(model: ArmModel, joint: str) -> tuple[list[Joint], Array]:
@@ -138,3 +154,6 @@ def _stretched(model: ArmModel, joint: str, millimetres: float) -> ArmModel:
 
 def _text(xyz: Array) -> str:
     return " ".join(map(repr, xyz.tolist()))
+
+
+_OF_A_JOINT = {"gear": _geared, "rated_torque": _with_motor, "length": _stretched}

@@ -26,8 +26,9 @@ def study(
         list[str] | None,
         typer.Option(
             metavar="NAME=VALUES",
-            help="JOINT.gear, JOINT.length (mm), payload (kg), speed (per cent), or where the arm "
-            "or a frame stands: mount.x to mount.yaw, FRAME.x to FRAME.yaw (mm, degrees); "
+            help="JOINT.gear, JOINT.rated_torque (N m), JOINT.length (mm), payload (kg), "
+            "speed (per cent), or where the arm or a frame stands: mount.x to mount.yaw, "
+            "FRAME.x to FRAME.yaw (mm, degrees); "
             "as A,B,C or FIRST:LAST:COUNT. Give it once or twice.",
         ),
     ] = None,

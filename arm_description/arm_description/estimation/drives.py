@@ -30,10 +30,6 @@ NIMBLEST = 200.0  # rad/s2 or m/s2 at rated torque: a motor's own rotor allows l
 FAR_SHORT = 3.0  # times a URDF's effort: if gentle moves need more, it is a placeholder
 SLIGHT = 1.05  # times the peak torque: so little more, in the worst pose, is not worth a doubt
 SMALLEST_MOTOR = 0.01  # a wrist's torque, as a share of the strongest joint's
-_TOO_BRISK = (
-    "The drives of {} cannot give the stated accelerations in every pose. Lower an `acceleration`, "
-    "or choose a stronger motor."
-)
 
 
 def size_axes(
@@ -77,9 +73,13 @@ def size_axes(
         acceleration = _accelerations(loads, payload, given, model.max_velocity, rotor, ceiling)
     # Where a motor is still short, only our own figures can give way, and only if that helps.
     hopeless = _falls_short(loads, payload, given, rotor, ceiling)
-    telling = _falls_short(loads, payload, given, rotor, SLIGHT * ceiling)
-    for name in names(telling & ~weak & (given > 0).any()):
-        estimates.doubt(_TOO_BRISK, name)
+    brisk = ~weak & _falls_short(loads, payload, given, rotor, SLIGHT * ceiling)
+    if brisk.any() and given.any():
+        has_torque = np.array([drive.has_torque for drive in drives])
+        limit = "peak torque" if has_torque[brisk].any() else "`effort`"
+        still, worst = loads.holding(payload)[brisk], loads.reached(payload, given, rotor)[brisk]
+        for name in names(brisk):
+            estimates.doubt(_too_brisk(payload, still, worst, ceiling[brisk], limit), name)
     for _ in range(12):
         short = _falls_short(loads, payload, acceleration, rotor, ceiling)
         if not (short & ~hopeless & ~weak).any():
@@ -96,8 +96,9 @@ def size_axes(
     needed[turning] = np.maximum(needed[turning], SMALLEST_MOTOR * needed[turning].max(initial=0))
     rated = _either(rated, np.minimum(needed, ceiling))
     rotor = np.maximum(rotor, rated / NIMBLEST)
-    for name in names([not drive.complete for drive in drives]):
-        estimates.note("Drives", "servo motors and gears sized for the load", name)
+    for name, drive, slides in zip(model.joint_names, drives, model.prismatic, strict=True):
+        if not drive.complete:
+            estimates.note("Drives", f"{_missing(drive, slides)} sized for the load", name)
 
     completed = []
     for i, drive in enumerate(drives):
@@ -130,9 +131,37 @@ def _too_weak(model: ArmModel, j: int, payload: float, needs: float, gives: floa
     unit, load = "N" if model.prismatic[j] else "N m", f" with {payload:g} kg" * bool(payload)
     return (
         f"The motor of {model.joint_names[j]} cannot hold the arm{load} in every pose: the joint "
-        f"needs {needs:.3g} {unit}, and gets {gives:.3g}. Check the masses, or choose a stronger "
-        "motor or a higher gear."
+        f"needs at least {needs:.3g} {unit}, and gets {gives:.3g}. `arm study` finds the worst "
+        "pose. Check the masses, or choose a stronger motor or a higher gear."
     )
+
+
+def _too_brisk(payload: float, still: Array, worst: Array, peak: Array, limit: str) -> str:
+    """At a share k of the speeds and k squared of the accelerations, motion asks k squared."""
+    share = ((peak - still) / (worst - still).clip(1e-9)).min()
+    remedy = "Lower the `payload`."
+    if share > 0:
+        speed, acceleration = (_two_digits(100 * k, math.floor) for k in (share**0.5, share))
+        remedy = (
+            f"Any move is within it at {speed:g} % of each `speed` and {acceleration:g} % of each "
+            "`acceleration`."
+        )
+    return (
+        "The drives of {} cannot give the stated accelerations in the worst case: "
+        f"{payload:g} kg in the worst pose, with every joint at full speed at once, takes up to "
+        f"{(worst / peak).max():.1f} times their {limit}. A program may take far less, and "
+        f"`arm run` tries it. {remedy}"
+    )
+
+
+def _missing(drive: DriveSettings, slides: bool) -> str:
+    """The keys of a drive that have to be sized."""
+    keys = {
+        "lead" if slides else "gear": drive.gear,
+        "rated_torque": drive.rated_torque,
+        "rotor_inertia": drive.rotor_inertia,
+    }
+    return ", ".join(f"`{key}`" for key, value in keys.items() if not value)
 
 
 def _either(stated: Array, otherwise: object) -> Array:

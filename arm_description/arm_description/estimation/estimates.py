@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from arm_description.model import ArmModel
+
 Names = dict[str, None]  # a set that keeps its order
 
 
@@ -40,6 +42,17 @@ class Estimates:
         parts = [f"meshes {loss}" for loss in self._losses.values()]
         parts += [f"these are estimates: {', '.join(self._topics)}"] * bool(self._topics)
         return "; ".join(parts) + ". `arm info` tells more."
+
+
+def is_estimated(model: ArmModel, topic: str) -> bool:
+    """Whether any figure of a topic, as `Estimates.note` took it, is an estimate."""
+    return any(each.startswith(topic) for each in model.estimates)
+
+
+def payload_remedy(model: ArmModel) -> str:
+    """What a refusal adds to the arm's payload, or nothing if that is stated."""
+    remedy = "; that is an estimate, which `payload: {mass: KG}` in an arm file replaces"
+    return remedy if is_estimated(model, "Payload") else ""
 
 
 def _filled_in(sentences: dict[str, Names]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from arm_description.errors import DescriptionError
+from arm_description.estimation.estimates import payload_remedy
 from arm_description.files.documents import Document
 from arm_description.files.units import Placement
 from arm_description.model import Array
@@ -308,9 +309,7 @@ class Translator:
         if mass > self._model.max_payload:
             most = self._model.max_payload
             cause = f"{self._model.name} carries {most:g} kg at most, not {mass:g}"
-            if any(each.startswith("Payload") for each in self._model.estimates):
-                cause += "; that is an estimate, which `payload` in an arm file replaces"
-            raise MoveError("range", cause)
+            raise MoveError("range", cause + payload_remedy(self._model))
         return mass
 
     @contextmanager

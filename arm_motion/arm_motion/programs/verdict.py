@@ -6,14 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from arm_description.dynamics import Dynamics
+from arm_description.estimation.estimates import is_estimated
 from arm_description.model import ArmModel
 from arm_description.tree import axes_between
 from arm_motion.programs.items import Motion
 from arm_motion.programs.program import Program
+from arm_motion.programs.schema import MoveSection
 from arm_motion.programs.step import Step
 
 _LOOKS = 200  # at most, in each motion
 _NAMED = 8  # links
+_ESTIMATED_TIME = (
+    "The cycle time rests on estimated accelerations, and may be far off: "
+    "state each joint's `acceleration` in an arm file."
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,11 @@ def not_checked(
         parts.append(f"the wait for {', '.join(undriven)}, which nothing in the cell drives")
     if left_at is not None:
         parts.append(f"what comes after {left_at:.0f} s, when it was still in a loop")
-    return f"Not checked: {'; '.join(parts)}." if parts else ""
+    sentences = [f"Not checked: {'; '.join(parts)}."] if parts else []
+    moves = any(isinstance(s.value, MoveSection) or s.kind == "follow" for s in program.steps)
+    if moves and is_estimated(model, "Accelerations"):
+        sentences.insert(0, _ESTIMATED_TIME)
+    return " ".join(sentences)
 
 
 def _moving(model: ArmModel, links: frozenset[str]) -> str:

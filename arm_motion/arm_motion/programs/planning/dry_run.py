@@ -35,7 +35,7 @@ class Playback:
         end: The joints at the end.
         notes: Each once, however often its step is repeated.
         overloads: The joints whose motors are not rated for it. Each has a note too.
-        not_checked: A sentence on what the checks had to leave out, or nothing.
+        not_checked: In words, what the checks had to estimate or leave out; or nothing.
         cycle_time: In seconds, with the waits for the cell's inputs and the controller's delays.
         shares: The seconds of that which each step took, over all its passes.
         never_entered: The first step of each branch, loop and routine that did not run.

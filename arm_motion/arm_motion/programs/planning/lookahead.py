@@ -159,7 +159,7 @@ class Lookahead:
             return
         builder.taken += 1
         if step.kind == "follow":
-            builder.come_to_rest()
+            builder.come_to_rest(f"{step} comes next")
             self._add(step, self._traced(step, value, builder.rehearsal), builder)
         elif not isinstance(translated := self._translated(step, value), tuple):
             builder.add_action(translated, variables)

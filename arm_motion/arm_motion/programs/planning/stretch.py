@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from arm_description.estimation.estimates import payload_remedy
 from arm_motion.moves import Switch
 from arm_motion.programs.errors import ProgramError
 from arm_motion.programs.items import Entry, Grip, Item, Message, Motion, Request, Wait, WaitInput
@@ -109,7 +110,7 @@ class StretchBuilder:
         if isinstance(item, Message) and self.moving and not self.single_step:
             self._messages.append((item, variables))  # the arm need not stop
             return
-        self.come_to_rest()
+        self.come_to_rest(f"{item.step} comes next")
         cell = self.rehearsal.cell
         if isinstance(item, Grip) and (gripper := cell.cell.arm.gripper):
             travel = abs(item.position - cell.now.fingers)
@@ -148,4 +149,5 @@ class StretchBuilder:
         if (mass := sum(part.mass for part in held)) > arm.max_payload + 1e-9:
             names = " and ".join(part.name for part in held)
             reason = f"{names} weighs {mass:g} kg, and {arm.name} can carry {arm.max_payload:g}"
+            reason += payload_remedy(arm)
             raise ProgramError(self._motions.name, step.line, reason, step, "range")
