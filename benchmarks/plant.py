@@ -14,7 +14,7 @@ import numpy as np
 from arm_analysis.identification import Identification, excite, identify
 from arm_controller import Arm
 from arm_description import ArmModel
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.files.sources import bundled_text
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy

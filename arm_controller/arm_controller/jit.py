@@ -8,7 +8,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from arm_kinematics.jit import kernel_with
+from arm_kinematics.kernels.jit import kernel_with
 
 # Without numba's runtime a kernel cannot allocate, and calling it costs half as much. These are
 # over in a microsecond, so giving up the GIL would only mean waiting to get it back.

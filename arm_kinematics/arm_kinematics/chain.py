@@ -11,8 +11,16 @@ import numpy as np
 
 from arm_description.errors import DescriptionError
 from arm_description.model import MAX_JOINTS, ArmModel, Array
-from arm_kinematics.compiled import Record, Records, entry, formula, on_stack, record, routine
-from arm_kinematics.spatial import (
+from arm_kinematics.kernels.compiled import (
+    Record,
+    Records,
+    entry,
+    formula,
+    on_stack,
+    record,
+    routine,
+)
+from arm_kinematics.kernels.spatial import (
     LARGEST,
     Frame,
     Vector,
@@ -24,8 +32,8 @@ from arm_kinematics.spatial import (
     store,
     subtract,
 )
+from arm_kinematics.kernels.trig import TURN, from_radians
 from arm_kinematics.tree import driven_by, frame_along, link_poses
-from arm_kinematics.trig import TURN, from_radians
 
 MAX_AXES = 16  # with mimic joints
 _BLOCK = 64  # poses whose frames stay in the fastest cache while each joint is applied to all

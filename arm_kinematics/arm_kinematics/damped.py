@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arm_kinematics.compiled import routine
-from arm_kinematics.typed import Array1, Array2
+from arm_kinematics.kernels.compiled import routine
+from arm_kinematics.kernels.typed import Array1, Array2
 
 
 class Workspace(NamedTuple):

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from arm_description.model import ArmModel, Array
 from arm_kinematics.chain import build_chain, fk_many, fk_one, jacobian_many, jacobian_one, spread
-from arm_kinematics.compiled import bind
 from arm_kinematics.differential import damped_solve, dimensionless, singular_values
 from arm_kinematics.errors import InputError
 from arm_kinematics.inputs import as_array, as_joint_rows, as_joints, as_vector
+from arm_kinematics.kernels.compiled import bind
 from arm_kinematics.tree import link_poses
 
 _TWIST = ("vx", "vy", "vz", "wx", "wy", "wz")

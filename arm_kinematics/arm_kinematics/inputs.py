@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from arm_description.model import Array, Tolerance
 from arm_kinematics.errors import InputError
-from arm_kinematics.spatial import LARGEST, ROTATION_TOLERANCE
+from arm_kinematics.kernels.spatial import LARGEST, ROTATION_TOLERANCE
 
 
 def as_array(value: ArrayLike, name: str) -> Array:

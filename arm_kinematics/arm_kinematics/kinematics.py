@@ -10,7 +10,6 @@ from numpy import ascontiguousarray, empty
 from numpy.typing import ArrayLike
 
 from arm_description.model import ArmModel, Array, Tolerance
-from arm_kinematics.compiled import Records, record
 from arm_kinematics.differential import singular_values
 from arm_kinematics.errors import IKError, OutOfReach
 from arm_kinematics.forward import ForwardKinematics
@@ -25,6 +24,7 @@ from arm_kinematics.ik.selection import RULES
 from arm_kinematics.ik.solver import Solver
 from arm_kinematics.ik.tolerant import FINE, Query
 from arm_kinematics.inputs import as_array, as_per_joint, as_pose, as_poses, as_tolerance
+from arm_kinematics.kernels.compiled import Records, record
 
 if TYPE_CHECKING:
     from arm_kinematics.collision import Collisions

@@ -14,9 +14,9 @@ from arm_description.model import ArmModel, Array
 from arm_kinematics import Box, Collisions, Kinematics
 from arm_kinematics.collision import scene_of
 from arm_kinematics.inputs import as_joints
+from arm_kinematics.kernels.typed import load_entries
 from arm_kinematics.proximity.building import SceneBuilder
 from arm_kinematics.proximity.scene import Scene
-from arm_kinematics.typed import load_entries
 from arm_motion.free.route import free_segments
 from arm_motion.moves import CartesianMove, FrameSpec, FreeMove, Move
 from arm_motion.paths.blends import blend

@@ -11,7 +11,7 @@ from arm_bringup.cli import application
 from arm_controller import Arm, FaultError
 from arm_description import ArmError, load_arm, load_cell
 from arm_description.dynamics import Dynamics
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.files.sources import bundled_text
 from arm_description.truth import true_arm, truth_of
 from support.controller import Tape

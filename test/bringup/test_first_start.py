@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -62,16 +63,32 @@ def test_it_recovers_from_a_kill_and_its_page_becomes_the_pendant(cache, browser
     assert not (cache / "unfinished").exists()
 
 
-def test_of_two_processes_that_need_a_kernel_one_compiles_it(tmp_path):
+@pytest.fixture
+def with_a_kernel(tmp_path):
+    """A command."""
     (tmp_path / "twice.py").write_text(
-        "from arm_kinematics.jit import kernel\n"
+        "from arm_kinematics.kernels.jit import kernel\n"
         "@kernel\n"
         "def twice(x): return 2 * x\n"
         "print(twice(2), twice(0.25), 'compiled', len(twice.stats.cache_misses))"
     )
-    command = [sys.executable, tmp_path / "twice.py"]
+    return [sys.executable, tmp_path / "twice.py"]
+
+
+def test_a_terminal_is_told_once_of_compiling_and_not_of_loading(with_a_kernel, tmp_path):
+    screen, terminal = os.openpty()
     env = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
-    with Process(command, env=env) as first, Process(command, env=env) as second:
+    for _ in range(2):
+        subprocess.run(with_a_kernel, stdout=terminal, stderr=terminal, env=env, check=True)
+    os.close(terminal)
+    with os.fdopen(screen) as shown:
+        lines = [shown.readline() for _ in range(3)]
+    assert [line.split()[0] for line in lines] == ["Compiling", "4", "4"]
+
+
+def test_of_two_processes_that_need_a_kernel_one_compiles_it(with_a_kernel, tmp_path):
+    env = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+    with Process(with_a_kernel, env=env) as first, Process(with_a_kernel, env=env) as second:
         assert first.finish(timeout=START_TIMEOUT) == second.finish(timeout=START_TIMEOUT) == 0
     counts = re.findall(r"^4 0.5 compiled (\d)", first.output + second.output, re.M)
     assert len(counts) == 2 and sum(map(int, counts)) == 2  # once for each signature

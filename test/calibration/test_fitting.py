@@ -17,7 +17,7 @@ from arm_analysis.calibration.measurements import (
 )
 from arm_controller import Arm
 from arm_description import load_arm, load_cell
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.poses import pose_from_rpy
 from arm_description.truth import true_arm
 from arm_kinematics import Kinematics

@@ -7,7 +7,7 @@ from arm_analysis.calibration.calibrate import calibrate
 from arm_analysis.identification import Identification
 from arm_description import load_arm
 from arm_description.dynamics import Dynamics
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.files.sources import bundled_text
 from arm_description.truth import true_arm
 from arm_kinematics import Kinematics

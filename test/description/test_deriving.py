@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arm_description import load_arm
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 
 FILES = {
     "short.yaml": "URDF: ../source/plain.urdf  # mine\r\nsrdf: false\r\n",

@@ -13,7 +13,7 @@ from arm_controller import Arm, RefusedError
 from arm_controller.conformance import check_driver
 from arm_description import ArmError, load_arm
 from arm_description.dynamics import Dynamics
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.truth import true_arm
 from arm_kinematics import Kinematics
 from support.controller import Tape, dsp_of

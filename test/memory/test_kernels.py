@@ -57,7 +57,7 @@ def test_no_record_outlives_its_stack():
 def test_checked_and_unchecked_code_are_cached_apart(tmp_path):
     (tmp_path / "peek.py").write_text(
         "import numpy as np\n"
-        "from arm_kinematics.jit import kernel\n"
+        "from arm_kinematics.kernels.jit import kernel\n"
         "@kernel\n"
         "def peek(numbers): return numbers[2]\n"
         "try: print(peek(np.arange(4)[:2]))\n"

@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from playwright.sync_api import expect
 
 from arm_controller import Arm
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_pendant import Pendant
 from support.browser import visit
 from support.drivers import PATIENT

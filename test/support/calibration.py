@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from arm_analysis.calibration.measurements import Measurements
 from arm_description import load_arm
-from arm_description.files.deriving import derive_arm_file
+from arm_description.files.editing.deriving import derive_arm_file
 from arm_description.poses import pose_from_rpy
 from arm_description.truth import true_arm
 from arm_kinematics import Kinematics

@@ -10,9 +10,9 @@ from arm_analysis.calibration.fitting import Fit
 from arm_analysis.calibration.linkage import FIRST_JOINT, FRAME, PER_JOINT, TOOL, Linkage
 from arm_analysis.calibration.measurements import Measurements
 from arm_description.files.arm_file import ArmFile
-from arm_description.files.deriving import Keys
 from arm_description.files.differences import Calibration, Deviation
-from arm_description.files.editing import written
+from arm_description.files.editing.deriving import Keys
+from arm_description.files.editing.text import written
 from arm_description.files.units import Units
 from arm_description.model import ArmModel, Array
 from arm_description.poses import pose_from_rpy, rpy_from_pose

@@ -9,7 +9,7 @@ from arm_analysis.calibration.linkage import FRAME, Linkage, moved
 from arm_analysis.calibration.measurements import CalibrationError
 from arm_analysis.calibration.refusals import least_poses
 from arm_description.cell.model import Cell
-from arm_description.files.outline import in_block, in_flow
+from arm_description.files.editing.outline import in_block, in_flow
 from arm_description.files.units import Units
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy, turned_to

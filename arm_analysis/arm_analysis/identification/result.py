@@ -10,8 +10,8 @@ from arm_analysis.identification.ringing import Resonance, first_resonance
 from arm_controller import Telemetry
 from arm_description.errors import ArmError
 from arm_description.files.arm_file import ArmFile
-from arm_description.files.deriving import Keys
 from arm_description.files.differences import Identified, IdentifiedJoint, Load
+from arm_description.files.editing.deriving import Keys
 from arm_description.files.units import Units
 from arm_description.model import RESONANCES, ArmModel, Array
 from arm_description.variations import with_load, with_masses, without_load

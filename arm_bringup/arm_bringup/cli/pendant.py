@@ -40,7 +40,7 @@ def sim(
 
     sys.setswitchinterval(0.001)  # so that a stop gets its turn beside a thread that parses
     cell = options.load_cell(arm, base, tip, prefix, arg)
-    print(f"Starting {cell.arm.name}. A first start compiles for a while.", flush=True)
+    print(f"Starting {cell.arm.name}...", flush=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         control = Control(hardware, hardware_settings, loop, gains, feed_forward, shaping)
         robot = stack.enter_context(start_arm(cell, control, realtime=True))

@@ -13,7 +13,7 @@ def kernel_groups(model: ArmModel) -> dict[str, Callable[[], None]]:
     from arm_controller.ipc import following
     from arm_controller.ipc.runners.lockstep import Lockstep
     from arm_kinematics import Kinematics
-    from arm_kinematics.typed import load_entries
+    from arm_kinematics.kernels.typed import load_entries
 
     import_module("arm_motion.jog")  # and with it the planner
     kinematics = Kinematics(model)

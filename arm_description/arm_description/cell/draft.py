@@ -10,10 +10,10 @@ from arm_description.cell.file import CellSource
 from arm_description.cell.model import Cell
 from arm_description.cell.schema import FORMAT
 from arm_description.errors import DescriptionError, suggest
-from arm_description.files import rewriting
-from arm_description.files.editing import RESOLUTION, edited, plain, written
-from arm_description.files.outline import in_flow
-from arm_description.files.rewriting import Borrowed, Exact
+from arm_description.files.editing import rewriting
+from arm_description.files.editing.outline import in_flow
+from arm_description.files.editing.rewriting import Borrowed, Exact
+from arm_description.files.editing.text import RESOLUTION, edited, plain, written
 from arm_description.model import Array
 from arm_description.poses import pose_from_points, pose_from_rpy, rpy_from_pose
 

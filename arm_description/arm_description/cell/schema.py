@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from arm_description.cell.bodies import SHAPE_KINDS
 from arm_description.files.differences import TruthSettings
 from arm_description.files.documents import Section, Word
-from arm_description.files.editors import Level, Name, schema_of
+from arm_description.files.editing.schemas import Level, Name, schema_of
 from arm_description.files.units import Number, Units
 from arm_description.model import DIGITAL_LINES
 

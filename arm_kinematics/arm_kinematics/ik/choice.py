@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Records
 from arm_kinematics.ik.closed_form.families import build_arm
 from arm_kinematics.ik.closed_form.geometry import EXACT, build_geometry
 from arm_kinematics.ik.closed_form.table import DhTable
 from arm_kinematics.ik.numerical import build_search
 from arm_kinematics.ik.selection import MOST_BRANCHES
 from arm_kinematics.ik.solver import Solver
+from arm_kinematics.kernels.compiled import Records
 
 NEARLY_IDEAL = 0.02  # the largest deviation, in radians or in units of the reach, worth refining
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import forward, forward_with_jacobian
-from arm_kinematics.compiled import Flag, Record, formula, routine
 from arm_kinematics.damped import Workspace, least_squares
-from arm_kinematics.spatial import Frame, Vector, add, cross, dot, norm, scale, subtract
-from arm_kinematics.trig import TURN, Angle, to_radians
+from arm_kinematics.kernels.compiled import Flag, Record, formula, routine
+from arm_kinematics.kernels.spatial import Frame, Vector, add, cross, dot, norm, scale, subtract
+from arm_kinematics.kernels.trig import TURN, Angle, to_radians
 
 TOLERANCE = 5e-10  # metres and radians: the largest error of an answer
 _CONVERGED = 1e-14

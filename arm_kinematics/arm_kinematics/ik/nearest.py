@@ -6,13 +6,23 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import forward_with_jacobian
-from arm_kinematics.compiled import Record, Records, copy_into, entry, on_stack, routine
 from arm_kinematics.damped import Workspace, least_squares
 from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
 from arm_kinematics.ik.closed_form.families import FREE, solve_branches
 from arm_kinematics.ik.descent import clamped, lock_blocked_joints, pose_error
 from arm_kinematics.ik.selection import place
-from arm_kinematics.spatial import Frame, Vector, cross, dot, load, norm, rotate, scale, subtract
+from arm_kinematics.kernels.compiled import Record, Records, copy_into, entry, on_stack, routine
+from arm_kinematics.kernels.spatial import (
+    Frame,
+    Vector,
+    cross,
+    dot,
+    load,
+    norm,
+    rotate,
+    scale,
+    subtract,
+)
 
 AIM = np.dtype(
     [

@@ -4,7 +4,6 @@ import numpy as np
 
 from arm_description.model import MAX_JOINTS, Array
 from arm_kinematics.chain import spread
-from arm_kinematics.compiled import Record, Records, copy_into, entry, record, routine, step
 from arm_kinematics.ik.descent import confirms, descend
 from arm_kinematics.ik.selection import (
     CLOSE,
@@ -15,7 +14,8 @@ from arm_kinematics.ik.selection import (
     place,
     separation,
 )
-from arm_kinematics.spatial import Frame, load_checked
+from arm_kinematics.kernels.compiled import Record, Records, copy_into, entry, record, routine, step
+from arm_kinematics.kernels.spatial import Frame, load_checked
 
 MOST_STARTS = 192
 

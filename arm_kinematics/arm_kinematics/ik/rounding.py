@@ -4,10 +4,10 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics.chain import forward, forward_with_jacobian
-from arm_kinematics.compiled import Record, Records, entry, routine
 from arm_kinematics.damped import Workspace, least_squares
 from arm_kinematics.ik.selection import CLOSE, SWING, is_within, rank
-from arm_kinematics.spatial import Frame, dot, load, norm, subtract
+from arm_kinematics.kernels.compiled import Record, Records, entry, routine
+from arm_kinematics.kernels.spatial import Frame, dot, load, norm, subtract
 
 LOOSE = 1e-4  # of a margin or a pivot, below which rounding may decide where a joint points
 

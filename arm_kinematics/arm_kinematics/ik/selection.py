@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from arm_description.model import MAX_JOINTS, Array
-from arm_kinematics.compiled import Record, formula, on_stack, routine
-from arm_kinematics.trig import TURN, wrap
+from arm_kinematics.kernels.compiled import Record, formula, on_stack, routine
+from arm_kinematics.kernels.trig import TURN, wrap
 
 RANGE_TOLERANCE = 1e-10  # rounding may put a joint this far past its limit; it is put back
 MOST_BRANCHES = 16  # of any arm with six revolute joints

@@ -8,7 +8,6 @@ from typing import Literal, NoReturn
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Records, bind
 from arm_kinematics.errors import InputError
 from arm_kinematics.ik.closed_form.refinement import refine
 from arm_kinematics.ik.closed_form.regular import UNFINISHED, solve_many, solve_one
@@ -19,6 +18,7 @@ from arm_kinematics.ik.numerical import search
 from arm_kinematics.ik.rounding import rank_rows
 from arm_kinematics.ik.selection import RULES
 from arm_kinematics.inputs import as_joints, as_pose
+from arm_kinematics.kernels.compiled import Records, bind
 
 _RULES = np.zeros(1, RULES)
 _STARTS = 64  # of the numerical search's, for the nearest miss

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arm_description.model import Array, Tolerance
-from arm_kinematics.compiled import Records, record
 from arm_kinematics.ik.descent import TOLERANCE
 from arm_kinematics.ik.nearest import AIM, ANGLE, COST, DISTANCE
 from arm_kinematics.ik.selection import MOST_BRANCHES, SWING
 from arm_kinematics.ik.solver import Solver
-from arm_kinematics.trig import TURN
+from arm_kinematics.kernels.compiled import Records, record
+from arm_kinematics.kernels.trig import TURN
 
 FINE = 0.02  # of the tolerance: so small a miss is as good as none
 _STEPS = 100

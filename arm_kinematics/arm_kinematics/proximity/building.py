@@ -15,7 +15,7 @@ import numpy as np
 from arm_description.cell.bodies import Body, Shape
 from arm_description.cell.model import FLOOR
 from arm_description.model import ArmModel, Array, Pairs
-from arm_kinematics.compiled import Records
+from arm_kinematics.kernels.compiled import Records
 from arm_kinematics.proximity.convex import HULL
 from arm_kinematics.proximity.hierarchy import NODE, Hierarchy
 from arm_kinematics.proximity.scene import Scene

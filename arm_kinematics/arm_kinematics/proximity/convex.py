@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arm_kinematics.compiled import Record, Records, formula, routine
-from arm_kinematics.spatial import Frame, Vector, add, cross, dot, rotate, scale, subtract
+from arm_kinematics.kernels.compiled import Record, Records, formula, routine
+from arm_kinematics.kernels.spatial import Frame, Vector, add, cross, dot, rotate, scale, subtract
 
 BOX, CYLINDER, SPHERE, TRIANGLE, HALF_SPACE = range(5)
 PRECISION = 1e-9  # m

@@ -10,7 +10,7 @@ import numpy as np
 from arm_description.files.folders import cache_folder
 from arm_description.files.saving import replacing
 from arm_description.model import Array
-from arm_kinematics.compiled import Records
+from arm_kinematics.kernels.compiled import Records
 from arm_kinematics.proximity.convex import BOX, HULL, TRIANGLE
 from arm_kinematics.proximity.hulls import fit_hull
 

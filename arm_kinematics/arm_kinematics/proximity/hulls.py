@@ -3,7 +3,7 @@
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Records, record
+from arm_kinematics.kernels.compiled import Records, record
 from arm_kinematics.proximity.convex import HULL, HULL_CORNERS, LANES
 
 _THINNEST = 1e-5  # m: a flatter piece is left to its box

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from arm_description.model import MAX_JOINTS, Array
-from arm_kinematics.compiled import Record, Records, formula, routine
-from arm_kinematics.spatial import Frame, compose, load, screw
-from arm_kinematics.trig import from_radians
+from arm_kinematics.kernels.compiled import Record, Records, formula, routine
+from arm_kinematics.kernels.spatial import Frame, compose, load, screw
+from arm_kinematics.kernels.trig import from_radians
 
 MAX_LINKS = 32
 # Here a link is all that moves as one. Link 0 is the base, and each other's z is its joint's axis.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arm_kinematics.compiled import Record, Records, formula, on_stack, routine
+from arm_kinematics.kernels.compiled import Record, Records, formula, on_stack, routine
+from arm_kinematics.kernels.spatial import Frame, Vector, add, compose, dot, load, rotate
 from arm_kinematics.proximity.convex import EXACT, SPHERE, Convex, away_from, gap
-from arm_kinematics.spatial import Frame, Vector, add, compose, dot, load, rotate
 
 SOLID = np.dtype(
     [

@@ -13,7 +13,7 @@ from arm_description.cell.model import FLOOR
 from arm_description.errors import DescriptionError
 from arm_description.model import ArmModel, Array
 from arm_description.urdf.geometry import Geometry, coal, floor_geometry, geometries
-from arm_kinematics.compiled import Records, record
+from arm_kinematics.kernels.compiled import Records, record
 from arm_kinematics.proximity.convex import BOX, CYLINDER, HALF_SPACE, SPHERE
 from arm_kinematics.proximity.hierarchy import Hierarchy, hierarchy_of
 from arm_kinematics.proximity.links import LINK, MAX_LINKS

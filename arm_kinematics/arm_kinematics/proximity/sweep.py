@@ -9,12 +9,8 @@ import math
 from typing import Annotated, NamedTuple
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, formula, on_stack
-from arm_kinematics.proximity.convex import HALF_SPACE, HULL
-from arm_kinematics.proximity.hierarchy import NODE
-from arm_kinematics.proximity.links import LINK, POSTURE, STRETCH, next_stretch, place
-from arm_kinematics.proximity.separation import SOLID, Fineness, separation
-from arm_kinematics.spatial import (
+from arm_kinematics.kernels.compiled import Record, Records, formula, on_stack
+from arm_kinematics.kernels.spatial import (
     Frame,
     Vector,
     add,
@@ -27,7 +23,11 @@ from arm_kinematics.spatial import (
     store,
     subtract,
 )
-from arm_kinematics.typed import Array1, Array2, Array3, lean_typed_entry
+from arm_kinematics.kernels.typed import Array1, Array2, Array3, lean_typed_entry
+from arm_kinematics.proximity.convex import HALF_SPACE, HULL
+from arm_kinematics.proximity.hierarchy import NODE
+from arm_kinematics.proximity.links import LINK, POSTURE, STRETCH, next_stretch, place
+from arm_kinematics.proximity.separation import SOLID, Fineness, separation
 
 FIRST = 0  # find the first place that is too near
 ANY = 1  # or any, which is quicker

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from arm_description.files.documents import Section, Word
-from arm_description.files.editors import Name
+from arm_description.files.editing.schemas import Name
 from arm_description.files.formulas import Calculated
 from arm_description.files.units import Placement, Vector
 

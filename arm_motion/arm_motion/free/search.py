@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import copy_into, routine
-from arm_kinematics.typed import Array2, Array3, lean_typed_entry
+from arm_kinematics.kernels.compiled import copy_into, routine
+from arm_kinematics.kernels.typed import Array2, Array3, lean_typed_entry
 from arm_motion.free.space import Space, distance, is_free, mix, straighten
 
 STRIDE = 1.0  # rad: the longest step

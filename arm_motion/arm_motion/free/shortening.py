@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import copy_into, routine
-from arm_kinematics.typed import Array1, Array2, lean_typed_entry
+from arm_kinematics.kernels.compiled import copy_into, routine
+from arm_kinematics.kernels.typed import Array1, Array2, lean_typed_entry
 from arm_motion.cancellation import checkpoint
 from arm_motion.free.space import Space, distance, is_free, mix, straighten
 from arm_motion.paths.curve import Curve, hermite

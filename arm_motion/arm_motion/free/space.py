@@ -7,10 +7,10 @@ import numpy as np
 
 from arm_description.model import MAX_JOINTS, Array
 from arm_kinematics.chain import forward, forward_with_jacobian
-from arm_kinematics.compiled import Record, formula, on_stack, routine
+from arm_kinematics.kernels.compiled import Record, formula, on_stack, routine
+from arm_kinematics.kernels.spatial import Vector, cross, dot, norm, rotate, scale
+from arm_kinematics.kernels.typed import Array1, Array3, Chains, in_kernels
 from arm_kinematics.proximity.sweep import Margins, World, sweep
-from arm_kinematics.spatial import Vector, cross, dot, norm, rotate, scale
-from arm_kinematics.typed import Array1, Array3, Chains, in_kernels
 
 _TILT_STEP = 0.025  # rad of all joints together; between two such the tool strays under 1e-4 rad
 _WORK = np.dtype([("q", "f8", (MAX_JOINTS,)), ("jacobian", "f8", (6, MAX_JOINTS))])

@@ -10,10 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, copy_into, routine
 from arm_kinematics.damped import Workspace, least_squares
-from arm_kinematics.spatial import Frame, Vector, add, cross, load, norm, rotate, scale, store
-from arm_kinematics.typed import Array1, Array2, Array3, Chains, typed_entry
+from arm_kinematics.kernels.compiled import Record, copy_into, routine
+from arm_kinematics.kernels.spatial import (
+    Frame,
+    Vector,
+    add,
+    cross,
+    load,
+    norm,
+    rotate,
+    scale,
+    store,
+)
+from arm_kinematics.kernels.typed import Array1, Array2, Array3, Chains, typed_entry
 from arm_motion.paths.newton import Method, linearise
 
 # Shares of each joint's acceleration limit.

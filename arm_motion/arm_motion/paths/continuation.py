@@ -10,9 +10,9 @@ import numpy as np
 
 from arm_description.model import Array
 from arm_kinematics import Kinematics
-from arm_kinematics.compiled import Record, routine
 from arm_kinematics.damped import Workspace, least_squares
-from arm_kinematics.typed import Array1, Array2, Chains, typed_entry
+from arm_kinematics.kernels.compiled import Record, routine
+from arm_kinematics.kernels.typed import Array1, Array2, Chains, typed_entry
 from arm_motion.paths.curve import VALUE, Curve, evaluate, find_piece
 from arm_motion.paths.newton import Method, linearise, settle
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_description.model import Array
-from arm_kinematics.compiled import routine
-from arm_kinematics.typed import Array1, Array2, Array3, typed_entry
+from arm_kinematics.kernels.compiled import routine
+from arm_kinematics.kernels.typed import Array1, Array2, Array3, typed_entry
 
 VALUE, SLOPE, BEND = range(3)  # the rows of an evaluation: y, y' and y''
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from arm_description.model import Array
 from arm_kinematics.chain import forward_with_jacobian
-from arm_kinematics.compiled import Record, routine
 from arm_kinematics.damped import Workspace, least_squares
 from arm_kinematics.ik.descent import pose_error
-from arm_kinematics.spatial import Frame, Vector, norm
+from arm_kinematics.kernels.compiled import Record, routine
+from arm_kinematics.kernels.spatial import Frame, Vector, norm
 
 POSITION_TOLERANCE = 2e-6  # m
 CONVERGED = 1e-11  # rad or m of a step

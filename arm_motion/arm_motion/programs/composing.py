@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from arm_description.errors import suggest
-from arm_description.files import rewriting
-from arm_description.files.editing import edited, plain
-from arm_description.files.outline import in_flow
+from arm_description.files.editing import rewriting
+from arm_description.files.editing.outline import in_flow
+from arm_description.files.editing.text import edited, plain
 from arm_description.poses import rpy_from_pose
 from arm_kinematics.inputs import as_pose
 from arm_motion.programs.errors import ProgramError

@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_description.files import rewriting
-from arm_description.files.editing import RESOLUTION, edited, plain, written
-from arm_description.files.outline import in_flow
-from arm_description.files.rewriting import Borrowed, Exact
+from arm_description.files.editing import rewriting
+from arm_description.files.editing.outline import in_flow
+from arm_description.files.editing.rewriting import Borrowed, Exact
+from arm_description.files.editing.text import RESOLUTION, edited, plain, written
 from arm_description.files.saving import replacing
 from arm_description.model import ArmModel, Array
 from arm_description.poses import rpy_from_pose

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from arm_description.errors import DescriptionError
 from arm_description.files.documents import MAX_BYTES, parse_document, read_bytes
+from arm_description.files.editing.rewriting import Exact
 from arm_description.files.expressions import ExpressionError
 from arm_description.files.folders import programs_folder
-from arm_description.files.rewriting import Exact
 from arm_description.model import Array
 from arm_kinematics import Box
 from arm_motion.planner import Planner

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from arm_description.cell.schema import Identifier
 from arm_description.files.documents import Section, Word
-from arm_description.files.editors import Level, Name, schema_of
+from arm_description.files.editing.schemas import Level, Name, schema_of
 from arm_description.files.expressions import Expression
 from arm_description.files.formulas import Calculated, Steps
 from arm_description.files.units import Placement, PoseTolerance, Units

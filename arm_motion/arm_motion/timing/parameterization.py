@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import SETPOINT_PERIOD, Array
-from arm_kinematics.typed import Array1, typed_entry
+from arm_kinematics.kernels.typed import Array1, typed_entry
 from arm_motion.errors import MoveError
 from arm_motion.paths.curve import Curve, hermite
 from arm_motion.timing.profiles import ticks

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import routine
-from arm_kinematics.typed import Array1, Array2, Indices, typed_entry
+from arm_kinematics.kernels.compiled import routine
+from arm_kinematics.kernels.typed import Array1, Array2, Indices, typed_entry
 from arm_motion.paths.curve import BEND, SLOPE, Curve, evaluate, find_piece
 
 # Smoothing moves the speeds a little, so the unsmoothed ones keep clear of the limits.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from arm_description.model import SETPOINT_PERIOD, Array
-from arm_kinematics.compiled import routine
-from arm_kinematics.typed import Array1, typed_entry
+from arm_kinematics.kernels.compiled import routine
+from arm_kinematics.kernels.typed import Array1, typed_entry
 from arm_motion.paths.curve import SLOPE, VALUE, Curve, evaluate, find_piece
 from arm_motion.timing.reachability import Grid, Limits
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from arm_controller import Arm
 from arm_description.errors import ArmError
-from arm_description.files.editing import written
+from arm_description.files.editing.text import written
 from arm_description.poses import rpy_from_pose
 from arm_motion.programs import Program
 from arm_motion.programs.draft import Group

@@ -11,7 +11,7 @@ from arm_description.files.saving import replacing
 
 if TYPE_CHECKING:
     from arm_description.files.arm_file import ArmFile
-    from arm_description.files.deriving import Keys
+    from arm_description.files.editing.deriving import Keys
 
 
 def ask(text: str) -> None:
@@ -62,7 +62,7 @@ def write_arm_file(
     args: list[str] | None,
 ) -> None:
     """The file of the arm that these arguments name, with `keys` added or replaced."""
-    from arm_description.files.deriving import derive_arm_file
+    from arm_description.files.editing.deriving import derive_arm_file
 
     text = derive_arm_file(arm, output, keys, base=base, tip=tip, args=by_name(args))
     with writing(output) as file:

@@ -7,8 +7,8 @@ import numpy as np
 
 from arm_controller.hardware.interface import HardwareError
 from arm_controller.hardware.servo_bus.joints import ServoJoint, motor_ranges
-from arm_description.files.deriving import Keys
-from arm_description.files.editing import written
+from arm_description.files.editing.deriving import Keys
+from arm_description.files.editing.text import written
 from arm_description.files.units import Units
 from arm_description.model import ArmModel
 

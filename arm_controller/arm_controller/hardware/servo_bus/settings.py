@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from arm_controller.hardware.interface import HardwareSettings
 from arm_description.files.documents import Section, Word, read_document
-from arm_description.files.editing import plain
+from arm_description.files.editing.text import plain
 
 LAST_ID = 252
 

@@ -7,11 +7,11 @@ and one pose is just a block of one.
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, formula, routine
 from arm_kinematics.ik.closed_form.geometry import last_frame, position
 from arm_kinematics.ik.closed_form.subproblems import Fit
-from arm_kinematics.spatial import Frame, Vector
-from arm_kinematics.trig import Angle
+from arm_kinematics.kernels.compiled import Record, formula, routine
+from arm_kinematics.kernels.spatial import Frame, Vector
+from arm_kinematics.kernels.trig import Angle
 
 # A branch's number has a bit for each choice. It is set for back, down and flipped.
 SHOULDER, ELBOW, WRIST = 1, 2, 4

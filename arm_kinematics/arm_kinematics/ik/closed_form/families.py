@@ -8,11 +8,11 @@ from numba.extending import overload
 
 from arm_description.model import Array
 from arm_kinematics.chain import CHAIN
-from arm_kinematics.compiled import Record, Records, formula, record
 from arm_kinematics.ik.closed_form.branches import aim
 from arm_kinematics.ik.closed_form.parallel_axes import solve_parallel_axes
 from arm_kinematics.ik.closed_form.spherical_wrist import solve_spherical_wrist, solve_three_joints
-from arm_kinematics.spatial import Frame
+from arm_kinematics.kernels.compiled import Record, Records, formula, record
+from arm_kinematics.kernels.spatial import Frame
 
 FREE = 1e-10  # a target this near a joint's axis leaves the joint's angle free
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, formula, record
 from arm_kinematics.ik.closed_form.table import DhTable
-from arm_kinematics.spatial import Frame, compose, load
-from arm_kinematics.trig import Angle, from_radians, to_radians, wrap
+from arm_kinematics.kernels.compiled import Record, Records, formula, record
+from arm_kinematics.kernels.spatial import Frame, compose, load
+from arm_kinematics.kernels.trig import Angle, from_radians, to_radians, wrap
 
 EXACT = 3e-10  # an arm that deviates less than this from its table needs no refinement
 

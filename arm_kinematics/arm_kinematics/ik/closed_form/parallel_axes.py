@@ -6,7 +6,6 @@ axis 4 must be, and joints 2 and 3 reach for it.
 """
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, routine, use_widest_vectors
 from arm_kinematics.ik.closed_form.branches import (
     ELBOW,
     SHOULDER,
@@ -27,7 +26,8 @@ from arm_kinematics.ik.closed_form.subproblems import (
     shoulder,
     wrist,
 )
-from arm_kinematics.trig import Angle, from_radians, minus, plus
+from arm_kinematics.kernels.compiled import Record, routine, use_widest_vectors
+from arm_kinematics.kernels.trig import Angle, from_radians, minus, plus
 
 
 @routine

@@ -3,13 +3,21 @@
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, Records, copy_into, entry, on_stack, routine, step
 from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
 from arm_kinematics.ik.closed_form.families import FREE, solve_branches
 from arm_kinematics.ik.descent import descend
 from arm_kinematics.ik.numerical import collect
 from arm_kinematics.ik.selection import erase, separation
-from arm_kinematics.spatial import Frame, Vector, add, cross, load_checked, scale
+from arm_kinematics.kernels.compiled import (
+    Record,
+    Records,
+    copy_into,
+    entry,
+    on_stack,
+    routine,
+    step,
+)
+from arm_kinematics.kernels.spatial import Frame, Vector, add, cross, load_checked, scale
 
 _SHORT = 0.02  # rad: a longer correction shows that a singularity is near
 _NUDGES = np.random.default_rng(0).standard_normal((24, 6))

@@ -4,12 +4,19 @@ import math
 
 from arm_description.model import Array
 from arm_kinematics.chain import is_finite
-from arm_kinematics.compiled import Record, Records, brief_entry, formula, lean_entry, on_stack
 from arm_kinematics.ik.closed_form.branches import BLOCK, BLOCK_SIZE, ONE_POSE, aim
 from arm_kinematics.ik.closed_form.families import FREE, solve_block, solve_branches
 from arm_kinematics.ik.rounding import LOOSE, passes_by
 from arm_kinematics.ik.selection import SWING, is_within, rank
-from arm_kinematics.spatial import load_checked
+from arm_kinematics.kernels.compiled import (
+    Record,
+    Records,
+    brief_entry,
+    formula,
+    lean_entry,
+    on_stack,
+)
+from arm_kinematics.kernels.spatial import load_checked
 
 UNFINISHED = -1  # in place of a count: a singularity is near, or the input is malformed
 

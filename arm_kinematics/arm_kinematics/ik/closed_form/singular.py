@@ -9,14 +9,23 @@ import math
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Flag, Record, Records, copy_into, entry, on_stack, routine, step
 from arm_kinematics.ik.closed_form.branches import ONE_POSE, take
 from arm_kinematics.ik.closed_form.families import FREE, solve_branches
 from arm_kinematics.ik.closed_form.regular import fill_rows
 from arm_kinematics.ik.descent import confirms, descend
 from arm_kinematics.ik.selection import difference, erase, exists, place, separation
-from arm_kinematics.spatial import Frame, load_checked
-from arm_kinematics.trig import TURN
+from arm_kinematics.kernels.compiled import (
+    Flag,
+    Record,
+    Records,
+    copy_into,
+    entry,
+    on_stack,
+    routine,
+    step,
+)
+from arm_kinematics.kernels.spatial import Frame, load_checked
+from arm_kinematics.kernels.trig import TURN
 
 _ALMOST_FREE = 1e-7  # at full stretch the elbow is known only to the square root of rounding
 _SAME = 1e-6  # rad: branches this close have met

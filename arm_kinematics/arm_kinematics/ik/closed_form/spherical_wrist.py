@@ -7,7 +7,6 @@ the tool. An arm of three joints is the first half alone.
 import math
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Record, routine, use_widest_vectors
 from arm_kinematics.ik.closed_form.branches import (
     ELBOW,
     SHOULDER,
@@ -30,7 +29,8 @@ from arm_kinematics.ik.closed_form.subproblems import (
     shoulder,
     wrist,
 )
-from arm_kinematics.trig import Angle, minus, plus, wrap
+from arm_kinematics.kernels.compiled import Record, routine, use_widest_vectors
+from arm_kinematics.kernels.trig import Angle, minus, plus, wrap
 
 _SQUARE = 1e-13  # rad: a twist this near a right angle is one, but for rounding
 

@@ -9,9 +9,9 @@ Where a target lies within `free` of a joint's axis, any angle will do, and the 
 import math
 from typing import NamedTuple
 
-from arm_kinematics.compiled import formula
-from arm_kinematics.spatial import Vector
-from arm_kinematics.trig import Angle, minus
+from arm_kinematics.kernels.compiled import formula
+from arm_kinematics.kernels.spatial import Vector
+from arm_kinematics.kernels.trig import Angle, minus
 
 _TINY = 1e-150  # with this, a vector of no length has an angle of zero
 

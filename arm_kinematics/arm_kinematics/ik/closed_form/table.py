@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from arm_description.model import Array
-from arm_kinematics.compiled import Records
+from arm_kinematics.kernels.compiled import Records
 from arm_kinematics.tree import frame_along
 
 NEARLY_PARALLEL = 0.02  # the sine of the angle between two axes

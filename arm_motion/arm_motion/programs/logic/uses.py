@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from arm_description.files.documents import Address
+from arm_description.files.editing.rewriting import Exact
 from arm_description.files.expressions import Expression
 from arm_description.files.formulas import expressions_in
-from arm_description.files.rewriting import Exact
 from arm_motion.programs.logic.names import BRACES
 from arm_motion.programs.program import Program
 from arm_motion.programs.schema import Pattern

@@ -10,6 +10,7 @@ signature's code under another's name. Here the second waits, and loads what the
 """
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
+from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
@@ -74,6 +76,23 @@ class InternalCompiler(Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _LinkedOnly(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class _Notice(event.Listener):
+    """Tells a person at a terminal why nothing seems to happen. A cached kernel is no event."""
+
+    _given = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self._given and os.isatty(2):
+            print("Compiling kernels, once. This can take a minute.", file=sys.stderr)
+        self._given = True
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def _compile_alone(compile_: Callable[[Any], Any], lock: Path, signature: Any) -> Any:

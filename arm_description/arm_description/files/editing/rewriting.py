@@ -8,7 +8,14 @@ import re
 from typing import Any
 
 from arm_description.files.documents import Address, fold_key
-from arm_description.files.outline import INDENT, TextSpan, comments, in_block, in_flow, outline
+from arm_description.files.editing.outline import (
+    INDENT,
+    TextSpan,
+    comments,
+    in_block,
+    in_flow,
+    outline,
+)
 
 DASH = re.compile(r" *-\s")
 

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from arm_kinematics.jit import InternalCompiler, kernel_with
+from arm_kinematics.kernels.jit import InternalCompiler, kernel_with
 
 Record = Any  # one element of a structured array; compiled code reads its fields as attributes
 # Kernels pass `np.True_` and `np.False_`: numba would compile once more for each plain literal.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arm_kinematics.compiled import formula
+from arm_kinematics.kernels.compiled import formula
 
 TURN = 2 * math.pi
 

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from arm_description.model import Array
-from arm_kinematics.compiled import formula, routine
-from arm_kinematics.trig import Angle
+from arm_kinematics.kernels.compiled import formula, routine
+from arm_kinematics.kernels.trig import Angle
 
 ROTATION_TOLERANCE = 1.8e-3  # of R^T R - I: what rounding a rotation to three decimals can cause
 LARGEST = 1e9  # a coordinate or a joint position beyond this is a mistake

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from arm_description.model import Array
 from arm_kinematics.chain import CHAIN
-from arm_kinematics.compiled import Records, entry, lean_entry
 from arm_kinematics.errors import InputError
-from arm_kinematics.jit import Function
+from arm_kinematics.kernels.compiled import Records, entry, lean_entry
+from arm_kinematics.kernels.jit import Function
 
 # A dtype and a number of dimensions. An array that the kernel fills must be C-ordered and of that
 # dtype already, or a copy would be filled.

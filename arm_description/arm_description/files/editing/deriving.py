@@ -9,11 +9,11 @@ from typing import Any
 from arm_description import NAMED_ARMS
 from arm_description.cell.file import open_cell
 from arm_description.errors import DescriptionError
-from arm_description.files import rewriting
 from arm_description.files.arm_file import ArmFile
 from arm_description.files.documents import MAX_BYTES, decoded, fold_key, parse_document, read_bytes
-from arm_description.files.editing import edited, plain
-from arm_description.files.outline import INDENT, in_block, in_flow
+from arm_description.files.editing import rewriting
+from arm_description.files.editing.outline import INDENT, in_block, in_flow
+from arm_description.files.editing.text import edited, plain
 from arm_description.files.sources import bundled_text
 from arm_description.files.yaml_tree import parse_yaml
 from arm_description.urdf.packages import Packages
