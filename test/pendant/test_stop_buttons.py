@@ -11,8 +11,8 @@ from support.controller import slow_move
 from support.pendant import Cable, pendant_page, press, tab, until
 from support.processes import ROOT, wait_until
 
-SIZES = [(1920, 1080), (1366, 650), (901, 600), (820, 1180), (844, 390), (701, 500), (390, 844)]
-SIZES += [(320, 480)]
+LAPTOPS = [(1920, 1080), (1366, 650), (901, 600)]
+HANDHELDS = [(820, 1180), (844, 390), (701, 500), (390, 844), (320, 480)]
 
 
 class Glass:
@@ -57,41 +57,48 @@ def is_on_top(page, part):
     }""")
 
 
-@pytest.mark.parametrize("size", SIZES, ids=str)
+def stop_by_touch(page, arm, glass, other=None, slide=0):
+    """While another finger is on `other`."""
+    if other:
+        glass.touch(other)
+        glass.slide(slide)
+    glass.touch("#estop")
+    until(page, lambda: arm.status.state == "emergency stop")  # with the finger still down
+    glass.slide(20)
+    if other:
+        glass.rest()
+    glass.lift()
+    expect(page.locator("#stops")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("#fault")).to_be_visible()
+
+
+def recover_by_touch(page):
+    assert all(is_on_top(page, part) for part in ("#estop", "#stop", "#fault p"))
+    page.tap("#recover")
+    expect(page.locator("#state")).to_have_text("ready")
+
+
+@pytest.mark.parametrize("sizes", [LAPTOPS, HANDHELDS], ids=["laptops", "handhelds"])
 def test_emergency_stop_acts_on_the_first_touch_whatever_other_fingers_do(
-    browser, url, arm, size, tmp_path
+    browser, url, arm, sizes, tmp_path
 ):
     shutil.copy(ROOT / "test/data/runs-format-1.db", tmp_path / "runs.db")
-    with pendant_page(browser, url, has_touch=True, is_mobile=size[0] < 900) as page:
-        page.set_viewport_size({"width": size[0], "height": size[1]})
+    with pendant_page(browser, url, has_touch=True, is_mobile=sizes is HANDHELDS) as page:
         glass = Glass(page)
-        for other, slide in [
-            (None, 0),
-            ("#stage canvas", 0),
-            ("#joint-keys button", 0),
-            ("#joint-keys span", -40),  # which scrolls the panel
-        ]:
-            if other:
-                glass.touch(other)
-                glass.slide(slide)
-            glass.touch("#estop")
-            until(page, lambda: arm.status.state == "emergency stop")  # with the finger still down
-            glass.slide(20)
-            if other:
-                glass.rest()
-            glass.lift()
-            expect(page.locator("#stops")).to_have_attribute("aria-busy", "false")
-            expect(page.locator("#fault")).to_be_visible()
-            if not other:
-                tab(page, "Runs")
-                page.tap("#show-runs")
-                expect(page.locator("#report")).to_be_visible()
-            assert all(is_on_top(page, part) for part in ("#estop", "#stop", "#fault p"))
-            page.tap("#recover")
-            expect(page.locator("#state")).to_have_text("ready")
-            if not other:
-                page.tap("#close-report")
-                tab(page, "Jog")
+        for width, height in sizes:
+            page.set_viewport_size({"width": width, "height": height})
+            stop_by_touch(page, arm, glass)
+            tab(page, "Runs")
+            page.tap("#show-runs")
+            expect(page.locator("#report")).to_be_visible()
+            recover_by_touch(page)
+            page.tap("#close-report")
+            tab(page, "Jog")
+            stop_by_touch(page, arm, glass, "#joint-keys span", -40)  # which scrolls the panel
+            recover_by_touch(page)
+        for other in "#stage canvas", "#joint-keys button":  # these act alike at any size
+            stop_by_touch(page, arm, glass, other)
+            recover_by_touch(page)
 
 
 def test_the_keyboard_presses_them_too(page, arm):

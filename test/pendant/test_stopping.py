@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -64,10 +65,16 @@ def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
 
 @pytest.mark.parametrize("rig", ["live", "ros"], indirect=True)
 @pytest.mark.parametrize("start", [jog, play])
-def test_so_it_does_when_the_connection_is_lost(browser, url, arm, start):
+def test_so_it_does_when_the_connection_is_lost(browser, url, rig, arm, start):
+    def cut():
+        """Silence begins when the signs of life that had passed the cable have arrived."""
+        cable.cut = True
+        urlopen(url, timeout=60).close()  # behind them through the pendant,
+        rig.other.enable()  # and from there to the controller
+
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
         start(page)
-        assert_brakes_after(arm, lambda: setattr(cable, "cut", True))
+        assert_brakes_after(arm, cut)
 
 
 def test_slow_steps_end_when_the_override_is_lowered_or_the_page_falls_silent(url, arm):

@@ -12,6 +12,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--enable-unsafe-swiftshader",  # WebGL with no graphics card
+    "--disable-gpu-compositing",  # or the whole page is drawn through that slow stand-in too
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
