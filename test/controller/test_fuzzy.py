@@ -209,3 +209,32 @@ def test_rules_of_the_wrong_sign_are_refused():
     rules = [replace(rule, outputs=[4 - rule.outputs[0]]) for rule in pd_system(3).rules]
     with pytest.raises(ArmError, match="drives the joint away"):
         load_gains(model_of("simple3"), {"fuzzy": {"fis": replace(pd_system(3), rules=rules)}})
+
+
+def with_slip(sets, inputs, output):
+    system = pd_system(sets)
+    rules = [Rule(inputs, [output]) if rule.inputs == inputs else rule for rule in system.rules]
+    return {"fuzzy": {"fis": replace(system, rules=rules)}}
+
+
+@pytest.mark.parametrize("slip", [(3, (3, 2), 1), (3, (1, 2), 3), (7, (5, 4), 3)])
+def test_one_slip_that_pushes_a_joint_off_its_command_is_refused(slip):
+    with pytest.raises(ArmError, match="drives the joint away"):
+        load_gains(model_of("simple3"), with_slip(*slip))
+
+
+@pytest.mark.parametrize("slip", [(7, (7, 4), 1), (3, (3, 3), 1)])
+def test_a_slip_that_small_errors_never_meet_is_a_warning(slip, caplog):
+    load_gains(model_of("simple3"), with_slip(*slip))
+    assert "drive the joint away" in caplog.text
+
+
+def test_a_table_of_the_wrong_sign_opens_with_a_warning_and_sound_rules_with_none(tmp_path, caplog):
+    model, path = model_of("simple3"), tmp_path / "gains.yaml"
+    gains = default_gains(model, "fuzzy")
+    for changes in ({}, {"fis": pd_system(4, "gaussian")}, {"fis": pd_system(3, "trapezoid")}):
+        load_gains(model, {"fuzzy": changes})
+    assert not caplog.text
+    path.write_text(format_gains(model, {"fuzzy": gains | {"rules": -gains["rules"]}}))
+    load_gains(model, path)
+    assert "gains.yaml: the rules" in caplog.text and "drive the joint away" in caplog.text

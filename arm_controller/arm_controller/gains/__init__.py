@@ -1,10 +1,13 @@
 """The position loops' gains, from their defaults, a mapping or a file."""
 
+import logging
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from arm_controller.dsp.loops import find_loop
+from arm_controller.dsp.loops.surfaces import RuleLoop
 from arm_controller.errors import RefusedError
 from arm_controller.fuzzy.fis import read_fis
 from arm_controller.gains.file import gains_with_system, read_gains
@@ -21,7 +24,17 @@ def load_gains(model: ArmModel, source: GainsSource, wanted: str | None = None) 
     """The complete, checked gains of each loop that `source` names.
 
     A file must have the loop `wanted`, or its defaults would run in place of what the user tuned.
+    Rules that can run, but look wrong, are logged as a warning.
     """
+    loaded, name = _load(model, source, wanted), "gains" if isinstance(source, Mapping) else source
+    for loop, gains in loaded.items():
+        if issubclass(kind := find_loop(loop), RuleLoop):
+            for doubt in kind.doubts(gains):
+                logging.getLogger(__name__).warning("%s: %s", name, doubt)
+    return loaded
+
+
+def _load(model: ArmModel, source: GainsSource, wanted: str | None) -> dict[str, Gains]:
     if not isinstance(source, Mapping):
         if Path(source).suffix.lower() == ".fis":
             return gains_with_system(read_fis(source), str(source), model, wanted)

@@ -9,6 +9,7 @@ import numpy as np
 from arm_controller.dsp.loops import rule_table
 from arm_controller.dsp.loops.interface import GainError, by_joint, check_lengths
 from arm_controller.dsp.loops.surfaces import (
+    GRIDS,
     RuleLoop,
     given_systems,
     look_up,
@@ -25,6 +26,8 @@ from arm_description.model import ArmModel, Array
 
 _SCALES = struct(error_scale="f8", knee="f8", rate_scale="f8", output_scale="f8", system="i8")
 _OFFSET = 0.1  # the most output at rest that is put down to roughly drawn sets, and taken off
+_FAINT = 0.1  # of the greatest output: less is put down to the same, whatever its sign
+_SIGNS = "the error is the command minus the position, so a positive one needs a positive output"
 
 
 class FuzzyLoop(RuleLoop):
@@ -69,11 +72,8 @@ class FuzzyLoop(RuleLoop):
         tables = sample(system, grid)
         middle, reach = span(widened(system.outputs[0], tables))
         tables = _centred((tables - middle) * (REACH / reach))
-        if tables[0, -1, grid // 2] < min(tables[0, 0, grid // 2], 0.0):
-            raise FuzzyError(
-                "it drives the joint away: the error is the command minus the position, "
-                "so a positive one needs a positive output"
-            )
+        if _repels(tables[0]):
+            raise FuzzyError(f"it drives the joint away: {_SIGNS}")
         return tables
 
     @classmethod
@@ -82,6 +82,23 @@ class FuzzyLoop(RuleLoop):
             return _centred(sample(cls.own_system(gains), grid))
         except FuzzyError as error:
             raise GainError("rules", f"cannot be used with these sets: {error}") from None
+
+    @classmethod
+    def doubts(cls, gains: Mapping[str, Array]) -> list[str]:
+        doubts, grid = [], GRIDS[0]
+        error, rate = np.meshgrid(*[np.linspace(-1, 1, grid)] * 2, indexing="ij")
+        for system in dict.fromkeys(given_systems(gains)):
+            (table,) = cls.tabulate(system, grid) if system else cls._own_tables(gains, grid)
+            # While the error shrinks, an output against it is braking.
+            pull = np.sign(error) * table * (error * rate >= 0)
+            if pull.min() < -_FAINT * abs(table).max():
+                worst = pull.argmin()
+                doubts.append(
+                    f"the rules{f' of {system.name}' if system else ''} drive the joint away where "
+                    f"the error is {error.flat[worst]:.2g} and its rate {rate.flat[worst]:.2g}, "
+                    f"of -1 to 1: {_SIGNS}"
+                )
+        return doubts
 
     @classmethod
     def in_systems(cls, gains: Mapping[str, Array]) -> dict[str, Array]:
@@ -107,6 +124,15 @@ def _centred(tables: Array) -> Array:
     if abs(at_rest := tables[0, middle, middle]) > _OFFSET:
         raise FuzzyError(f"the output is {at_rest:.3f}, not 0, at rest: the arm would not hold")
     return tables - at_rest
+
+
+def _repels(table: Array) -> bool:
+    """Whether a joint that stands off its command, on either side, is first pushed further off."""
+    middle = len(table) // 2
+    for pull in table[middle:, middle], -table[middle::-1, middle]:
+        if pull[np.argmax(abs(pull) > _FAINT * abs(pull).max())] < -1e-9:
+            return True
+    return False
 
 
 @kernel

@@ -71,6 +71,11 @@ class RuleLoop(PositionLoop):
         return x * gains["error_scale"][joint]
 
     @classmethod
+    def doubts(cls, gains: Mapping[str, Array]) -> list[str]:
+        """What looks like a slip in gains that `prepare` takes."""
+        return []
+
+    @classmethod
     def systems(cls, gains: Mapping[str, Array]) -> list[FuzzySystem]:
         """The one that each joint runs."""
         return [system or cls.own_system(gains) for system in given_systems(gains)]
