@@ -33,8 +33,8 @@ class Live(Runner):
     def await_dsp(self) -> None:
         while not self.ram.telemetry.unread:
             if self.dsp_has_ended():
-                texts = self.ram.replies.take()[0]["text"]
-                reason = texts[-1].decode(errors="ignore") if len(texts) else "it ended at once"
+                pieces = self.ram.replies.take()[0]["text"]  # one reply holds only so much
+                reason = b"".join(pieces).decode(errors="ignore") or "it ended at once"
                 raise RefusedError(f"the DSP did not start: {reason}")
             time.sleep(HOST_CYCLE)
 
