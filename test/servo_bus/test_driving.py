@@ -201,8 +201,8 @@ def test_only_the_stops_that_the_user_names_hold_the_arm(desk, model):
 
 def test_each_trouble_in_motion_is_a_named_fault_that_a_reset_clears(desk, model):
     troubles = [
-        ("mute 1", "servo_silent", "joint_1", r"no answer from id 1 \(joint_1\)$"),
-        ("mute 4", "servo_silent", None, r"no answer from id 4 \(gripper_joint\)$"),
+        ("mute 1", "servo_silent", "joint_1", r"no answer from id 1 \(joint_1\); on a busy"),
+        ("mute 4", "servo_silent", None, r"no answer from id 4 \(gripper_joint\); on a busy"),
         ("noise 100", "bad_checksum", "joint_1", "no sound reply from id 1"),
         ("heat 2 90", "servo_alarm", "joint_2", r"id 2 \(joint_2\) reports heat, at 90 °C"),
         ("mute 1;mute 2;mute 3;mute 4", "cable_unplugged", None, "no servo answers"),

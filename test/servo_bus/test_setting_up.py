@@ -11,6 +11,8 @@ import yaml
 
 from arm_controller import Arm
 from arm_controller.hardware import open_hardware
+from arm_controller.hardware.servo_bus import zeroing
+from arm_controller.hardware.servo_bus.bus import Bus
 from arm_description import load_arm
 from arm_kinematics import Kinematics
 from support.processes import ROOT
@@ -147,6 +149,48 @@ def test_a_joint_whose_range_ends_at_zero_is_zeroed_by_turning_it_back(person, c
         hardware = open_hardware("feetech", model, "s.yaml")
         hardware.close()
     assert np.degrees(hardware.locate()) == pytest.approx([20, 20, -20], abs=0.2)
+
+
+@pytest.mark.parametrize("desk", ["sts3215"], indirect=True)
+def test_each_pose_is_read_once_and_as_soon_as_enter_is_pressed(desk, person, command, monkeypatch):
+    model, events = small_arm(Path.cwd()), []
+
+    def noting(event, function):
+        return lambda *arguments: events.append(event) or function(*arguments)
+
+    monkeypatch.setattr(zeroing, "Kinematics", noting("slow ", Kinematics))
+    monkeypatch.setattr(Bus, "read", noting("read ", Bus.read))
+    monkeypatch.setattr("builtins.input", noting("ask ", person.answer))
+    turns = [(name, f"turn {name} 20", "") for name in model.joint_names]
+    fingers = [("Close", "turn gripper_joint -15", ""), ("Open", "turn gripper_joint 15", "")]
+    person.desk, person.script = desk, [("at zero", "pose 0 0 0", ""), *turns, *fingers]
+    line = "bus zero small.yaml --hardware feetech --port port --last-id 4 --output s.yaml"
+    assert command(line).status == 0
+    before, *between, _ = "".join(events).split("ask ")
+    assert "slow" in before and between == ["read " * 4] * 5
+
+
+@pytest.mark.parametrize("desk", ["sts3215"], indirect=True)
+def test_a_gear_that_may_be_a_belt_is_pointed_out_until_the_settings_have_one(
+    desk, person, command
+):
+    true_settings(desk)  # for its offsets
+    gears = "joint_1: {drive: {gear: 345}}, joint_2: {drive: {gear: 2}}"  # the third is estimated
+    small_arm(Path.cwd(), f"joints: {{{gears}}}")
+    motor = {"drive_mode": 0, "homing_offset": 0, "range_min": 0, "range_max": 4095}
+    Path("f.json").write_text(json.dumps({f"m{id_}": motor | {"id": id_} for id_ in (1, 2, 3)}))
+    line = "bus zero small.yaml --hardware feetech --port port --lerobot f.json --output s.yaml"
+
+    def warnings():
+        return re.findall("warning: .*", command(line).err)
+
+    (warning,) = warnings()
+    settings = yaml.safe_load(Path("s.yaml").read_text())
+    assert "`gear: 2` to joint_2 in s.yaml" in warning
+    assert "gear" not in settings["servos"]["joint_2"]
+    settings["servos"]["joint_2"]["gear"] = 1
+    Path("s.yaml").write_text(yaml.safe_dump(settings))
+    assert not warnings()
 
 
 @TWO_MAKERS

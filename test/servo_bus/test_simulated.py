@@ -114,3 +114,13 @@ def test_a_dynamixel(desk):
     desk.sleep(0.3)
     assert sdk.ping(port, 1) == (1030, 0, 0)
     port.closePort()
+
+
+@only("sts3215")
+def test_requests_that_heap_up_while_the_simulator_pauses_are_all_answered(desk):
+    port, desk.line.lockstep = port_of(scservo_sdk, desk), False
+    port.writePort(bytes.fromhex("FF FF 01 02 01 FB  FF FF 02 02 01 FA"))
+    desk.sleep(0.01)
+    port.ser.timeout = 10
+    assert port.readPort(12) == bytes.fromhex("FF FF 01 02 00 FC  FF FF 02 02 00 FB")
+    port.closePort()

@@ -1,7 +1,7 @@
 """`arm bus`: setting up the servos of the feetech and dynamixel drivers."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -38,10 +38,11 @@ def scan(
     """List the servos at every baud rate, with their load, heat and voltage. Nothing changes."""
     from arm_controller.hardware.servo_bus.discovery import TROUBLES, scan_all_rates
 
-    rows = [["Id", "Baud rate", "Model", "Count", "Torque", "Load %", "Heat °C", "Volts", "Alarms"]]
-    troubles = []
+    head = ["Id", "Baud rate", "Model", "Count", "Torque", "Load %", "Heat °C", "Volts", "Alarms"]
+    rows, troubles, ids = [], [], set()
     with _opened(hardware, port, _USUAL_RATE, timeout) as bus:
         for id_, presence in scan_all_rates(bus, last_id):
+            ids.add(id_)
             if presence != "sound":
                 troubles.append(f"id {id_} at {bus.baud_rate} baud: {TROUBLES[presence]}")
                 continue
@@ -53,8 +54,9 @@ def scan(
             state = "on" if servo.powered else "off", round(100 * servo.load), servo.temperature
             figures = id_, bus.baud_rate, servo.model, servo.count, *state, servo.voltage
             rows.append([*map(str, figures), ", ".join(servo.alarms) or "none"])
-    if len(rows) > 1:
-        print(columns(rows, ">><"))
+    if rows:
+        print(columns([head, *sorted(rows, key=lambda row: int(row[0]))], ">><"))
+    _warn_of_gaps(ids, "if a servo has it, check its cable, or give a longer `--timeout`")
     if troubles:
         raise ArmError("; ".join(troubles))
 
@@ -112,7 +114,7 @@ def zero(
     from arm_controller.hardware.servo_bus.joints import servo_joints
     from arm_controller.hardware.servo_bus.lerobot import read_calibration
     from arm_controller.hardware.servo_bus.ranges import NarrowRanges
-    from arm_controller.hardware.servo_bus.settings import SettingsFile
+    from arm_controller.hardware.servo_bus.settings import SettingsFile, outer_gears
 
     options.require_arm_file(arm_output, "--arm-output")
     if arm_output and Path(arm_output).resolve() == Path(output).resolve():
@@ -126,11 +128,12 @@ def zero(
             servos = discovery.find_servos(bus, names)
         else:
             servos = discovery.find_all(bus, last_id, len(model.joint_names))
+            guide = zeroing.Zeroing(bus, servos, model, ask)
             if any(servo.powered for servo in servos):
                 ask("Take the arm's weight, as its servos will let go.")
             for servo in servos:
                 bus.put(servo, servo.torque_switch, 0)
-            joints, gripper = zeroing.Zeroing(bus, servos, model, ask).run(file.gear)
+            joints, gripper = guide.run(file.gear)
             for servo in zeroing.make_room(bus, servos, model, joints, gripper):
                 print(f"Servo {servo.id} was set up anew, so that it can cover its joint's range.")
     with writing(output) as stream:
@@ -141,6 +144,13 @@ def zero(
     ]
     print(columns([["Joint", "Id", "Zero", "Reversed"], *rows]))
     print(f"Wrote {output}, with {f'the gripper on id {gripper.id}' if gripper else 'no gripper'}.")
+    for name, gear in outer_gears(model).items():
+        if not file.states_gear(name):
+            _warn(
+                f"the drive of {name} has a gear of {gear:g}, but these settings take its servo to "
+                f"turn it directly. If a belt or gears stand between them, add `gear: {gear:g}` to "
+                f"{name} in {output}, and run this again. If not, add `gear: 1`."
+            )
 
     by_id = {servo.id: servo for servo in servos}
     mounted = servo_joints(model, [by_id[own.id] for own in joints.values()], joints.values())
@@ -168,9 +178,7 @@ def release(
         for servo in servos:
             bus.put(servo, servo.torque_switch, 0)
     print(f"These servos are off: {', '.join(str(servo.id) for servo in servos)}.")
-    ids = {servo.id for servo in servos}
-    if gaps := ", ".join(str(id_) for id_ in range(1, max(ids)) if id_ not in ids):
-        print(f"warning: no answer from id {gaps}; a servo there may still be on", file=sys.stderr)
+    _warn_of_gaps([servo.id for servo in servos], "a servo there may still be on")
 
 
 @group.command()
@@ -188,9 +196,12 @@ def simulate(
     arg: options.XacroArgs = None,
 ) -> None:
     """Simulate an arm's servos behind a serial port, to rehearse on. What you type is your hand."""
+    from arm_controller.hardware.servo_bus.settings import outer_gears
     from arm_controller.hardware.servo_bus.simulated.desk import WORDS, Desk
 
     model = options.load(arm, base, tip, prefix, arg)
+    if geared := ", ".join(outer_gears(model)):
+        _warn(f"no gear is simulated behind the servo of {geared}, so rehearse with `gear: 1`")
     with closing(Desk(model, Path(port), servo, new=new)) as desk, suppress(KeyboardInterrupt):
         print(*WORDS.values(), sep="\n")
         print(f"{len(desk.servos)} servos listen on {port}. Ctrl-C ends them.", flush=True)
@@ -207,3 +218,14 @@ def _opened(maker: str, port: str, baud_rate: int, timeout: float) -> Iterator["
         raise typer.BadParameter("choose feetech or dynamixel", param_hint="--hardware")
     with closing(drivers[maker].open_bus(port, baud_rate, timeout)) as bus:
         yield bus
+    if bus.late:
+        _warn("some replies came late, so a servo may have been missed; give a longer `--timeout`")
+
+
+def _warn_of_gaps(ids: Collection[int], advice: str) -> None:
+    if gaps := ", ".join(str(id_) for id_ in range(1, max(ids)) if id_ not in ids):
+        _warn(f"no answer from id {gaps}; {advice}")
+
+
+def _warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)

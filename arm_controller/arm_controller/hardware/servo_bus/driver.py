@@ -72,8 +72,7 @@ class ServoBusHardware(Hardware):
 
     @classmethod
     def open_bus(cls, port: str, baud_rate: int, timeout: float) -> Bus:
-        """A request is given up early enough for three more to be made within the `timeout`."""
-        return cls.bus_type(port, baud_rate, timeout / 4, cls.clock)
+        return cls.bus_type(port, baud_rate, timeout, cls.clock)
 
     def read(self) -> None:
         with self._noting_trouble():
@@ -106,8 +105,9 @@ class ServoBusHardware(Hardware):
             return
         self._finish_round()
         self._bus.close()
-        settings = self._settings
+        settings, barriers = self._settings, self._bus.barriers
         self._bus = self.open_bus(settings.port, settings.baud_rate, settings.timeout)
+        self._bus.barriers = barriers  # replies may still be on their way
         self._connect()
 
     def close(self) -> None:

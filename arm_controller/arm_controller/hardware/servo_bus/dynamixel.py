@@ -4,8 +4,9 @@ import math
 from typing import Any, ClassVar
 
 from arm_controller.hardware.interface import HardwareError
-from arm_controller.hardware.servo_bus.bus import Answers, Bus, Reply
+from arm_controller.hardware.servo_bus.bus import Bus
 from arm_controller.hardware.servo_bus.driver import ServoBusHardware
+from arm_controller.hardware.servo_bus.replies import Answers, Reply
 from arm_controller.hardware.servo_bus.servo import Register, Servo
 
 MODEL, REPLY_DELAY = Register(0, 2), Register(9, 1)
@@ -93,7 +94,7 @@ class DynamixelBus(Bus):
     baud_rates: ClassVar = {
         1_000_000: 3, 57_600: 1, 115_200: 2, 2_000_000: 4, 3_000_000: 5, 4_000_000: 6, 9600: 0
     }  # fmt: skip
-    overhead, identity, fingerprint, offset_sign = 11, MODEL, XSeries.position, 1
+    overhead, identity, fingerprint, offset_sign = 11, Register(7, 3), XSeries.position, 1
     servos_reverse = True
 
     def identify(self, id_: int) -> Servo:
@@ -118,7 +119,7 @@ class DynamixelBus(Bus):
         deadline = self.clock.monotonic() + _BOOT_TIME
         while self.clock.monotonic() < deadline:
             self.clock.sleep(_BOOT_GLANCE)
-            if any(reply.data for reply in self.ask(id_, MODEL).replies):
+            if self.is_there(id_):
                 break
 
     def _packet_handler(self) -> Any:

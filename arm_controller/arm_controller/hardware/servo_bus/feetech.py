@@ -4,8 +4,9 @@ import math
 from typing import Any, ClassVar, Literal
 
 from arm_controller.hardware.interface import HardwareError
-from arm_controller.hardware.servo_bus.bus import Answers, Bus, Reply
+from arm_controller.hardware.servo_bus.bus import Bus
 from arm_controller.hardware.servo_bus.driver import ServoBusHardware
+from arm_controller.hardware.servo_bus.replies import Answers, Reply
 from arm_controller.hardware.servo_bus.servo import Register, Servo
 
 MODEL, LOWEST, HIGHEST = Register(3, 2), Register(9, 2), Register(11, 2)
@@ -111,7 +112,7 @@ class FeetechBus(Bus):
     baud_rates: ClassVar = {
         1_000_000: 0, 500_000: 1, 250_000: 2, 128_000: 3, 115_200: 4, 57_600: 6, 38_400: 7
     }  # fmt: skip
-    overhead, identity, fingerprint, offset_sign = 6, MODEL, Sts.position, -1
+    overhead, identity, fingerprint, offset_sign = 6, Register(5, 3), Sts.position, -1
 
     def identify(self, id_: int) -> Servo:
         major, minor = self.read(id_, MODEL).data

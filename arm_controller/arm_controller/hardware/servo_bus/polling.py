@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from arm_controller.hardware.servo_bus.bus import Bus, BusError
 from arm_controller.hardware.servo_bus.discovery import listed, silence
+from arm_controller.hardware.servo_bus.replies import Reply
 from arm_controller.hardware.servo_bus.servo import Register, Servo
 from arm_controller.link.codes import Fault
 
@@ -29,6 +30,7 @@ class Polling:
         self._misses = 0  # requests that lacked a reply, since all were last heard
         self._garbled: set[int] = set()
         self._placed: dict[int, float] = {}
+        self._owed: dict[int, tuple[Register, float]] = {}  # each one's last reading, and when
 
     @property
     def busy(self) -> bool:
@@ -36,10 +38,12 @@ class Polling:
         return self._asked is not None
 
     def send(self) -> None:
-        request = next(self._requests)
-        self._bus.request(*request)
-        self._asked, self._sent = request, self._bus.clock.monotonic()
-        self._last_asked |= dict.fromkeys(request[0], self._sent)
+        ids, block = next(self._requests)
+        in_step = [id_ for id_ in ids if not self._bus.barriers.before(id_)]
+        self._bus.request(ids, block)
+        self._asked, self._sent = (ids, block), self._bus.clock.monotonic()
+        self._last_asked |= dict.fromkeys(ids, self._sent)
+        self._owed |= dict.fromkeys(in_step, (block, self._sent))
 
     def receive(self) -> None:
         if self._asked is None:
@@ -48,15 +52,13 @@ class Polling:
         if (answers := self._bus.collect()) is None:
             self._asked = ids, block
             return
-        replies = {each.id: each for each in answers.replies if len(each.data) == block.size}
-        missing = [id_ for id_ in ids if id_ not in replies]
-        for id_ in set(ids) & replies.keys():
-            servo = self._servos[id_]
-            servo.take(block, replies[id_])
+        missing = [id_ for id_ in ids if not answers.to(id_, block)]
+        for reply in answers.replies:
+            if reply.id in self._owed:
+                self._take(reply, *self._owed[reply.id])
+        for id_ in set(ids).difference(missing):
             self._unheard_since.pop(id_, None)
             self._garbled.discard(id_)
-            if 0 <= servo.position.address - block.address < block.size:
-                self._placed[id_] = self._sent
         for id_ in missing:
             self._unheard_since.setdefault(id_, self._sent)
         self._misses = self._misses + bool(missing) if self._unheard_since else 0
@@ -65,7 +67,9 @@ class Polling:
             # A servo waits for the one before it, so a silent one must not stay in front.
             if self.together:
                 self._order.sort(key=lambda id_: id_ == missing[0])
-        if len(self._placed) == len(self._servos):
+        # Positions of different ages under one stamp would pass for a burst of speed.
+        alike = not self.together or len(set(self._placed.values())) == 1
+        if alike and len(self._placed) == len(self._servos):
             self.stamp, self._placed = min(self._placed.values()), {}
 
     def check(self) -> None:
@@ -82,11 +86,30 @@ class Polling:
             raise BusError(Fault.BAD_CHECKSUM, text, list(self._servos).index(garbled[0]))
         raise silence(self._bus, lost, self._names, list(self._servos).index(lost[0]))
 
+    def _take(self, reply: Reply, block: Register, sent: float) -> None:
+        """A reading that comes late is still good, as of the time when it was asked for."""
+        if len(reply.data) == block.size:
+            servo = self._servos[reply.id]
+            servo.take(block, reply)
+            self._unheard_since.pop(reply.id, None)
+            if 0 <= servo.position.address - block.address < block.size:
+                self._placed[reply.id] = sent
+
     def _schedule(self) -> Iterator[tuple[list[int], Register]]:
         blocks = next(iter(self._servos.values())).blocks
         while True:
             for block in blocks:
                 if self.together:
-                    yield list(self._order), block
+                    yield from self._in_step(self._order, block)
                 else:
-                    yield from (([id_], block) for id_ in self._order)
+                    for id_ in self._order:
+                        yield from self._in_step([id_], block)
+
+    def _in_step(self, ids: list[int], block: Register) -> Iterator[tuple[list[int], Register]]:
+        """The barriers that any of these need, and then the block of those that need none."""
+        before = self._bus.barriers.before
+        for barrier in dict.fromkeys(filter(None, map(before, ids))):
+            if behind := [id_ for id_ in ids if before(id_) == barrier]:
+                yield behind, barrier
+        if ready := [id_ for id_ in ids if not before(id_)]:
+            yield ready, block

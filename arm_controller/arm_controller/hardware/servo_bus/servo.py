@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
-    from arm_controller.hardware.servo_bus.bus import Bus, Reply
+    from arm_controller.hardware.servo_bus.bus import Bus
+    from arm_controller.hardware.servo_bus.replies import Reply
 
 _STORING_TIME = 0.02  # s
 

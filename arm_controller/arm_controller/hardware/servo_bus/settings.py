@@ -10,8 +10,10 @@ from pydantic import Field, PositiveFloat, model_validator
 from arm_controller.hardware.interface import HardwareSettings
 from arm_description.files.documents import Section, Word, read_document
 from arm_description.files.editing.text import plain
+from arm_description.model import ArmModel
 
 LAST_ID = 252
+_LEAST_INNER_GEAR = 20  # these servos have 77 or more inside, and a belt has far less
 
 ServoId = Annotated[int, Field(ge=0, le=LAST_ID)]
 Count = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -60,6 +62,20 @@ class ServoBusSettings(HardwareSettings):
         return self
 
 
+def outer_gears(model: ArmModel) -> dict[str, float]:
+    """The drives' gears that may stand between a servo and its joint, by the joints' keys.
+
+    An arm's file does not say whether they do: its gear may also be an estimate.
+    """
+    return {
+        name.removeprefix(model.prefix): drive.gear
+        for name, drive, slides in zip(
+            model.joint_names, model.drives, model.prismatic, strict=True
+        )
+        if drive.gear != 1 and drive.gear < _LEAST_INNER_GEAR and not slides
+    }
+
+
 class SettingsFile:
     """One that may be there already. What its user has added stays."""
 
@@ -70,6 +86,10 @@ class SettingsFile:
         """No step of ours finds a gear, so it is the user's."""
         own = self._old.servos.get(joint) if self._old else None
         return own.gear if own else 1.0
+
+    def states_gear(self, joint: str) -> bool:
+        own = self._old.servos.get(joint) if self._old else None
+        return own is not None and "gear" in own.model_fields_set
 
     def text(
         self,

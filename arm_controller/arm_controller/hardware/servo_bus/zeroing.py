@@ -29,28 +29,32 @@ _WAYS = ("forward", "back"), ("to the arm's left", "to the arm's right"), ("up",
 
 
 class Zeroing:
-    """The servos must have their torque off. Nothing is stored in them."""
+    """The servos must have their torque off for `run`. Nothing is stored in them.
+
+    All that is slow is done beforehand: a hand holds each pose only until it has pressed Enter.
+    """
 
     def __init__(self, bus: Bus, servos: Sequence[Servo], model: ArmModel, ask: Ask) -> None:
+        if model.prismatic.any():
+            raise HardwareError("a sliding joint has no guided step; write its settings by hand")
         self._bus, self._servos, self._model, self._ask = bus, servos, model, ask
         self._steps = np.array([servo.span / servo.counts for servo in servos])
         self._pose = np.zeros(len(model.joint_names)).clip(model.lower, model.upper)
         # Against an end stop, a person would turn the other way, and the joint come out reversed.
         above, below = model.upper - self._pose, self._pose - model.lower
         self._ways = np.where(above < np.minimum(below, math.radians(_TURN_DEGREES)), -1, 1)
+        self._prompts = self._directions()
+        self._counts = np.zeros(len(servos))  # at the last Enter
 
     def run(
         self, gear: Callable[[str], float]
     ) -> tuple[dict[str, JointServo], GripperServo | None]:
         """`gear` gives each joint's, by its name in the settings."""
         model, servos = self._model, self._servos
-        if model.prismatic.any():
-            raise HardwareError("a sliding joint has no guided step; write its settings by hand")
         pose = zip(model.joint_names, np.degrees(self._pose), strict=True)
         but = "".join(f", but {name} at {angle:.0f} degrees" for name, angle in pose if angle)
-        self._ask(f"Hold the arm with every joint at zero{but}.")
-        start = self._counts()
-        turns = np.array([self._turn(text) for text in self._directions()]).T * self._ways
+        start = self._after(f"Hold the arm with every joint at zero{but}.")
+        turns = np.array([self._turn(text) for text in self._prompts]).T * self._ways
         # Each motor's row of the coupling says with which joints it turns.
         wanted = np.sign(model.to_motors)
         match = _unit(wanted) @ _unit(turns / abs(turns).max(axis=0)).T
@@ -69,8 +73,7 @@ class Zeroing:
         return joints, self._gripper(spare) if model.gripper and spare else None
 
     def _gripper(self, spare: list[int]) -> GripperServo:
-        self._ask("Close the gripper fully.")
-        closed = self._counts()
+        closed = self._after("Close the gripper fully.")
         turn = self._turn("Open the gripper fully.", spare)
         s = max(spare, key=lambda each: abs(turn[each]))
         opened = round(closed[s] + turn[s] / self._steps[s])
@@ -78,20 +81,22 @@ class Zeroing:
 
     def _turn(self, text: str, among: slice | list[int] = slice(None)) -> Array:
         """How far each servo turns, the short way, while a person does something."""
-        before = self._counts()
+        before = self._counts
         while True:
-            self._ask(text)
-            turn = (self._counts() - before) * self._steps
+            turn = (self._after(text) - before) * self._steps
             endless = [servo.endless for servo in self._servos]
             turn = np.where(endless, (turn + math.pi) % (2 * math.pi) - math.pi, turn)
             if abs(turn[among]).max() >= _LEAST_TURN:
                 return turn
             text = "No servo has turned by 10 degrees yet. Go further."
 
-    def _counts(self) -> Array:
+    def _after(self, text: str) -> Array:
+        """The counts, as soon as a person has done something."""
+        self._ask(text)
         for servo in self._servos:
-            servo.refresh(self._bus)
-        return np.array([servo.count for servo in self._servos])
+            servo.take(servo.position, self._bus.read(servo.id, servo.position))
+        self._counts = np.array([servo.count for servo in self._servos])
+        return self._counts
 
     def _directions(self) -> list[str]:
         """The way to turn each joint, in words. Front is the base's x, and left its y."""

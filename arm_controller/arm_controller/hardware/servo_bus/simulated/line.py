@@ -72,6 +72,8 @@ class Line:
         rate = struct.unpack_from("I", fcntl.ioctl(self._slave, _TCGETS2, bytes(44)), 40)[0]
         byte_time = 10 / (rate or 1)
         began = max(now, self._free)
+        if self._replies and not self.lockstep:  # after a pause of our own, packets come in a heap
+            began = max(began, self._replies[-1][0])
         self._free = at = began + packet.size * byte_time
         if self._replies and self._replies[-1][0] > began:  # the host talks over a servo
             self._replies = [reply for reply in self._replies if reply[0] <= began]
