@@ -257,4 +257,15 @@ def reply(
 ) -> None:
     """Answer command number `command`, with the text of `error` if that is what went wrong."""
     text = "" if error is None else text_of(error)
-    ram.replies.put(words(np.array([(0, command, tick, result, text.encode(), 0, 0)], REPLY)))
+    _put(ram, result, command, tick, text.encode())
+
+
+def reply_in_pieces(ram: DualPortRam, error: Exception) -> None:
+    """Why the DSP will not start, in as many notices as that takes."""
+    text, room = text_of(error).encode(), REPLY["text"].itemsize
+    for start in range(0, len(text), room):
+        _put(ram, Result.NOTICE, 0, 0, text[start : start + room])
+
+
+def _put(ram: DualPortRam, result: Result, command: int, tick: int, text: bytes) -> None:
+    ram.replies.put(words(np.array([(0, command, tick, result, text, 0, 0)], REPLY)))

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from arm_controller import priority
-from arm_controller.dsp.mailbox import reply
+from arm_controller.dsp.mailbox import reply_in_pieces
 from arm_controller.dsp.servo import Dsp
 from arm_controller.dsp.settings import Firmware
 from arm_controller.link.codes import Phase, Result
@@ -60,7 +60,7 @@ def main(image: bytes, ram_descriptor: int, host_pid: int, booted: Callable[[], 
             dsp = Dsp(ram, stack.enter_context(closing(hardware)), firmware.limits)
             dsp.warm_up()
         except Exception as error:
-            reply(ram, Result.NOTICE, error=error)
+            reply_in_pieces(ram, error)
             sys.exit(1)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(dsp.mailbox, "shutting_down", True))
