@@ -18,7 +18,7 @@ from arm_controller import priority
 from arm_controller.dsp.mailbox import reply_in_pieces
 from arm_controller.dsp.servo import Dsp
 from arm_controller.dsp.settings import Firmware
-from arm_controller.link.codes import Phase, Result
+from arm_controller.link.codes import Phase
 from arm_controller.link.ram import SIZE, DualPortRam
 
 # Simulated hardware makes up for this much lost time. Any more, as after a suspend, is let go:
