@@ -19,6 +19,7 @@ import psutil
 ROOT = Path(__file__).resolve().parents[1]
 # What would lead the clone to this checkout's packages.
 OURS = ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
+OURS += ("FASTDDS_DEFAULT_PROFILES_FILE",)
 FOLDERS = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "ROS_LOG_DIR", "npm_config_cache")
 
 

@@ -11,6 +11,8 @@ from arm_description.errors import ArmError
 
 __all__ = ["installed_prefixes", "ros_environment", "use_ros"]
 
+_DDS_PROFILE = Path(__file__).resolve().with_name("fastdds.xml")
+
 
 def installed_prefixes() -> list[Path]:
     """Where ROS packages are installed: what was sourced, then this venv's wheels."""
@@ -29,6 +31,8 @@ def ros_environment() -> dict[str, str]:
     env = {**os.environ, "AMENT_PREFIX_PATH": _joined(installed)}
     # DDS would otherwise offer the arm to the whole network.
     env.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if "FASTRTPS_DEFAULT_PROFILES_FILE" not in env:  # its older name
+        env.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(_DDS_PROFILE))
     _prepend(env, "PATH", [Path(sys.executable).parent])
     built = build_missing_interfaces(installed)
     _prepend(env, "AMENT_PREFIX_PATH", built)

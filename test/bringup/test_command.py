@@ -50,6 +50,14 @@ def test_exec_keeps_the_users_choice_of_discovery():
     assert run_arm("exec", "printenv", name, env={**os.environ, name: "OFF"}).stdout == "OFF\n"
 
 
+@pytest.mark.parametrize("name", ["FASTDDS", "FASTRTPS"])
+def test_a_users_own_dds_profile_is_the_only_one(name):
+    env = {key: value for key, value in os.environ.items() if "PROFILES_FILE" not in key}
+    shown = run_arm("exec", "printenv", env=env | {f"{name}_DEFAULT_PROFILES_FILE": "own.xml"})
+    lines = [line for line in shown.stdout.splitlines() if "PROFILES_FILE" in line]
+    assert lines == [f"{name}_DEFAULT_PROFILES_FILE=own.xml"]
+
+
 def test_a_refusal_is_one_line_and_status_1():
     done = run_arm("exec", "no-such-program")
     assert done.returncode == 1

@@ -13,7 +13,13 @@ import pytest
 
 from support.processes import ROOT, START_TIMEOUT, Process, require_tool
 
-OURS = ("PYTHONPATH", "AMENT_PREFIX_PATH", "LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE")
+OURS = (
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "PYTHONPATH",
+    "AMENT_PREFIX_PATH",
+    "LD_LIBRARY_PATH",
+    "_ROS_WHEELS_BOOTSTRAP_COMPLETE",
+)
 
 
 class User:

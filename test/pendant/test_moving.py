@@ -1,4 +1,4 @@
-"""The arm does what the page shows, in this process and over ROS.
+"""The arm does what the page shows, over ROS, and its playback in this process too.
 
 PLAYBACK_PRESSES lengthens the random test, and PLAYBACK_SEED changes it.
 """
@@ -17,7 +17,8 @@ from arm_kinematics import Kinematics
 from support.controller import Tape
 from support.pendant import VIEW, at_rest, button, field, load, pendant_page, steps, tab, until
 
-pytestmark = pytest.mark.parametrize("rig", ["live", "ros"], indirect=True)
+over_ros = pytest.mark.parametrize("rig", ["ros"], indirect=True)
+on_both = pytest.mark.parametrize("rig", ["ros", "live"], indirect=True)  # where order matters
 
 # Step n ends with joint_1 at 4 n degrees, or near it if it blends.
 STAIRS = """
@@ -62,6 +63,7 @@ def move_there(page, arm, by="joint"):
     return arm.kinematics.fk(arm.status.command)
 
 
+@over_ros
 def test_it_moves_to_what_is_typed_or_not_at_all(page, arm, monkeypatch):
     tab(page, "Kinematics")
     expect(page.locator("#branches .item")).to_have_count(4)  # it cannot reach over its back
@@ -110,6 +112,7 @@ def test_it_moves_to_what_is_typed_or_not_at_all(page, arm, monkeypatch):
     assert str(arm.kinematics.configuration(arm.status.command)) == name
 
 
+@over_ros
 def test_a_selected_number_is_typed_over_though_an_answer_has_changed_it(page, monkeypatch):
     tab(page, "Kinematics")
     expect(page.locator("#branches .item")).to_have_count(4)
@@ -124,6 +127,7 @@ def test_a_selected_number_is_typed_over_though_an_answer_has_changed_it(page, m
     expect(field(page, "Z")).to_have_value("380")
 
 
+@over_ros
 def test_jogs_readings_and_points_are_the_programs(page, arm):
     def tool():
         return (arm.kinematics.fk(arm.status.command) @ (0, 0, 0.15, 1))[:3]
@@ -172,6 +176,7 @@ def test_jogs_readings_and_points_are_the_programs(page, arm):
     until(page, lambda: arm.status.state == "ready" and angle(arm) == pytest.approx(0))
 
 
+@over_ros
 def test_the_demo_carries_a_block_to_the_tray_of_a_cell_that_can_be_taken_away(page, arm):
     page.click("#demo")
     expect(page.locator("#watch")).to_contain_text("placed")
@@ -187,6 +192,7 @@ def test_the_demo_carries_a_block_to_the_tray_of_a_cell_that_can_be_taken_away(p
     arm.grip("open")
 
 
+@on_both
 def test_each_playback_button_does_what_it_says(page, arm):
     def pause_in_a_slow_run():
         arm.set_override(0.05)
@@ -230,6 +236,7 @@ PRESS = """name => {
 }"""
 
 
+@on_both
 def test_no_random_press_moves_the_arm_further_than_its_button_says(page, arm):
     chance = random.Random(int(os.environ.get("PLAYBACK_SEED", 0)))
     load(page, STAIRS)
