@@ -41,6 +41,7 @@ class Hub:
         self._simulated = arm.status.hardware == "fake"
         self._pages: list[Page] = []  # the first has control
         self._shown: dict[str, Any] = {}
+        self._newest: dict[str, Asked] = {}  # of each name, the last request to join its lane
         self._tasks: set[asyncio.Task[Any]] = set()
         self._showing: asyncio.Task[None] | None = None
 
@@ -130,8 +131,13 @@ class Hub:
         request = self.station.requests[name]
         if not (request.anyone or self._in_control(page)):
             raise ArmError("another browser has control")
+        self._newest[name] = when
+
+        def in_its_turn() -> Any:
+            return request(arguments, when._replace(superseded=self._newest[name] is not when))
+
         try:
-            return await self._in_lane(request.lane, lambda: request(arguments, when))
+            return await self._in_lane(request.lane, in_its_turn)
         finally:
             if not request.anyone and name != "jog":  # which comes 20 times a second
                 await self._look()

@@ -21,6 +21,7 @@ class Asked(NamedTuple):
 
     seen: float  # the last time on our clock that its page had heard of
     begun: float  # when it arrived, or once it has waited its turn, when that came
+    superseded: bool = False  # another of its name is already in line behind it
 
     @property
     def delay(self) -> float:

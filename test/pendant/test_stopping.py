@@ -1,17 +1,20 @@
 """Whatever becomes of the page, the arm stops. Deadlines are counted on the DSP's clock."""
 
+import asyncio
 import re
 from contextlib import closing
+from threading import Event
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
+import aiohttp
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from arm_motion import JointJog
 from support.controller import Tape
-from support.pendant import Cable, ask, freeze, load, pendant_page, press, tab, until
+from support.pendant import Cable, ask, freeze, load, on_a_thread, pendant_page, press, tab, until
 from support.processes import wait_until
 
 SLOW_PROGRAM = b"""
@@ -75,6 +78,33 @@ def test_so_it_does_when_the_connection_is_lost(browser, url, rig, arm, start):
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
         start(page)
         assert_brakes_after(arm, cut)
+
+
+def test_held_jogs_do_not_queue_behind_a_slow_controller(url, rig, arm, monkeypatch):
+    """Each would keep the arm going for its 0.2 s, after the page had let go or was lost."""
+    jog, obeyed, go_on = {"press": "a", "axes": "joints", "axis": 0, "sense": 1}, [], Event()
+    obey = rig.other.jog
+    monkeypatch.setattr(rig.other, "jog", lambda c: (obeyed.append(c), go_on.wait(60), obey(c))[2])
+
+    async def hold():
+        async with aiohttp.ClientSession() as session, session.ws_connect(url + "socket") as wire:
+
+            async def answer(number):
+                while (await wire.receive_json()).get("number") != number:
+                    pass
+
+            for number, speed in enumerate([0.01, 0.02, 0.03, 0.04]):
+                await wire.send_json([number, "jog", {**jog, "speed": speed}])
+                await asyncio.to_thread(wait_until, lambda: obeyed)
+            await wire.send_json([4, "take_control", {}])  # which is answered once all are in line
+            await answer(4)
+            go_on.set()
+            await answer(3)
+
+    monkeypatch.setattr("arm_pendant.driving.manual._STALE_JOG", 60)  # however busy the machine
+    on_a_thread(hold())
+    first, last = (command.velocities[0] for command in filter(None, obeyed))
+    assert last == pytest.approx(4 * first)
 
 
 def test_slow_steps_end_when_the_override_is_lowered_or_the_page_falls_silent(url, arm):

@@ -59,7 +59,8 @@ class Manual:
         if press != self._press[0]:
             self._press = press, asked.get().seen
         # A held button is soon heard from again. A step that is dropped must be told.
-        if not step and (self._press[1] < self._stops.last or asked.get().age > _STALE_JOG):
+        outdated = asked.get().superseded or asked.get().age > _STALE_JOG
+        if not step and (outdated or self._press[1] < self._stops.last):
             return
         if not (override := self._arm.status.override):
             raise ArmError("the speed override is 0 %; raise it to jog")
