@@ -192,4 +192,5 @@ def test_the_commands_write_a_system_take_it_back_and_refuse_nonsense(
     ]:
         done = command(f"servo {line}")
         assert done.status == 1 and cause in done.err, line
-    assert "not a finite number" in command("servo load --at 0,0,0,0,0,inf").err
+    done = command("servo load --at 0,0,0,0,0,inf")
+    assert done.status == 2 and "not a finite number" in done.err

@@ -7,8 +7,8 @@ import numpy as np
 
 from arm_controller import Arm
 from arm_description.model import Array
-from arm_kinematics import Kinematics
-from arm_kinematics.errors import IKError, InCollision
+from arm_kinematics import Collisions, Kinematics
+from arm_kinematics.errors import IKError, InCollision, OutOfRange
 from arm_kinematics.inputs import as_joints
 from arm_kinematics.kinematics import Branch
 from arm_pendant.requests import request
@@ -35,10 +35,7 @@ class Posing:
         """These very joints, which are chosen, and the other branches of their pose."""
         q, kinematics = joints_from(joints, self._display), self._kinematics()
         collisions = self._obstacles.live().collisions
-        contact = collisions.contact(q)
-        # No range is checked, as a page's fields keep to them.
-        excluded = InCollision(contact.first, contact.second) if contact else None
-        typed = Branch(q, kinematics.configuration(q), 0.0, excluded)
+        typed = Branch(q, kinematics.configuration(q), 0.0, self._objection(q, collisions))
         found = kinematics.branches(kinematics.fk(q), q, collisions=collisions)
         others = [each for each in found if self._apart(each.q, q) > _SAME_BRANCH]
         return self._answer([typed, *others], typed)
@@ -66,6 +63,14 @@ class Posing:
     def _kinematics(self) -> Kinematics:
         planner, tool = self._display.planner, self._display.frames.tool
         return planner.tool_kinematics(None if np.array_equal(tool, np.eye(4)) else tool)
+
+    def _objection(self, q: Array, collisions: Collisions) -> IKError | None:
+        model = self._display.model
+        for j in np.flatnonzero((q < model.lower) | (q > model.upper)):
+            numbers = float(q[j]), float(model.lower[j]), float(model.upper[j])
+            return OutOfRange(model.joint_names[j], *numbers, bool(model.prismatic[j]))
+        contact = collisions.contact(q)
+        return InCollision(contact.first, contact.second) if contact else None
 
     def _apart(self, one: Array, other: Array) -> float:
         turned = (one - other + np.pi) % (2 * np.pi) - np.pi
