@@ -7,6 +7,7 @@ from pydantic import Field
 
 from arm_analysis.tuning.sheets import Trial
 from arm_controller import Arm
+from arm_controller.checks import joint_index
 from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.dsp.loops.surfaces import rule_loop
 from arm_controller.gains import default_gains
@@ -83,5 +84,5 @@ class Laboratory:
         return GainsDraft.of(arm.model, loop, gains, arm.feed_forward)
 
     def _setup(self, joint: str) -> jobs.Setup:
-        index, status = self._display.joint_index(joint), self._arm.status
+        index, status = joint_index(self._arm.model, joint), self._arm.status
         return jobs.Setup(self._model, index, tuple(status.command), status.payload)

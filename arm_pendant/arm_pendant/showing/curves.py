@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from arm_controller import Telemetry
+from arm_controller.checks import joint_index
 from arm_description.model import Array
 from arm_pendant.showing.display import Display
 from arm_pendant.showing.readings import JITTER
@@ -40,7 +41,7 @@ class Curves:
 
     def since(self, joint: str, time: float) -> bytes:
         """Rows of little-endian float64: the time, each of `_SIGNALS`, and the torque."""
-        index = self._display.joint_index(joint)
+        index = joint_index(self._display.model, joint)
         if not (batches := [each for each in tuple(self._batches) if each.time[-1] > time]):
             return b""
         ticks, unit = Telemetry.join(batches), self._display.units[index]

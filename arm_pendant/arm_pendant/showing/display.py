@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arm_description.errors import ArmError
 from arm_description.files.units import Units
 from arm_description.model import Array
 from arm_description.poses import pose_from_rpy, rpy_from_pose
@@ -45,11 +44,6 @@ class Display:
     def say(self, text: str, tone: Literal["good", "plain", "bad", "said"] = "good") -> None:
         """What is "said" is a program's own words."""
         self.boards["notice"] = {"text": text, "tone": tone}
-
-    def joint_index(self, name: str) -> int:
-        if name not in self.model.joint_names:
-            raise ArmError(f"there is no joint {name!r:.60}")
-        return self.model.joint_names.index(name)
 
     def show_path(self, trajectories: Sequence[Trajectory]) -> None:
         total = sum(each.duration for each in trajectories) or 1.0

@@ -51,12 +51,11 @@ def take_arm(
         raise typer.BadParameter(
             "a driver moves a real arm, so it needs --live", param_hint="--hardware"
         )
-    running = live and not control.hardware
-    with (
-        _connect(namespace, control)
-        if running
-        else start_arm(cell(), control, realtime=live) as arm
-    ):
+    if live and not control.hardware:
+        taken = _connect(namespace, control)
+    else:
+        taken = start_arm(cell(), control, realtime=live)
+    with taken as arm:
         if control.hardware:
             arm.enable()
         yield arm
