@@ -85,6 +85,19 @@ def test_a_jog_reaches_the_servo_within_30_ticks_and_ends_when_commands_cease(ar
     assert arm.status.state == "ready"
 
 
+@pytest.mark.parametrize("stall", [0.05, 0.15, 0.5])
+@pytest.mark.parametrize("held", [JointJog({"joint_1": 0.3}), ToolJog((0, 0.1, 0))])
+def test_a_slow_host_does_not_draw_a_jog_out(arm, held, stall):
+    tape = Tape(arm)
+    arm.jog(held)
+    arm.sleep(0.1)
+    sent = arm.status.time
+    arm.inject("stalled_host", duration=stall)
+    arm.jog(held).wait()
+    speed = abs(tape.ticks.command_velocity[:, 0])
+    assert tape.ticks.time[speed > 0.97 * speed.max()][-1] - sent <= 0.235
+
+
 def test_a_minute_of_rotation_jog_leaves_the_commanded_tool_point_in_place(arm):
     start, tape = tool_points(arm, arm.status.command[None]), Tape(arm)
     for k in range(400):

@@ -28,9 +28,14 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def url(rig, arm, folder, tmp_path):
+def pendant(rig, arm, folder, tmp_path):
     with Pendant(rig.other, port=0, programs=folder, database=tmp_path / "runs.db") as pendant:
-        yield pendant.url
+        yield pendant
+
+
+@pytest.fixture
+def url(pendant):
+    return pendant.url
 
 
 @pytest.fixture

@@ -68,11 +68,12 @@ def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
 
 @pytest.mark.parametrize("rig", ["live", "ros"], indirect=True)
 @pytest.mark.parametrize("start", [jog, play])
-def test_so_it_does_when_the_connection_is_lost(browser, url, rig, arm, start):
+def test_so_it_does_when_the_connection_is_lost(browser, pendant, url, rig, arm, start):
     def cut():
         """Silence begins when the signs of life that had passed the cable have arrived."""
         cable.cut = True
-        urlopen(url, timeout=60).close()  # behind them through the pendant,
+        urlopen(url, timeout=60).close()  # behind them through the pendant
+        pendant._opening.result()._lanes["jog"].submit(int).result()  # and its line of jogs,
         rig.other.enable()  # and from there to the controller
 
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:

@@ -68,6 +68,7 @@ class Jogger:
         start: tuple[ArrayLike, ArrayLike],
         previous: Jog | None = None,
         at: float = 0.0,
+        late: float = 0.0,
     ) -> Jog:
         """Obey a command for `HOLD_TIME`, or for its step, and stop. A zero command stops at once.
 
@@ -78,6 +79,7 @@ class Jogger:
             previous: The jog that this one replaces. It carries the commanded pose, the rest of an
                 unfinished step, and a way to stop that is known to be clear.
             at: The time in `previous` that `start` is from.
+            late: How much of its `HOLD_TIME` has gone by at the start. A step is always whole.
 
         Raises:
             ArmError: The command or the start is malformed.
@@ -85,15 +87,16 @@ class Jogger:
         request = None if command is None else checked(command, self._planner)
         joints = as_joints(start[0], self._model.joint_names, "the start's positions")
         velocities = as_joints(start[1], self._model.joint_names, "the start's velocities")
-        if not at >= 0:
-            raise InputError(f"at must be a time of zero or more, not {at}")
+        for name, time in ("at", at), ("late", late):
+            if not time >= 0:
+                raise InputError(f"{name} must be a time of zero or more, not {time}")
         if previous is not None and not _passes(previous, at, joints, velocities):
             previous = None
 
         blocked = None
-        if request is not None:
+        if request is not None and (request.step or late < HOLD_TIME):
             course = self._course(request, joints, velocities, previous, at)
-            braking, blocked = self._braking(course)
+            braking, blocked = self._braking(course, HOLD_TIME - late)
             if braking is not None:
                 return _jog(course, braking, 0.0, blocked, stepping=blocked is None)
         if previous is not None:
@@ -120,12 +123,12 @@ class Jogger:
             return self._navigator.joint_course(request, joints, velocities)
         return self._navigator.tool_course(request, joints, velocities, tool)
 
-    def _braking(self, course: Course) -> tuple[Braking | None, Blocked | None]:
+    def _braking(self, course: Course, hold: float) -> tuple[Braking | None, Blocked | None]:
         """How to stop where the command ends, or before what is in the way; None if too late."""
         if len(course.joints) < 2:
             return None, self._guards.barrier(course, math.inf).blocked
         brakes, step = Brakes(course, self._model.max_acceleration), course.request.step
-        held = brakes.starting_at(HOLD_TIME)
+        held = brakes.starting_at(HOLD_TIME if step else hold)
         end, blocked = self._guards.barrier(course, course.time_at(step) if step else held.end)
         return held if end == held.end else brakes.ending_at(end), blocked
 

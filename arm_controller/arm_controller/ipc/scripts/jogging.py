@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from arm_controller.errors import RefusedError, StoppedError
 from arm_controller.ipc.executive import Executive, Script, Task
@@ -18,6 +19,13 @@ from arm_motion.jog.request import JogSpec, checked
 JogCommand = JointJog | ToolJog | None
 
 _MAX_WAITING = 10  # steps
+_USUAL_DELAY = 0.025  # s from a command to its splice. Any more comes off the time that it holds.
+
+
+class _Given(NamedTuple):
+    command: JogCommand
+    spec: JogSpec | None
+    time: float  # on the DSP's clock
 
 
 class Jogging:
@@ -25,7 +33,7 @@ class Jogging:
         self._executive, self._planner = executive, planner
         self._jogger, self._held = lru_cache(1)(Jogger), HeldJog(executive)
         self._task: Task | None = None
-        self._commands: list[tuple[JogCommand, JogSpec | None]] = []
+        self._commands: list[_Given] = []
         self.released = False
         self.blocked = ""
 
@@ -53,11 +61,11 @@ class Jogging:
         assert self._task
         # Steps add up, so each one counts. Of held commands, only the last does.
         waiting = [
-            each for each in self._commands if spec and spec.step and each[1] and each[1].step
+            each for each in self._commands if spec and spec.step and each.spec and each.spec.step
         ]
-        if sum(_must_wait(a[1], b[1]) for a, b in pairwise(waiting)) >= _MAX_WAITING:
+        if sum(_must_wait(a.spec, b.spec) for a, b in pairwise(waiting)) >= _MAX_WAITING:
             raise RefusedError(f"{_MAX_WAITING} steps are waiting already")
-        self._commands[:] = [*waiting, (command, spec)]
+        self._commands[:] = [*waiting, _Given(command, spec, self._executive.card.time)]
         self.released = command is None
         return self._task.job
 
@@ -66,9 +74,10 @@ class Jogging:
         running: JogSpec | None = None
         while self._commands or not feeder.finished:
             if self._commands and not feeder.splicing and feeder.stopped:
-                if feeder.finished or not _must_wait(running, self._commands[0][1]):
-                    command, running = self._commands.pop(0)
-                    feeder.follow(partial(self._plan, command))
+                if feeder.finished or not _must_wait(running, self._commands[0].spec):
+                    given = self._commands.pop(0)
+                    running = given.spec
+                    feeder.follow(partial(self._plan, given))
             elif not feeder.stopped:
                 self._commands.clear()  # by the end of a stop they are stale
             yield
@@ -78,11 +87,12 @@ class Jogging:
                 yield
         return Outcome(self._executive.card.time - began, (self.blocked,) if self.blocked else ())
 
-    def _plan(self, command: JogCommand, start: Start) -> Jog:
+    def _plan(self, given: _Given, start: Start) -> Jog:
         previous = start.previous if isinstance(start.previous, Jog) else None
         jogger = self._jogger(self._planner())
-        jog = jogger.plan(command, (start.position, start.velocity), previous, start.at)
-        if command is not None:
+        late = max(start.time - given.time - _USUAL_DELAY, 0.0)
+        jog = jogger.plan(given.command, (start.position, start.velocity), previous, start.at, late)
+        if given.command is not None:
             self.blocked = str(jog.blocked or "")
         return jog
 
