@@ -6,6 +6,7 @@ import pytest
 from arm_controller import StoppedError
 from arm_kinematics import Box, Collisions
 from arm_motion.programs import ProgramError, parse_program
+from arm_motion.programs.planning.motions import Motions
 from support.controller import Tape, until
 
 UNITS = "units: {length: mm, angle: deg}"
@@ -46,6 +47,16 @@ def test_free_moves_go_round_it_in_every_later_cycle(arm, crate):
     commands = tape.ticks.command[::4]
     assert np.count_nonzero(np.diff(commands[:, 0] > np.radians(45))) == 4
     assert Collisions(arm.model, [crate]).first_contact(commands) is None
+
+
+def test_a_loop_keeps_its_plans_again_once_they_are_of_the_new_boxes(arm, crate, monkeypatch):
+    job = to_and_fro(arm, "move_free", cycles=5)
+    arm.set_obstacles([crate])
+    until(arm, lambda: arm.status.activity.cycle == 3)
+    made, make = [], Motions.make
+    monkeypatch.setattr(Motions, "make", lambda *given: made.append(given) or make(*given))
+    job.wait()
+    assert not made
 
 
 def test_a_paused_move_does_not_go_on_into_it(arm, crate):

@@ -58,7 +58,7 @@ class ProgramRun:
         self._notes: dict[str, None] = {}
         self._done = self._total = 0.0  # seconds of this cycle: played, and planned
         self._unblended = options.single_step  # as the last stretch was planned
-        self._boxes_changed = False  # in this run, so a stretch may be of the old ones
+        self._boxes_changed = False  # since the last stretch was planned
 
     @property
     def variables(self) -> dict[str, Variable]:
@@ -116,6 +116,7 @@ class ProgramRun:
     def _plan(self) -> Waiting[Stretch]:
         yield from self._executive.until(lambda: self._executive.running)  # to read signals then
         self._take_boxes()
+        self._boxes_changed = False
         work = partial(self._stretch, self._rehearsal(), self.performer.each_step)
         stretch = yield from self._executive.compute(work)
         self._announce()
@@ -134,7 +135,7 @@ class ProgramRun:
             (cue.item.request for cue in stretch.cues if isinstance(cue.item, Motion)), None
         )
         here = first is None or still_holds(first, self._command, first.cell)
-        return here and self._unblended == self.performer.each_step
+        return here and not self._boxes_changed and self._unblended == self.performer.each_step
 
     def _announce(self) -> None:
         notes = map(str, self._lookahead.motions.notes.values())
