@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arm_controller import StoppedError
+from arm_description.poses import pose_from_rpy
 from arm_kinematics import Box, Collisions
 from arm_motion.programs import ProgramError, parse_program
 from arm_motion.programs.planning.motions import Motions
@@ -57,6 +58,25 @@ def test_a_loop_keeps_its_plans_again_once_they_are_of_the_new_boxes(arm, crate,
     monkeypatch.setattr(Motions, "make", lambda *given: made.append(given) or make(*given))
     job.wait()
     assert not made
+
+
+@pytest.mark.parametrize("crate_comes", [False, True])
+def test_boxes_that_come_faster_than_plans_hold_up_only_a_move_that_they_cross(
+    arm, crate, monkeypatch, crate_comes
+):
+    def make_slowly(*given, make=Motions.make):
+        made.append(given)
+        assert len(made) < 10
+        arm.set_obstacles([Box("far", crate.size, far), *[crate] * crate_comes])
+        return make(*given)
+
+    far, made, tape = pose_from_rpy((2, 0, 1), (0, 0, 0)), [], Tape(arm)
+    job = to_and_fro(arm, "move_free")
+    arm.set_obstacles([Box("far", crate.size, far)])
+    monkeypatch.setattr(Motions, "make", make_slowly)
+    job.wait()
+    hit = Collisions(arm.model, [crate]).first_contact(tape.ticks.command[::4])
+    assert (hit is None) == crate_comes
 
 
 def test_a_paused_move_does_not_go_on_into_it(arm, crate):

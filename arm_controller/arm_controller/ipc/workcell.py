@@ -10,11 +10,12 @@ from arm_controller.ipc.executive import Executive, Script, Waiting
 from arm_controller.link.codes import Command, Disturbance
 from arm_description.cell.bodies import Body
 from arm_description.cell.model import Cell, Part
-from arm_description.model import Array
-from arm_kinematics import Box
+from arm_description.model import SETPOINT_PERIOD, Array
+from arm_kinematics import Box, Contact
 from arm_motion import Planner
 from arm_motion.cell import CellSimulation
 from arm_motion.cell.simulation import Reading
+from arm_motion.plan import Trajectory
 
 _MOST_BEHIND = 1.0  # s, so that catching up is never long work
 
@@ -67,6 +68,12 @@ class Workcell:
     @property
     def boxes(self) -> tuple[Box, ...]:
         return tuple(self._planner.collisions.boxes)
+
+    def first_contact(self, trajectory: Trajectory, since: float = 0.0) -> Contact | None:
+        """What a trajectory would hit from that time on, in the cell as it stands."""
+        rest = trajectory.sample(np.arange(since, trajectory.duration, SETPOINT_PERIOD))[0]
+        hit = self.planner.collisions.first_contact(rest) if len(rest) else None
+        return hit[1] if hit else None
 
     def set_boxes(self, boxes: Sequence[Box]) -> None:
         self._planner = self._planner.with_obstacles(boxes)

@@ -6,15 +6,13 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-import numpy as np
-
 from arm_controller.errors import StoppedError
 from arm_controller.ipc.executive import Executive, Waiting
 from arm_controller.ipc.scripts.playback import elapsed, follow
 from arm_controller.ipc.scripts.tool import Tool
 from arm_controller.ipc.workcell import Workcell
 from arm_description.cell.state import CellState
-from arm_description.model import SETPOINT_PERIOD, Array
+from arm_description.model import Array
 from arm_motion.plan import Trajectory
 from arm_motion.programs import (
     Grip,
@@ -170,10 +168,9 @@ class Performer:
         then, now, boxes = self._checked, self._workcell.now.state(), self._workcell.boxes
         if boxes != self._boxes or (then and not _fixtures(then).is_like(_fixtures(now))):
             self._checked, self._boxes, step = now, boxes, motion.step_at(time)
-            rest = motion.trajectory.sample(np.arange(time, motion.duration, SETPOINT_PERIOD))[0]
-            if len(rest) and (hit := self._workcell.planner.collisions.first_contact(rest)):
+            if hit := self._workcell.first_contact(motion.trajectory, time):
                 raise StoppedError(
-                    f"{step}: the cell has changed, and {hit[1].first} would hit {hit[1].second}"
+                    f"{step}: the cell has changed, and {hit.first} would hit {hit.second}"
                 )
 
     def _search(self, motion: Motion, line: int, value: bool) -> Waiting[Array | None]:

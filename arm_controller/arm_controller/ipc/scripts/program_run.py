@@ -186,19 +186,22 @@ class ProgramRun:
         if still_holds(request, self._command, state) and not self._boxes_changed:
             return motion
         anew = request._replace(start=self._command, cell=state)
-        motion = yield from self._executive.compute(partial(self._lookahead.motions.make, anew))
-        self._announce()
-        if self._boxes != self._workcell.boxes:  # while it was planned
-            return (yield from self._confirmed(motion))
-        return motion
+        while True:
+            motion = yield from self._executive.compute(partial(self._lookahead.motions.make, anew))
+            self._announce()
+            # Boxes may come faster than plans, so newer ones count only if they are in the way.
+            if not (self._take_boxes() and self._workcell.first_contact(motion.trajectory)):
+                return motion
 
-    def _take_boxes(self) -> None:
+    def _take_boxes(self) -> bool:
         """After `set_obstacles`, plan among the new boxes, and forget the plans that were kept."""
-        if (boxes := self._workcell.boxes) != self._boxes:
-            self._boxes, self._boxes_changed, lookahead = boxes, True, self._lookahead
-            planner = lookahead.motions.planner(self._workcell.now.state())
-            planner = planner.with_obstacles([*boxes, *lookahead.translator.obstacles()])
-            lookahead.motions = Motions(self._given.name, planner)
+        if (boxes := self._workcell.boxes) == self._boxes:
+            return False
+        self._boxes, self._boxes_changed, lookahead = boxes, True, self._lookahead
+        planner = lookahead.motions.planner(self._workcell.now.state())
+        planner = planner.with_obstacles([*boxes, *lookahead.translator.obstacles()])
+        lookahead.motions = Motions(self._given.name, planner)
+        return True
 
     def _report(self, step: Step, time: float, variables: Variables | None) -> None:
         if step not in self._named:
