@@ -227,6 +227,19 @@ def test_each_trouble_in_motion_is_a_named_fault_that_a_reset_clears(desk, model
             assert arm.status.state == "disabled" and torques(desk) == ALL_OFF
 
 
+@TWO_MAKERS
+def test_a_cable_that_spoils_only_long_replies_is_named_too(desk, monkeypatch):
+    def spoil(reply):
+        return reply[:-1] + bytes([reply[-1] ^ (len(reply) > 24)])
+
+    with arm_on(desk) as arm:
+        arm.enable()
+        job = arm.move_joint(np.radians([100, 40, -50]), 0.2, wait=False)
+        monkeypatch.setattr(desk.line, "_disturbed", spoil)
+        with pytest.raises(FaultError, match="no sound reply from id"):
+            job.wait()
+
+
 def test_each_trouble_at_the_start_is_named_and_nothing_comes_on(desk, model):
     settings, (first, second, third, _) = true_settings(desk), desk.servos
     id_at, rate_at, slower = (5, 6, 4) if desk.maker == "feetech" else (7, 8, 2)

@@ -50,7 +50,7 @@ class Bus(ABC):
     sdk_package: ClassVar[str]
     baud_rates: ClassVar[Mapping[int, int]]  # with the code that a servo stores for each
     overhead: ClassVar[int]  # bytes of a reply beside its data
-    #: The id, the baud rate and the reply delay. No reading is as long, so it needs no barrier.
+    #: The id, the baud rate and the reply delay. No reading has its length: it needs no barrier.
     identity: ClassVar[Register]
     fingerprint: ClassVar[Register]  # what two servos of one model do not share: the position
     offset_sign: ClassVar[int]  # with which a servo adds its homing offset to its count

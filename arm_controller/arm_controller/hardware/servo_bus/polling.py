@@ -56,9 +56,6 @@ class Polling:
         for reply in answers.replies:
             if reply.id in self._owed:
                 self._take(reply, *self._owed[reply.id])
-        for id_ in set(ids).difference(missing):
-            self._unheard_since.pop(id_, None)
-            self._garbled.discard(id_)
         for id_ in missing:
             self._unheard_since.setdefault(id_, self._sent)
         self._misses = self._misses + bool(missing) if self._unheard_since else 0
@@ -91,9 +88,11 @@ class Polling:
         if len(reply.data) == block.size:
             servo = self._servos[reply.id]
             servo.take(block, reply)
-            self._unheard_since.pop(reply.id, None)
             if 0 <= servo.position.address - block.address < block.size:
                 self._placed[reply.id] = sent
+                # Only for a position, as a poor cable may let the shorter replies through.
+                self._unheard_since.pop(reply.id, None)
+                self._garbled.discard(reply.id)
 
     def _schedule(self) -> Iterator[tuple[list[int], Register]]:
         blocks = next(iter(self._servos.values())).blocks

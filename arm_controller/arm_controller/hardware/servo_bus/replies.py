@@ -47,7 +47,7 @@ class Barriers:
         return None if id_ in self._in_step else self._blocks[self._turn.get(id_, 0)]
 
     def expect(self, id_: int, block: Register) -> None:
-        assert id_ in self._in_step
+        assert id_ in self._in_step and all(block.size != each.size for each in self._blocks)
         self._in_step.remove(id_)
         self._owed[id_] = block.size
 
