@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from json import detect_encoding
 from pathlib import Path
 from typing import Literal
 
@@ -87,11 +88,12 @@ def _on_disk(path: Path) -> str | None:
 
 
 def read_text(path: Path) -> str:
-    return decoded(read_bytes(path, MAX_BYTES), path.name)
+    return exact_text(read_bytes(path, MAX_BYTES), path.name)
 
 
-def decoded(content: bytes, name: str) -> str:
+def exact_text(content: bytes, name: str) -> str:
+    """No byte is replaced, as saving would then lose it."""
     try:
-        return content.decode("utf-8-sig")
+        return content.decode(detect_encoding(content))
     except UnicodeDecodeError:
         raise ArmError(f"{name} is not UTF-8 text; save the file as UTF-8") from None

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from arm_pendant import Pendant
 from arm_pendant.programs.document import Document
+from arm_pendant.store import condition_of, in_the_way
 from support.pendant import VIEW, Cable, button, field, pendant_page, tab, until, upload
 
 
@@ -135,6 +136,13 @@ def test_the_life_of_a_document(desk, folder):
     desk.says("unsaved")
     desk.restart()
     assert desk.text == typed
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows_counts_as_saved(tmp_path, encoding):
+    text, path = "# 90 °\r\nsteps: [wait: 1]\r\n", tmp_path / "job.yaml"
+    path.write_bytes(text.encode(encoding))
+    assert condition_of(text, path, None) == "saved" and not in_the_way(path, True, text)
 
 
 def test_a_burst_of_typing_is_one_step_to_undo():

@@ -206,7 +206,7 @@ def test_uploads_are_checked_and_limited(page):
     tab(page, "Program")
     for content, where, words in [
         (b"#" * 4_000_001, "#notice", "4 MB at most"),
-        (b"\xff\xfe", "#notice", "not UTF-8"),
+        (b"# 90\xb0", "#notice", "not UTF-8"),
         (b"\xef\xbb\xbfformat: 1\r\nsteps: [{wait: 7}]\r\n", "#steps", "Wait 7 s"),
     ]:
         upload(page, content)

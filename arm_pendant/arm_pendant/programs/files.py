@@ -20,7 +20,7 @@ from arm_pendant.store import (
     TOO_LARGE,
     Store,
     condition_of,
-    decoded,
+    exact_text,
     in_the_way,
     read_text,
 )
@@ -60,7 +60,7 @@ class Files:
         if len(data) > MAX_BYTES:
             raise ArmError(TOO_LARGE)
         name = Path(name).name[:MAX_NAME] or "uploaded"
-        document = Document(name, decoded(data, name), None, None, self._store.folder)
+        document = Document(name, exact_text(data, name), None, None, self._store.folder)
         self._open(document, revision, discard)
 
     @request()
