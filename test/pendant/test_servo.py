@@ -162,6 +162,12 @@ def test_a_stop_waits_for_no_trial_and_a_bench_that_dies_comes_back(url, arm):
     assert "ms" in ask(url, trial)[0]["result"][0]["figures"]["settling time"]
 
 
+def test_rules_that_look_wrong_are_applied_with_a_warning(page):
+    choose(page, "error PB, rate ZO", "NB")
+    button(page, "Apply").click()
+    expect(page.locator("#notice.bad")).to_contain_text("drive the joint away")
+
+
 def test_a_draft_means_what_the_gains_meant_whatever_their_output_sets(arm):
     gains = default_gains(arm.model, "fuzzy")
     gains["output_sets"] = np.sign(gains["output_sets"]) * gains["output_sets"] ** 2

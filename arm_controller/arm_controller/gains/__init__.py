@@ -6,12 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from arm_controller.dsp.loops import find_loop
-from arm_controller.dsp.loops.surfaces import RuleLoop
 from arm_controller.errors import RefusedError
 from arm_controller.fuzzy.fis import read_fis
 from arm_controller.gains.file import gains_with_system, read_gains
-from arm_controller.gains.values import Gains, changed_gains, default_gains, for_the_dsp
+from arm_controller.gains.values import Gains, changed_gains, default_gains, doubts_of, for_the_dsp
 from arm_description.model import ArmModel
 
 __all__ = ["Gains", "GainsSource", "default_gains", "load_gains"]
@@ -28,9 +26,8 @@ def load_gains(model: ArmModel, source: GainsSource, wanted: str | None = None) 
     """
     loaded, name = _load(model, source, wanted), "gains" if isinstance(source, Mapping) else source
     for loop, gains in loaded.items():
-        if issubclass(kind := find_loop(loop), RuleLoop):
-            for doubt in kind.doubts(gains):
-                logging.getLogger(__name__).warning("%s: %s", name, doubt)
+        for doubt in doubts_of(loop, gains):
+            logging.getLogger(__name__).warning("%s: %s", name, doubt)
     return loaded
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arm_controller.dsp.loops import GainError, find_loop
+from arm_controller.dsp.loops.surfaces import RuleLoop
 from arm_controller.dsp.regulation.torques import SHARE
 from arm_controller.errors import RefusedError
 from arm_controller.fuzzy.packing import FIS, as_gain
@@ -78,6 +79,12 @@ def for_the_dsp(loop: str, gains: Gains) -> Gains:
         return kind.prepare(gains)
     _require(SHARE, share, (share >= 0) & (share <= 1), "from 0 to 1")
     return kind.prepare(gains) | {SHARE: share}
+
+
+def doubts_of(loop: str, gains: Gains) -> list[str]:
+    """Of rules that can run, but look wrong."""
+    kind = find_loop(loop)
+    return kind.doubts(gains) if issubclass(kind, RuleLoop) else []
 
 
 def _systems(value: object, joints: int) -> Array:

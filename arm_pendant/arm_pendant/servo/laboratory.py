@@ -11,7 +11,7 @@ from arm_controller.checks import joint_index
 from arm_controller.dsp.loops import BUILT_IN
 from arm_controller.dsp.loops.surfaces import rule_loop
 from arm_controller.gains import default_gains
-from arm_controller.gains.values import for_the_dsp
+from arm_controller.gains.values import doubts_of, for_the_dsp
 from arm_description.model_json import model_to_json
 from arm_pendant.requests import request
 from arm_pendant.servo import jobs
@@ -76,7 +76,10 @@ class Laboratory:
         if changes := {name: on for name, on in asdict(draft.switches).items() if on != now[name]}:
             arm.set_feed_forward(**changes)
         arm.set_loop(draft.loop, gains)
-        self._display.say("The arm runs these gains now.")
+        if doubts := doubts_of(draft.loop, gains):
+            self._display.say(f"The arm runs these gains now, but {doubts[0]}.", "bad")
+        else:
+            self._display.say("The arm runs these gains now.")
 
     def _draft(self, loop: str | None = None, defaults: bool = False) -> GainsDraft:
         arm, loop = self._arm, loop or self._arm.status.loop
