@@ -35,6 +35,7 @@ def play(page):
 
 
 def assert_brakes_after(arm, event):
+    """It returns when the arm was last at speed."""
     wait_until(lambda: arm.status.command_velocity[0] > 0.1)
     tape = Tape(arm)
     wait_until(lambda: tape.batches)
@@ -43,8 +44,9 @@ def assert_brakes_after(arm, event):
     wait_until(lambda: arm.status.state != "moving" and not arm.status.command_velocity.any())
     tape.stop()
     ticks = tape.ticks
-    at_speed = ticks.time[ticks.command_velocity[:, 0] > 0.1]
-    assert np.max(at_speed, initial=0.0) - happened <= 0.25
+    at_speed = np.max(ticks.time[ticks.command_velocity[:, 0] > 0.1], initial=0.0)
+    assert at_speed - happened <= 0.25
+    return at_speed
 
 
 @pytest.mark.parametrize(
@@ -72,13 +74,15 @@ def test_so_it_does_when_the_connection_is_lost(browser, pendant, url, rig, arm,
     def cut():
         """Silence begins when the signs of life that had passed the cable have arrived."""
         cable.cut = True
+        lost.append(arm.status.time)
         urlopen(url, timeout=60).close()  # behind them through the pendant
         pendant._opening.result()._lanes["jog"].submit(int).result()  # and its line of jogs,
         rig.other.enable()  # and from there to the controller
 
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
+        lost = []
         start(page)
-        assert_brakes_after(arm, cut)
+        assert assert_brakes_after(arm, cut) - lost[0] <= 0.5  # however long those took
 
 
 def test_held_jogs_do_not_queue_behind_a_slow_controller(url, rig, arm, monkeypatch):
