@@ -76,6 +76,13 @@ signals:
   ask: {output: 0}
   answer: {input: 0, follows: ask, after: 0.5}
 """
+BELT = """
+units: {length: mm, angle: deg}
+arm: industrial6
+parts: {cube: {box: [40, 40, 40], mass: 0.1}}
+conveyors: {belt: {from: [400, 700, 100], to: [400, 500, 100], speed: 100, feeds: cube, every: 9}}
+signals: {there: {input: 0, sensor: {xyz: [400, 500, 120], radius: 10}}}
+"""
 VISIT = """
 frame: pallet
 steps:
@@ -109,6 +116,15 @@ def test_a_sweep_finds_where_a_job_is_in_reach_and_quickest(cell):
     assert "reach" in trials[800, 0].failure and "outside its range" in trials[410, 390].failure
     assert not trials[410, 0].failure and trials[410, 0].cycle_time > 0.5
     assert trials[800, 390].cycle_time == pytest.approx(trials[410, 0].cycle_time, abs=0.02)
+
+
+def test_a_belt_has_no_head_start_and_a_programs_variables_are_set_and_varied(tmp_path, command):
+    write(tmp_path, "belt.yaml", BELT)
+    steps = "steps: [wait_input: {signal: there}, wait: x + length]"
+    job = write(tmp_path, "job.yaml", f"cell: belt.yaml\nvariables: {{x: 0, length: 0}}\n{steps}")
+    out = command("study --set x=1 --vary length=-0.5,2 --program", job).out
+    times = [float(row.split()[1]) for row in out.splitlines()[1:3]]
+    assert times == pytest.approx([1.7 + 0.5, 1.7 + 3], abs=0.04)  # 170 mm at 100 mm/s
 
 
 @pytest.mark.parametrize("step", ["while: {when: 1 > 0, steps: [{wait: 1}]}", "wait: 5"])

@@ -55,7 +55,7 @@ class Sweep:
         """The one whose drive is varied, or else the one that works hardest."""
         for variable in self.variables:
             joint, _, what = variable.name.rpartition(".")
-            if what in ("gear", "rated_torque"):
+            if joint and what in ("gear", "rated_torque"):
                 return self.joint_names.index(joint)
         loads = [each.load for each in self.trials if len(each.load)]
         return int(np.max(loads, axis=0).argmax()) if loads else 0
@@ -105,7 +105,7 @@ def sweep(
     if len({each.name for each in variables}) != len(variables) or len(variables) not in (1, 2):
         raise ArmError("a sweep takes one variable, or two different ones")
     for variable in variables:
-        variable.check(cell)
+        variable.check(cell, program)
     waits = [step for step in program.steps if step.kind == "wait_input"]
     if waits and not any(signal.driven for signal in cell.signals.values()):
         cause = "a study has no inputs to wait for, unless a cell drives them"
@@ -148,6 +148,7 @@ def _try(
             arm.sleep(0.2)
             if fault := arm.status.fault:
                 return Trial(values, fault.message)
+            arm.cell.reset()  # or its belts would have had a head start
             arm.watch(batches.append)
             job = arm.run(program, approach=False, wait=False)
             deadline = arm.status.time + time_limit

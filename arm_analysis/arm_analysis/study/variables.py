@@ -11,6 +11,7 @@ from arm_description.cell.model import Cell, as_cell
 from arm_description.errors import ArmError, suggest
 from arm_description.model import ArmModel, Array, Joint
 from arm_motion.programs import Draft, Program
+from arm_motion.programs.composing import with_variables
 
 MAX_VALUES = 50
 
@@ -20,7 +21,7 @@ class Variable:
     """A figure of the arm or the job, and the values to try.
 
     `JOINT.gear`; `JOINT.rated_torque` in N m, at the motor; `JOINT.length` in mm, to the next
-    joint; `payload` in kg; `speed` in %.
+    joint; `payload` in kg; `speed` in %. Or a variable of the program, in its units.
 
     Or where the arm or a frame of its cell stands, in mm and degrees: `mount.x` to `mount.yaw`,
     and `FRAME.x` to `FRAME.yaw`.
@@ -42,20 +43,21 @@ class Variable:
         except ValueError:
             raise ArmError(f"write NAME=A,B,C or NAME=FIRST:LAST:COUNT, not {text!r:.80}") from None
 
-    def check(self, model: ArmModel | Cell) -> None:
+    def check(self, model: ArmModel | Cell, program: Program | None = None) -> None:
         cell = as_cell(model)
         model, (joint, _, what) = cell.arm, self.name.rpartition(".")
         places = [f"{name}.{each}" for name in (MOUNT, *cell.frames) for each in COORDINATES]
         own = [f"{name}.{each}" for name in model.joint_names for each in _OF_A_JOINT]
-        if self.name not in (known := ["payload", "speed", *own, *places]):
+        its = list(program.document.value.variables) if program else []
+        if self.name not in (known := ["payload", "speed", *own, *places, *its]):
             raise ArmError(f"there is no variable {self.name!r:.80}; {suggest(self.name, known)}")
         if not 0 < len(self.values) <= MAX_VALUES:
             raise ArmError(f"{self.name} needs 1 to {MAX_VALUES} values")
-        usual = (-1e5 if what in COORDINATES else 1e-4 if what == "rated_torque" else 0.01), 1e5
+        usual = (1e-4 if what == "rated_torque" else 0.01 if self.name in own else -1e5), 1e5
         least, most = {"payload": (0, 1e4), "speed": (1, 100)}.get(self.name, usual)
         if not all(least <= value <= most for value in self.values):
             raise ArmError(f"each value of {self.name} must be from {least:g} to {most:g}")
-        if what == "length" and np.linalg.norm(_span(model, joint)[1]) < 1e-4:
+        if joint and what == "length" and np.linalg.norm(_span(model, joint)[1]) < 1e-4:
             raise ArmError(f"there is no length to vary: the next joint is at {joint}'s own origin")
 
 
@@ -77,6 +79,8 @@ class Design:
             return replace(self, speed=value / 100)
         if what == "payload":
             return self._carrying(value)
+        if not joint:
+            return replace(self, program=with_variables(self.program, {name: value}))
         if what in COORDINATES:
             return replace(self, layout=self.layout.moved(joint, what, value))
         return replace(self, model=_OF_A_JOINT[what](self.model, joint, value))

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arm_bringup.cli.common import options
-from arm_bringup.cli.common.options import ArmOfProgram, Base, Prefix, ProgramFile, Tip, XacroArgs
+from arm_bringup.cli.common.options import (
+    ArmOfProgram,
+    Base,
+    Prefix,
+    ProgramFile,
+    Tip,
+    Variables,
+    XacroArgs,
+)
 from arm_bringup.cli.common.tables import columns
 from arm_description import NAMED_ARMS
 from arm_description.errors import ArmError
@@ -16,15 +24,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 PANEL = "Programs"
-Variables = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--set",
-        metavar="NAME=VALUE",
-        help="Another first value for a variable. Repeat it for more.",
-        callback=options.require_assignments,
-    ),
-]
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -48,7 +47,7 @@ def check(
     from arm_motion import Planner
     from arm_motion.programs import plan_program
 
-    loaded = _program(program, variable)
+    loaded = options.load_program(program, variable)
     cell = options.load_cell(_arm_for(loaded, arm), base, tip, prefix, arg)
     playback = plan_program(loaded, Planner(cell), longest=longest)
     verdict = playback.verdict(loaded.name)
@@ -110,7 +109,7 @@ def run(
     from arm_bringup.cli.common.playing import play
     from arm_bringup.cli.common.taking import Control, take_arm
 
-    loaded = _program(program, variable)
+    loaded = options.load_program(program, variable)
     if record is not None:
         with RunDatabase(database) as runs:
             record = runs.check_name(record)
@@ -124,14 +123,6 @@ def run(
             robot.set_override(speed / 100)
         recorded = record is not None or bool(live and hardware)  # `arm up` records by itself
         play(robot, loaded, cycles, first_step, live, csv, (database, record) if recorded else None)
-
-
-def _program(name: str, assignments: list[str] | None) -> "Program":
-    from arm_motion.programs.composing import with_variables
-
-    program = options.load_program(name)
-    values = options.by_name(assignments)
-    return with_variables(program, values) if values else program
 
 
 def _arm_for(program: "Program", given: str | None) -> str:

@@ -27,11 +27,13 @@ def study(
         typer.Option(
             metavar="NAME=VALUES",
             help="JOINT.gear, JOINT.rated_torque (N m), JOINT.length (mm), payload (kg), "
-            "speed (per cent), or where the arm or a frame stands: mount.x to mount.yaw, "
+            "speed (per cent), a variable of the program, "
+            "or where the arm or a frame stands: mount.x to mount.yaw, "
             "FRAME.x to FRAME.yaw (mm, degrees); "
             "as A,B,C or FIRST:LAST:COUNT. Give it once or twice.",
         ),
     ] = None,
+    variable: options.Variables = None,
     tolerance: Annotated[
         float,
         typer.Option(metavar="MM", min=0, help="How far the tool may stray from its command."),
@@ -54,10 +56,10 @@ def study(
     from arm_analysis.report.studies import render_study
     from arm_motion.programs.verdict import not_checked
 
-    if bool(program) != bool(vary):
+    if bool(program) != bool(vary) or (variable and not program):
         raise typer.BadParameter("a sweep needs both --program and --vary")
     job, source = (
-        options.load_program(program) if program else None,
+        options.load_program(program, variable) if program else None,
         context.get_parameter_source("arm"),
     )
     if job and job.cell and source and source.name == "DEFAULT":

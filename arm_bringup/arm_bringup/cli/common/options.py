@@ -29,6 +29,15 @@ Arm = Annotated[
         "or the path of a .urdf, a .xacro, or an arm's or a cell's .yaml file.",
     ),
 ]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Another first value for a variable. Repeat it for more.",
+        callback=require_assignments,
+    ),
+]
 Base = Annotated[
     str | None,
     typer.Option(metavar="LINK", help="The link that poses are given in.", rich_help_panel=_PANEL),
@@ -164,7 +173,9 @@ ArmOfProgram = Annotated[
 ]
 
 
-def load_program(name: str) -> "Program":
+def load_program(name: str, assignments: list[str] | None = None) -> "Program":
+    from arm_motion.programs.composing import with_variables
     from arm_motion.programs.program import find_program
 
-    return find_program(name)
+    program, values = find_program(name), by_name(assignments)
+    return with_variables(program, values) if values else program
