@@ -248,26 +248,40 @@ def test_a_narrow_sweep_of_lerobots_gives_an_arm_that_keeps_within_it(desk, pers
     assert stored == [bytes(servo.stored) for servo in desk.servos]
 
 
-@pytest.mark.parametrize("desk", ["sts3215"], indirect=True)
-def test_zeroing_again_reckons_with_a_gear_that_the_settings_have(desk, person, command):
-    """The desk's servos turn 240 and 170 degrees, which these joints take for half as much."""
-    geared = "joints: {joint_1: {range: [-60, 60]}, joint_2: {range: [10, 75]}}"
-    model, settings = small_arm(Path.cwd(), geared), true_settings(desk)
-    data = yaml.safe_load(settings.read_text())
-    for name in ("joint_1", "joint_2"):
-        data["servos"][name]["gear"] = 2
-    settings.write_text(yaml.safe_dump(data))
-    store_limits(desk, 0, np.radians([-70, 70]))
-    turns = [(name, f"turn {name} 20", "") for name in model.joint_names]
-    fingers = [("Close", "turn gripper_joint -15", ""), ("Open", "turn gripper_joint 15", "")]
-    person.desk, person.script = desk, [("joint_2 at 10", "pose 0 20 0", ""), *turns, *fingers]
-    done = command(
-        "bus zero small.yaml --hardware feetech --port port --last-id 4 --output", settings
+def test_zeroing_again_reckons_with_belts_that_the_settings_have(person, command):
+    belts = {"joint_1": 2, "joint_2": 1.5}
+    model = small_arm(
+        Path.cwd(), "joints: {joint_1: {range: [-60, 60]}, joint_2: {range: [10, 75]}}"
     )
-    assert done.status == 0 and "Servo 1 was set up anew" in done.out, done.err
-    hardware = open_hardware("feetech", model, settings)
-    hardware.close()
-    assert np.degrees(hardware.locate()) == pytest.approx([10, 20, 20], abs=0.2)
+    with on_the_desk(model, Path("port"), "sts3215", gears=belts) as desk:
+        settings = true_settings(desk)
+        data = yaml.safe_load(settings.read_text())
+        for name, gear in belts.items():
+            data["servos"][name]["gear"] = gear
+        settings.write_text(yaml.safe_dump(data))
+        store_limits(desk, 0, np.radians([-35, 35]))
+        turns = [(name, f"turn {name} 20", "") for name in model.joint_names]
+        fingers = [("Close", "turn gripper -15", ""), ("Open", "turn gripper_joint 15", "")]
+        person.desk, person.script = desk, [("joint_2 at 10", "pose 0 10 0", ""), *turns, *fingers]
+        done = command(
+            "bus zero small.yaml --hardware feetech --port port --last-id 4 --output", settings
+        )
+        assert done.status == 0 and "Servo 1 was set up anew" in done.out, done.err
+        with Arm.simulated(model, hardware="feetech", hardware_settings=settings) as arm:
+            assert np.degrees(arm.joints) == pytest.approx([20, 30, 20], abs=0.2)
+            arm.enable()
+            arm.move_joint(np.radians([-55, 70, 0]))
+            assert np.degrees(desk.mechanism.joints) == pytest.approx([-55, 70, 0], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("gear", "words"),
+    [("jiont_2=2", "did you mean 'joint_2'"), ("joint_2=0", "0.1 to 20"), ("joint_2=x", "number")],
+)
+def test_a_wrong_belt_is_not_simulated(person, command, gear, words):
+    small_arm(Path.cwd())
+    done = command("bus simulate small.yaml --port port --gear", gear)
+    assert done.status and words in done.err and not Path("port").is_symlink()
 
 
 @pytest.mark.parametrize("desk", ["xm430-w350"], indirect=True)
@@ -287,6 +301,7 @@ def test_a_path_that_is_led_by_hand_plays_as_a_program(desk, model, person, comm
     assert [next(iter(step)) for step in steps] == ["replay", "gripper", "replay"]
     person.watch = lambda _: visited.append(off_by(desk, np.radians([120, 60, -50])))
     done = command(f"run path.yaml --live {driver}")
+    assert "the first move is slow" in done.out
     assert done.status == 0, done.err
     assert min(visited) < 2 and off_by(desk, np.radians([60, 90, 0])) < 2
     assert desk.mechanism.position[-1] < 0.001

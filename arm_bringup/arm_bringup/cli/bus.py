@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arm_bringup.cli.common import options
-from arm_bringup.cli.common.output import ask, write_arm_file, writing
+from arm_bringup.cli.common.output import ask, warn, write_arm_file, writing
 from arm_bringup.cli.common.tables import columns
+from arm_bringup.cli.common.typed import numbers
 from arm_description.errors import ArmError
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ def zero(
     print(f"Wrote {output}, with {f'the gripper on id {gripper.id}' if gripper else 'no gripper'}.")
     for name, gear in outer_gears(model).items():
         if not file.states_gear(name):
-            _warn(
+            warn(
                 f"the drive of {name} has a gear of {gear:g}, but these settings take its servo to "
                 f"turn it directly. If a belt or gears stand between them, add `gear: {gear:g}` to "
                 f"{name} in {output}, and run this again. If not, add `gear: 1`."
@@ -190,6 +191,14 @@ def simulate(
         typer.Option(metavar="MODEL", help="sts3215, scs0009, xl330-m288, xl430-w250, xm430-w350."),
     ] = "sts3215",
     new: Annotated[bool, typer.Option("--new", help="As they are sold: each has id 1.")] = False,
+    gear: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="JOINT=RATIO",
+            help="A belt or gears after that joint's servo. Repeat it for more.",
+            callback=options.require_assignments,
+        ),
+    ] = None,
     base: options.Base = None,
     tip: options.Tip = None,
     prefix: options.Prefix = "",
@@ -200,9 +209,13 @@ def simulate(
     from arm_controller.hardware.servo_bus.simulated.desk import WORDS, Desk
 
     model = options.load(arm, base, tip, prefix, arg)
-    if geared := ", ".join(outer_gears(model)):
-        _warn(f"no gear is simulated behind the servo of {geared}, so rehearse with `gear: 1`")
-    with closing(Desk(model, Path(port), servo, new=new)) as desk, suppress(KeyboardInterrupt):
+    given = options.by_name(gear)
+    gears = {name: numbers(text, "--gear", "RATIO")[0] for name, text in given.items()}
+    desk = Desk(model, Path(port), servo, new=new, gears=gears)
+    with closing(desk), suppress(KeyboardInterrupt):
+        for name, ratio in outer_gears(model).items():
+            if name not in gears:
+                warn(f"the servo turns {name} directly; `--gear {name}={ratio:g}` adds a belt")
         print(*WORDS.values(), sep="\n")
         print(f"{len(desk.servos)} servos listen on {port}. Ctrl-C ends them.", flush=True)
         desk.serve(sys.stdin.fileno(), lambda text: print(text, flush=True))
@@ -219,13 +232,9 @@ def _opened(maker: str, port: str, baud_rate: int, timeout: float) -> Iterator["
     with closing(drivers[maker].open_bus(port, baud_rate, timeout)) as bus:
         yield bus
     if bus.late:
-        _warn("some replies came late, so a servo may have been missed; give a longer `--timeout`")
+        warn("some replies came late, so a servo may have been missed; give a longer `--timeout`")
 
 
 def _warn_of_gaps(ids: Collection[int], advice: str) -> None:
     if gaps := ", ".join(str(id_) for id_ in range(1, max(ids)) if id_ not in ids):
-        _warn(f"no answer from id {gaps}; {advice}")
-
-
-def _warn(text: str) -> None:
-    print(f"warning: {text}", file=sys.stderr)
+        warn(f"no answer from id {gaps}; {advice}")

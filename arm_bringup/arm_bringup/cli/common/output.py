@@ -1,5 +1,6 @@
 """Progress and questions on the terminal, and files that are written whole or not at all."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,10 @@ from arm_description.files.saving import replacing
 if TYPE_CHECKING:
     from arm_description.files.arm_file import ArmFile
     from arm_description.files.editing.deriving import Keys
+
+
+def warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
 
 
 def ask(text: str) -> None:

@@ -11,6 +11,7 @@ from arm_analysis.runs.csv_file import CsvWriter
 from arm_analysis.witness import Witness
 from arm_bringup.cli.common.output import progress_bar, writing
 from arm_controller import Arm, FaultError, Job, StoppedError, Telemetry
+from arm_controller.ipc.scripts.program_run import needs_approach
 from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_motion import Planner
@@ -34,6 +35,9 @@ def play(
     """`record` is the database and the run's name. A run that is stopped still leaves its CSV."""
     if not live:
         _refuse_endless_waits(program, arm.cell.state)
+    moves = any(step.kind.startswith("move_") for step in program.steps)
+    if moves and needs_approach(arm.model, arm.status.command):
+        print("note: the first move is slow, as the arm is not at home")
     summary, witness = Summary(arm.model), Witness.of(arm)
     with ExitStack() as stack:
         sinks: list[Callable[[Telemetry], object]] = [summary, _print_messages]

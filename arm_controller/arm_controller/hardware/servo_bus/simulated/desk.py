@@ -4,7 +4,7 @@ import math
 import os
 import select
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -47,15 +47,31 @@ _LONGEST_GAP = 0.2  # s that is made up for
 class Desk:
     """It is also a clock, on which time passes only in `sleep`; `serve` runs it by the real one."""
 
-    def __init__(self, model: ArmModel, port: Path, servo: str, *, new: bool = False) -> None:
-        """Servos that are `new` all have id 1 and the factory's baud rate."""
+    def __init__(
+        self,
+        model: ArmModel,
+        port: Path,
+        servo: str,
+        *,
+        new: bool = False,
+        gears: Mapping[str, float] | None = None,
+    ) -> None:
+        """Servos that are `new` all have id 1 and the factory's baud rate.
+
+        `gears` has the turns of a servo for one of its joint, where that is not 1.
+        """
         if servo.lower() not in MODELS:
             raise HardwareError(f"no servo {servo!r:.40} is simulated; {suggest(servo, MODELS)}")
         kind, rating = MODELS[servo.lower()]
         self._names = [*model.joint_names, *([model.gripper.joint] if model.gripper else [])]
         ids = range(1, len(self._names) + 1)
         self.servos = [kind(rating, 1) if new else kind(rating, id_, 1_000_000) for id_ in ids]
-        self.mechanism = DeskMechanism(model, self.servos)
+        self._places = {name.removeprefix(model.prefix): j for j, name in enumerate(self._names)}
+        self._places |= {"gripper": len(ids) - 1} if model.gripper else {}
+        ratios = {self._index(name): ratio for name, ratio in (gears or {}).items()}
+        if not all(0.1 <= ratio <= 20 for ratio in ratios.values()):
+            raise ArmError("a gear after a servo must be from 0.1 to 20")
+        self.mechanism = DeskMechanism(model, self.servos, ratios)
         self._units = Units().joints([model.joint(n).kind == "prismatic" for n in self._names])
         self.line = Line(port, self.servos)
         self.line.lockstep = True
@@ -114,7 +130,7 @@ class Desk:
         self.mechanism.lead(pose * self._units[:joints])
 
     def _turn(self, joint: str, angle: str) -> None:
-        mechanism, j = self.mechanism, self._names.index(joint)
+        mechanism, j = self.mechanism, self._index(joint)
         turn = np.eye(len(self._names))[j] * _number(angle) * self._units
         joints = len(mechanism.joints)
         turn[:joints] = mechanism.model.to_motors @ turn[:joints]
@@ -129,7 +145,7 @@ class Desk:
         self.mechanism.part = None if angle is None else _number(angle) * self._units[-1]
 
     def _block(self, joint: str) -> None:
-        self.mechanism.blocked[self._names.index(joint)] = True
+        self.mechanism.blocked[self._index(joint)] = True
 
     def _heat(self, id_: str, degrees: str) -> None:
         self._servo(id_).temperature = min(max(_number(degrees), 0), 150)
@@ -158,6 +174,13 @@ class Desk:
         joints = self.mechanism.joints
         shown = np.append(joints, self.mechanism.position[len(joints) :]) / self._units
         return ", ".join(f"{n} {value:.1f}" for n, value in zip(self._names, shown, strict=True))
+
+    def _index(self, joint: str) -> int:
+        if joint in self._names:
+            return self._names.index(joint)
+        if joint not in self._places:
+            raise ArmError(f"there is no joint {joint!r:.40}; {suggest(joint, self._places)}")
+        return self._places[joint]
 
     def _servo(self, id_: str) -> Firmware:
         return [servo for servo in self.servos if servo.id == int(id_)][0]  # noqa: RUF015

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -24,7 +25,9 @@ class DeskMechanism:
     A hand holds the arm at first. It lets go of a joint whose servo comes on.
     """
 
-    def __init__(self, model: ArmModel, servos: list[Firmware]) -> None:
+    def __init__(
+        self, model: ArmModel, servos: list[Firmware], gears: Mapping[int, float] | None = None
+    ) -> None:
         self.model, self.servos = model, servos
         self.dynamics, self._to_joints = Dynamics(model), model.to_joints
         self._joints = len(model.joint_names)
@@ -32,7 +35,7 @@ class DeskMechanism:
         self.position: Array = np.append(model.to_motors @ model.home, [end[0] for end in ends])
         self._speed = np.zeros(len(servos))
         self.stops = np.array([*zip(*motor_ranges(model), strict=True), *map(sorted, ends)])
-        self._gear = np.ones(len(servos))
+        self._gear = np.array([(gears or {}).get(j, 1.0) for j in range(len(servos))])
         if model.gripper and model.joint(model.gripper.joint).kind == "prismatic":
             self._gear[-1] = _FINGER_TURN / np.ptp(ends)
         self.stops[: self._joints] += -_PAST_RANGE, _PAST_RANGE
