@@ -159,15 +159,23 @@ def test_touches_do_without_an_instrument(holes, within, tmp_path, command, monk
     command(f"propose-poses {path} --count 30 --output p.csv", *(f"--touch={h}" for h in holes))
     command(f"measure {path} p.csv --touch --output m.csv")
     table = tmp_path / "m.csv"
-    if len(holes) == 1:
-        table.write_text(re.sub(r"(?m)(,[^,\n]*){3}$", "", table.read_text()))
-    out = command(f"calibrate {path} m.csv --output new.yaml").out
+    command(f"calibrate {path} m.csv --output new.yaml")
     assert (
         rms(fresh_errors(load_arm(path))) > 5 and rms(fresh_errors(load_arm("new.yaml"))) < within
     )
     if len(holes) == 1:
-        place = json.loads(re.search(r"touched point in base_link: {xyz: (.*)}", out)[1])
-        assert np.hypot(*place[:2]) == pytest.approx(450, abs=3)
+        for text in table.read_text(), re.sub(r"(?m)(,[^,\n]*){3}$", "", table.read_text()):
+            table.write_text(text)
+            out = command(f"calibrate {path} m.csv").out
+            place = json.loads(re.search(r"touched point in base_link: {xyz: (.*)}", out)[1])
+            assert [np.hypot(*place[:2]), place[2]] == pytest.approx([450, 100], abs=3)
+
+
+def test_a_point_that_cannot_be_touched_is_named(tmp_path, command):
+    line = f"propose-poses industrial6 --count 14 --output {tmp_path}/p.csv --touch 450,0,-100"
+    alone, with_another = command(line), command(line, "--touch=450,0,100")
+    assert (alone.status, with_another.status) == (1, 0)
+    assert all("no pose is above 450,0,-100. " in each.err for each in (alone, with_another))
 
 
 def near_home(model, data):

@@ -29,7 +29,7 @@ class Proposal:
     """`joints` are in the order in which to visit them, from home and back there.
 
     `point` is in the tip. With `touched`, places in the base, each pose has it above one of them,
-    and `places` says which. Otherwise that is NaN.
+    and `places` says which. Otherwise that is NaN. `left_out` says why some of them have no pose.
     """
 
     def __init__(
@@ -48,10 +48,12 @@ class Proposal:
         joints, places = self._candidates(count, touched)
         telling = self._most_telling(joints, places) if len(joints) else ()
         chosen = self._tour(joints, list(islice(telling, count)))
+        missed = [each for each in touched if not (places[chosen] == each).all(axis=1).any()]
+        self.left_out = self._why_not(missed) if missed else ""
         if len(chosen) < count:
             raise CalibrationError(
                 f"only {len(chosen)} poses were found that {model.name} can get to, not {count}"
-                + "; touch more points, well within its reach" * bool(touched)
+                + f"; {self.left_out or 'touch more points, well within its reach'}" * bool(touched)
             )
         self.joints, self.places = joints[chosen], places[chosen]
 
@@ -72,6 +74,13 @@ class Proposal:
             ]
         steps.append({"move_free": {"to": "home", "speed": 25}})
         return "\n".join([*lines, *in_block("steps", steps), ""])
+
+    def _why_not(self, missed: list[Array]) -> str:
+        places = " or ".join(",".join(f"{1000 * x:g}" for x in each) for each in missed)
+        return (
+            f"no pose is above {places}. There {self._model.tip} is out of reach, or something "
+            "would be hit. If fingers or a tool do the touching, name them with --tip or --tool"
+        )
 
     def _candidates(self, count: int, touched: Sequence[Array]) -> tuple[Array, Array]:
         model, wanted = self._model, 300 + 10 * count

@@ -7,13 +7,14 @@ import typer
 
 from arm_bringup.cli.common import options
 from arm_bringup.cli.common.options import Arm, Base, Tip, XacroArgs
-from arm_bringup.cli.common.output import write_arm_file, writing
+from arm_bringup.cli.common.output import warn, write_arm_file, writing
 from arm_bringup.cli.common.tables import columns, fixed
 from arm_bringup.cli.common.typed import numbers, pose_of
 from arm_description.errors import ArmError, suggest
 
 if TYPE_CHECKING:
     from arm_analysis.calibration.calibrate import Result
+    from arm_analysis.calibration.measurements import Measurements
     from arm_description import Cell
     from arm_description.model import Array
 
@@ -68,6 +69,8 @@ def propose_poses(
     else:
         task = "Fill in x, y and z at each."
     print(f"Wrote {count} poses to {output}. {task}")
+    if proposal.left_out:
+        warn(f"{proposal.left_out}.")
     if program:
         with writing(program) as file:
             file.write(proposal.program())
@@ -150,19 +153,19 @@ def calibrate(
     cell = options.load_cell(arm, base, tip, "", arg)
     data = read_measurements(table, cell.arm)
     result = calibrate(cell.arm, data, _point(cell, tool))
-    print(*_report(result, len(data), keep_tip), sep="\n\n")
+    print(*_report(result, data, keep_tip), sep="\n\n")
     if output:
         write_arm_file(arm, output, lambda file: result.keys(file, keep_tip), base, tip, arg)
         print(f"\nWrote {output}." + " Name it as the cell's `arm`." * bool(cell.file))
 
 
-def _report(result: "Result", rows: int, keep_tip: bool) -> list[str]:
+def _report(result: "Result", data: "Measurements", keep_tip: bool) -> list[str]:
     import numpy as np
 
     from arm_description.files.units import Units
     from arm_description.poses import rpy_from_pose
 
-    model, used = result.model, len(result.after)
+    model, used, rows = result.model, len(result.after), len(data)
     lines = [f"Fitted {model.name} to {used} of {rows} poses."]
     if empty := rows - used - len(result.blunders):
         lines.append(f"Not measured, as x, y and z are empty: {empty}.")
@@ -183,6 +186,8 @@ def _report(result: "Result", rows: int, keep_tip: bool) -> list[str]:
         angle = f"{np.degrees(result.tolerance):.2g} deg"
         notes.append(f"A typed pose may now be missed by {angle}, as the axes are not quite true.")
     xyz, rpy = rpy_from_pose(result.frame)
+    if not result.oriented:
+        xyz = xyz + result.frame[:3, :3] @ data.points[~np.isnan(data.points[:, 0])][0]
     place = f"xyz: [{', '.join(fixed(1000 * xyz))}]"
     if result.in_base:
         notes.append(f"x, y and z are taken to be in {model.base}, as their frame is so near it.")
