@@ -83,10 +83,11 @@ class _Notice(event.Listener):
 
     _given = False
 
-    def on_start(self, _: event.Event) -> None:
-        if not self._given and os.isatty(2):
+    def on_start(self, start: event.Event) -> None:
+        ours = str(start.data["dispatcher"].py_func.__module__).startswith("arm_")
+        if ours and not self._given and os.isatty(2):
             print("Compiling kernels, once. This can take a minute.", file=sys.stderr)
-        self._given = True
+        self._given |= ours
 
     def on_end(self, _: event.Event) -> None:
         pass
