@@ -6,6 +6,7 @@ import numpy as np
 
 from arm_controller import Event, Telemetry
 from arm_description.model import ArmModel, Array
+from arm_motion.programs.wording import MESSAGE
 
 _LIMITS = ("speed", "acceleration", "torque")
 _STILL = 1e-3  # of every speed limit, below which a step does not move the arm
@@ -60,7 +61,7 @@ class StepFigures:
         durations = np.bincount(self._rows, np.diff(self._edges - paused)) / passes
         rows = [["step", "name", "passes", "duration", "path error", "limiting joint", "top speed"]]
         for row, number in enumerate(self._numbers):
-            if (name := self._names.get(number, "")).startswith("Message"):
+            if (name := self._names.get(number, "")).startswith(MESSAGE):
                 continue
             figures = [f"{durations[row]:.3f} s", f"{1000 * self._errors[row]:.3f} mm"]
             rows.append([number, name, str(passes[row]), *figures, *self._nearest(row)])

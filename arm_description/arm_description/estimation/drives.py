@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from arm_description.estimation.estimates import Estimates
+from arm_description.estimation.estimates import ACCELERATIONS, PAYLOAD, Estimates
 from arm_description.estimation.limits import Stated
 from arm_description.files.arm_file import DriveSettings
 from arm_description.model import ArmModel, Array, Drive
@@ -60,7 +60,7 @@ def size_axes(
 
     if payload is None:
         payload = _payload(loads, _either(rated / MARGIN, ceiling / MARGIN**2))
-        estimates.note("Payload", f"{payload:g} kg, from the arm's mass and torques")
+        estimates.note(PAYLOAD, f"{payload:g} kg, from the arm's mass and torques")
 
     rotor = gear**2 * [drive.rotor_inertia for drive in drives]
     rotor = _either(rotor, ROTOR_SHARE * loads.own_inertia(payload))
@@ -88,7 +88,7 @@ def size_axes(
     for name in names(placeholder):
         estimates.note("Torques", "sized to suit it", name, "the URDF makes too weak for the arm")
     for name in names(given == 0):
-        estimates.note("Accelerations", "from their speeds and torques", name)
+        estimates.note(ACCELERATIONS, "from their speeds and torques", name)
 
     moving = loads.moving(payload, acceleration, rotor)
     needed = MARGIN * np.maximum(loads.holding(payload), moving / overload).clip(1e-4)

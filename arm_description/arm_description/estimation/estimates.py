@@ -5,6 +5,7 @@ from collections import defaultdict
 from arm_description.model import ArmModel
 
 Names = dict[str, None]  # a set that keeps its order
+PAYLOAD, ACCELERATIONS = "Payload", "Accelerations"  # the topics that others ask about
 
 
 class Estimates:
@@ -52,7 +53,7 @@ def is_estimated(model: ArmModel, topic: str) -> bool:
 def payload_remedy(model: ArmModel) -> str:
     """What a refusal adds to the arm's payload, or nothing if that is stated."""
     remedy = "; that is an estimate, which `payload: {mass: KG}` in an arm file replaces"
-    return remedy if is_estimated(model, "Payload") else ""
+    return remedy if is_estimated(model, PAYLOAD) else ""
 
 
 def _filled_in(sentences: dict[str, Names]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arm_description.dynamics import Dynamics
-from arm_description.estimation.estimates import is_estimated
+from arm_description.estimation.estimates import ACCELERATIONS, is_estimated
 from arm_description.model import ArmModel
 from arm_description.tree import axes_between
 from arm_motion.programs.items import Motion
@@ -93,7 +93,7 @@ def not_checked(
         parts.append(f"what comes after {left_at:.0f} s, when it was still in a loop")
     sentences = [f"Not checked: {'; '.join(parts)}."] if parts else []
     moves = any(isinstance(s.value, MoveSection) or s.kind == "follow" for s in program.steps)
-    if moves and is_estimated(model, "Accelerations"):
+    if moves and is_estimated(model, ACCELERATIONS):
         sentences.insert(0, _ESTIMATED_TIME)
     return " ".join(sentences)
 

@@ -2,7 +2,9 @@
 
 from arm_motion.programs.step import Step
 
+MESSAGE = "Message"  # how a stored run, which has only titles, tells such a step
 _KINDS = {
+    "message": MESSAGE,
     "move_joint": "Joint move",
     "move_free": "Free move",
     "move_via": "Via move",
