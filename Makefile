@@ -1,5 +1,6 @@
 PYTHON ?= python3
-JOBS ?= 2
+# More than two cores' worth, as many tests wait on a real clock.
+JOBS ?= 3
 BIN := .venv/bin
 BUILDERS := .venv/ready-to-build
 LIBRARIES := .venv/ready-to-run
