@@ -76,7 +76,9 @@ def test_an_scs_and_the_words_for_a_hand(desk):
     together.addParam(1)
     assert together.txRxPacket() == scservo_sdk.COMM_RX_TIMEOUT
     port.closePort()
-    for words in ("pose 1 2", "turn elbow 3", "turn joint_1 nan", "mute 9", "only 0", "trun"):
+    with pytest.raises(ArmError, match="no joint 'elbow'; choose from joint_1"):
+        desk.obey("turn elbow 3")
+    for words in ("pose 1 2", "turn joint_1 nan", "mute 9", "only 0", "trun"):
         with pytest.raises(ArmError, match=r"^write |did you mean 'turn'"):
             desk.obey(words)
 

@@ -92,10 +92,13 @@ def not_checked(
     if left_at is not None:
         parts.append(f"what comes after {left_at:.0f} s, when it was still in a loop")
     sentences = [f"Not checked: {'; '.join(parts)}."] if parts else []
-    moves = any(isinstance(s.value, MoveSection) or s.kind == "follow" for s in program.steps)
-    if moves and is_estimated(model, ACCELERATIONS):
+    if has_moves(program) and is_estimated(model, ACCELERATIONS):
         sentences.insert(0, _ESTIMATED_TIME)
     return " ".join(sentences)
+
+
+def has_moves(program: Program) -> bool:
+    return any(isinstance(s.value, MoveSection) or s.kind == "follow" for s in program.steps)
 
 
 def _moving(model: ArmModel, links: frozenset[str]) -> str:

@@ -16,7 +16,7 @@ from arm_description.cell.state import CellState
 from arm_description.errors import ArmError
 from arm_motion import Planner
 from arm_motion.programs import Playback, Program, plan_program
-from arm_motion.programs.verdict import not_checked
+from arm_motion.programs.verdict import has_moves, not_checked
 from arm_motion.programs.wording import title_of
 
 _LAST_TICKS = 2.0  # s that they may take to come over ROS
@@ -35,8 +35,7 @@ def play(
     """`record` is the database and the run's name. A run that is stopped still leaves its CSV."""
     if not live:
         _refuse_endless_waits(program, arm.cell.state)
-    moves = any(step.kind.startswith("move_") for step in program.steps)
-    if moves and needs_approach(arm.model, arm.status.command):
+    if has_moves(program) and needs_approach(arm.model, arm.status.command):
         print("note: the first move is slow, as the arm is not at home")
     summary, witness = Summary(arm.model), Witness.of(arm)
     with ExitStack() as stack:

@@ -56,6 +56,8 @@ class Polling:
         for reply in answers.replies:
             if reply.id in self._owed:
                 self._take(reply, *self._owed[reply.id])
+        for id_ in set(ids).difference(missing):
+            self._heard(id_)
         for id_ in missing:
             self._unheard_since.setdefault(id_, self._sent)
         self._misses = self._misses + bool(missing) if self._unheard_since else 0
@@ -90,9 +92,13 @@ class Polling:
             servo.take(block, reply)
             if 0 <= servo.position.address - block.address < block.size:
                 self._placed[reply.id] = sent
-                # Only for a position, as a poor cable may let the shorter replies through.
-                self._unheard_since.pop(reply.id, None)
                 self._garbled.discard(reply.id)
+            self._heard(reply.id)
+
+    def _heard(self, id_: int) -> None:
+        """A poor cable lets short replies through, so after a spoilt one only a position counts."""
+        if id_ not in self._garbled:
+            self._unheard_since.pop(id_, None)
 
     def _schedule(self) -> Iterator[tuple[list[int], Register]]:
         blocks = next(iter(self._servos.values())).blocks
