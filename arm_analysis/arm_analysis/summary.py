@@ -37,7 +37,7 @@ class Summary:
         )
         errors = np.linalg.norm(wanted - actual, axis=1)
         self.peak_path_error = float(errors.max(initial=self.peak_path_error))
-        self._tool_squares += errors @ errors
+        self._tool_squares += (errors**2).sum()  # a dot product would set BLAS threads spinning
         self.ticks += len(ticks)
         return wanted, actual
 
