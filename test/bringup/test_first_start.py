@@ -68,6 +68,7 @@ def with_a_kernel(tmp_path):
     """A command."""
     (tmp_path / "twice.py").write_text(
         "from arm_kinematics.kernels.jit import kernel\n"
+        "import numba; numba.njit(lambda: 0)()  # a script's own, which is never cached\n"
         "@kernel\n"
         "def twice(x): return 2 * x\n"
         "print(twice(2), twice(0.25), 'compiled', len(twice.stats.cache_misses))"

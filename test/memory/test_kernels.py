@@ -2,15 +2,12 @@
 
 import ast
 
-import numba
 import numpy as np
 import pytest
-from numba.core import event
 
 from arm_controller.dsp.loops import GainError, find_loop
 from arm_controller.gains import default_gains
 from arm_description import ArmError
-from arm_kinematics.kernels.jit import _Notice
 from arm_motion import JointMove
 from arm_motion.paths.curve import fit, hermite, spline
 from support.apart import run_apart
@@ -105,15 +102,3 @@ def test_an_array_with_other_axes_never_reaches_compiled_code():
     plan = planner.plan(planner.model.home, [JointMove(planner.model.home + 0.1)])
     with pytest.raises(ArmError, match="must have 1 axes"):
         plan._legs[0].sample(np.zeros((2, 2)))
-
-
-@pytest.mark.parametrize("module", ["arm_motion", "a_users_script"])
-def test_a_terminal_is_told_of_our_own_compiling_alone(module, monkeypatch, capsys):
-    def function():
-        return 1
-
-    function.__module__ = module
-    monkeypatch.setattr("os.isatty", lambda _: True)
-    with event.install_listener("numba:compile", _Notice()):
-        numba.njit(function)()
-    assert ("Compiling" in capsys.readouterr().err) == (module == "arm_motion")

@@ -31,6 +31,7 @@ from arm_description.files.folders import cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _USUAL = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_cached: set[Any] = set()
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
@@ -47,6 +48,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
         if settings["cache"] and not config.DISABLE_JIT:
             lock = Path(dispatcher.stats.cache_path, f"{function.__name__}.lock")
             dispatcher.compile = partial(_compile_alone, dispatcher.compile, lock)
+            _cached.add(dispatcher)
         return cast(Function, dispatcher)
 
     return decorate
@@ -84,7 +86,7 @@ class _Notice(event.Listener):
     _given = False
 
     def on_start(self, start: event.Event) -> None:
-        ours = str(start.data["dispatcher"].py_func.__module__).startswith("arm_")
+        ours = start.data["dispatcher"] in _cached  # and not a script's own use of numba
         if ours and not self._given and os.isatty(2):
             print("Compiling kernels, once. This can take a minute.", file=sys.stderr)
         self._given |= ours
