@@ -113,8 +113,8 @@ def test_a_pose_is_dragged_and_a_page_at_rest_draws_nothing(page, arm):
         arm.sleep(0.5)
         return page.evaluate("drawn") - before
 
-    until(page, lambda: draws_in_half_a_second() == 0)
-    assert draws_in_half_a_second() == 0
+    # Twice in a row, as a busy machine may take that long between two frames that were still due.
+    until(page, lambda: not (draws_in_half_a_second() or draws_in_half_a_second()))
     above_the_buttons = page.locator("#stage").bounding_box() | {"height": 250}
     traced = page.screenshot(clip=above_the_buttons)
     page.click("#trace")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.processes import START_TIMEOUT, require_tool
 
+_PATIENCE = 90_000  # ms. On busy cores, one frame with no graphics card can take half a minute.
 FLAGS = [
     "--disable-quic",
     "--disable-background-networking",
@@ -19,7 +20,7 @@ FLAGS = [
 
 @contextmanager
 def chromium():
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=_PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=require_tool("chromium"), args=FLAGS)
         yield browser
@@ -30,6 +31,7 @@ def chromium():
 def visit(browser, url, width=1366, height=768, without=None, **options):
     """A page that must raise no error in its scripts. It cannot fetch what matches `without`."""
     with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
+        context.set_default_timeout(_PATIENCE)
         page, errors = context.new_page(), []
         page.on("pageerror", errors.append)
         if without:
