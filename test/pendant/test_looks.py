@@ -88,7 +88,7 @@ def test_a_three_joint_arm_takes_no_orientation_and_stays_in_view(browser, tmp_p
         for joints in ([0, 80, 0], [-150, 10, 0]):
             arm.move_joint(np.radians(joints).clip(arm.model.lower, arm.model.upper))
             expect(page.locator("#joint-readings output").first).to_contain_text(f"{joints[0]}.0")
-            expect(tool).to_be_in_viewport(ratio=1)
+            expect(tool).to_be_in_viewport(ratio=0.999)  # the browser rounds it
             assert stage["y"] < tool.bounding_box()["y"] < stage["y"] + stage["height"]
 
 
