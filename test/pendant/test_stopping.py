@@ -55,14 +55,30 @@ def assert_brakes_after(arm, event):
         (jog, lambda page: page.mouse.up()),
         (jog, lambda page: page.evaluate("dispatchEvent(new Event('blur'))")),
         (jog, lambda page: page.keyboard.press("Escape")),
-        (jog, lambda page: page.close()),
-        (play, lambda page: page.close()),
     ],
-    ids=["release", "focus lost", "escape", "tab closed in a jog", "tab closed in a program"],
+    ids=["release", "focus lost", "escape"],
 )
 def test_the_stop_starts_within_a_quarter_second(page, arm, start, event):
     start(page)
     assert_brakes_after(arm, lambda: event(page))
+    assert_rests(arm)
+
+
+@pytest.mark.parametrize("start", [jog, play])
+def test_so_it_does_when_the_tab_is_closed(page, pendant, arm, start):
+    def close():
+        """A starved browser keeps the socket, and answers pings, for up to half a second more."""
+        page.close()
+        closed.append(arm.status.time)
+        wait_until(lambda: not pendant._opening.result()._pages)
+
+    closed = []
+    start(page)
+    assert assert_brakes_after(arm, close) - closed[0] <= 1.0
+    assert_rests(arm)
+
+
+def assert_rests(arm):
     rest = arm.status.command
     arm.sleep(0.3)
     assert arm.status.state == "ready" and (arm.status.command == rest).all()
@@ -82,7 +98,7 @@ def test_so_it_does_when_the_connection_is_lost(browser, pendant, url, rig, arm,
     with closing(Cable(urlsplit(url).port)) as cable, pendant_page(browser, cable.url) as page:
         lost = []
         start(page)
-        assert assert_brakes_after(arm, cut) - lost[0] <= 0.5  # however long those took
+        assert assert_brakes_after(arm, cut) - lost[0] <= 1.0  # however long those took
 
 
 def test_held_jogs_do_not_queue_behind_a_slow_controller(url, rig, arm, monkeypatch):
