@@ -15,6 +15,7 @@ from arm_bringup.cli.common.options import (
     load,
     load_cell,
 )
+from arm_bringup.cli.common.output import warn
 from arm_bringup.cli.common.tables import columns, fixed
 from arm_bringup.cli.common.typed import joint_positions, numbers, pose_of
 from arm_bringup.cli.description import PANEL, unit_of
@@ -63,7 +64,7 @@ def fk(
         if not lower - 1e-9 <= position <= upper + 1e-9:
             unit, scale = unit_of(model, name)
             span = f"{scale * lower:.5g} to {scale * upper:.5g} {unit}"
-            typer.echo(f"warning: {name} is outside its range of {span}", err=True)
+            warn(f"{name} is outside its range of {span}")
     if frames:
         print(*_products(kinematics, q), sep="\n\n", end="\n\n")
     print(_describe_pose(kinematics, q))
@@ -123,7 +124,7 @@ def ik(
     if direction:
         pose = _pointing(kinematics.fk(start), typed, model, numbers(direction, "--direction"))
     elif rules["position_only"] and len(typed) > 3:
-        typer.echo(f"warning: {model.name} has too few joints to choose its rotation", err=True)
+        warn(f"{model.name} has too few joints to choose its rotation")
     branches = kinematics.branches(pose, start, **rules)
 
     units = [unit_of(model, name) for name in model.joint_names]
