@@ -166,7 +166,8 @@ def test_touches_do_without_an_instrument(holes, within, tmp_path, command, monk
     if len(holes) == 1:
         for text in table.read_text(), re.sub(r"(?m)(,[^,\n]*){3}$", "", table.read_text()):
             table.write_text(text)
-            out = command(f"calibrate {path} m.csv").out
+            out = command(f"calibrate {path} m.csv --output again.yaml").out
+            assert rms(fresh_errors(load_arm("again.yaml"))) < within
             place = json.loads(re.search(r"touched point in base_link: {xyz: (.*)}", out)[1])
             assert [np.hypot(*place[:2]), place[2]] == pytest.approx([450, 100], abs=3)
 
