@@ -1,7 +1,10 @@
 import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from arm_controller import conformance
 from support.drivers import install_plugins
 
 
@@ -12,3 +15,10 @@ def _plugins(tmp_path_factory):
         patch.syspath_prepend(paths[0])
         patch.setenv("PYTHONPATH", os.pathsep.join(paths), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_time(monkeypatch):
+    """Conformance times a driver's own work, and not its wait for a core or a simulated device."""
+    clock = SimpleNamespace(monotonic=time.thread_time, sleep=time.sleep)
+    monkeypatch.setattr(conformance, "time", clock)

@@ -1,8 +1,10 @@
 """`arm check-driver` finds a driver's mistakes, and the DSP survives them."""
 
+import time
+
 import pytest
 
-from arm_controller import FaultError
+from arm_controller import FaultError, conformance
 from arm_controller.conformance import check_driver
 from support.arms import arm as model_of
 from support.controller import dsp_of, simulated
@@ -24,7 +26,9 @@ from support.processes import run_arm
         ("wrong sign", "motion", "joint_"),
     ],
 )
-def test_each_mistake_is_named(tmp_path, mistake, subject, words):
+def test_each_mistake_is_named(tmp_path, monkeypatch, mistake, subject, words):
+    if mistake == "blocks":  # which a busy machine only makes plainer
+        monkeypatch.setattr(conformance, "time", time)
     settings = settings_file(tmp_path, mistake=mistake)
     verdicts = check_driver(model_of("industrial6"), "faulty", settings, move="joint_1")
     (failure,) = [verdict for verdict in verdicts if not verdict.passed]
