@@ -28,6 +28,7 @@ from arm_interfaces.action import RunProgram
 SPEED = 0.2  # of joint 1's limit, at which its range lasts 8 s
 END = 2.9  # rad
 LOADS = ("idle", "program", "trajectory")
+ESTOP = "the emergency stop was pressed"
 
 
 def largest_program() -> RunProgram.Goal:
@@ -80,12 +81,16 @@ class Trials:
         self.faults: list[str] = []
         arm.watch(self.batches.append)
 
+    def unasked_fault(self) -> str | None:
+        fault = self.arm.status.fault
+        return fault.message if fault and fault.message != ESTOP else None
+
     def set_off(self) -> None:
         """From one end of joint 1's range towards the other, until it is at speed."""
         arm, first = self.arm, np.eye(6)[0]
         arm.stop()
-        if (fault := arm.status.fault) and fault.message != "the emergency stop was pressed":
-            self.faults.append(fault.message)
+        if fault := self.unasked_fault():
+            self.faults.append(fault)
         arm.reset()
         try:
             arm.enable()
@@ -110,6 +115,8 @@ class Trials:
         if load != "idle":
             self.other.recv()
         time.sleep(0.3)
+        if self.unasked_fault():  # which may have stopped the arm before the call did
+            return self.travel(order, load, delay)
         ticks = Telemetry.join(list(self.batches))
         positions = ticks.position[:, 0]
         return float(np.degrees(positions.max() - np.interp(called, ticks.time, positions)))
